@@ -1,0 +1,26 @@
+package fp
+
+import "math"
+
+// NaN32 is the only NaN that f32 arithmetic produces.
+const NaN32 = 0x7FFFFFFF
+
+// Bits32 returns the encoding of an f32 result.
+func Bits32(v float32) uint32 {
+	if v != v {
+		return NaN32
+	}
+	return math.Float32bits(v)
+}
+
+// FMA32 is F32.FMA to nearest, several times faster. The product is exact in float64, so fusing changes nothing, and
+// rounding the sum twice differs from rounding it once only at a tie or outside the normal range.
+func FMA32(a, b, c uint32) uint32 {
+	sum := float64(math.Float32frombits(a))*float64(math.Float32frombits(b)) + float64(math.Float32frombits(c))
+	pattern := math.Float64bits(sum)
+	const dropped, leastNormalField = 52 - 23, 1023 - 126
+	if pattern&(1<<dropped-1) == 1<<(dropped-1) || pattern>>52&0x7FF < leastNormalField && sum != 0 {
+		return uint32(F32.FMA(Nearest, uint64(a), uint64(b), uint64(c)))
+	}
+	return Bits32(float32(sum))
+}

@@ -1,0 +1,141 @@
+// Package ptx parses PTX text into a syntax tree with positions. It knows the grammar and no instruction's meaning.
+package ptx
+
+import "fmt"
+
+// Pos is a place in the PTX text. Both numbers start at 1.
+type Pos struct{ Line, Column int32 }
+
+// Error is a fault in the PTX text.
+type Error struct {
+	File string
+	Pos
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
+
+// Module is one PTX file.
+type Module struct {
+	File        string
+	Version     string
+	Target      string
+	AddressBits int
+	SourceFiles map[int]string
+	Variables   []*Variable
+	Functions   []*Function
+	// Globals holds the module's variables and functions by name.
+	Globals *Scope
+}
+
+// Space is a state space.
+type Space uint8
+
+// The state spaces. Generic is what an instruction that names none addresses.
+const (
+	Generic Space = iota
+	Global
+	Shared
+	Local
+	Const
+	Param
+	Reg
+)
+
+var spaceNames = [...]string{"generic", "global", "shared", "local", "const", "param", "reg"}
+
+func (s Space) String() string { return spaceNames[s] }
+
+// Variable is a declaration in any state space, registers included.
+type Variable struct {
+	Pos
+	Name  string
+	Space Space
+	Type  Type
+	// Vector is 1 for a scalar.
+	Vector int
+	Align  int
+	// Count is the number of array elements: 1 for no array, 0 for one of unknown size.
+	Count int64
+	// Range is n in the declaration of the n registers "%r<n>".
+	Range   int
+	Extern  bool
+	Initial []Initializer
+}
+
+// Size returns the variable's bytes.
+func (v *Variable) Size() int64 { return v.Count * int64(v.Vector*v.Type.Bytes()) }
+
+// Initializer gives one scalar of a variable its first value: a constant, or a symbol's address plus a constant.
+type Initializer struct {
+	Pos
+	// Index counts scalars from the variable's start.
+	Index   int64
+	Value   Constant
+	Symbol  string
+	Generic bool
+	// ByteMask, when not zero, selects one byte of the address.
+	ByteMask uint64
+}
+
+// Function is a kernel or a device function. Its body is parsed on demand, by Body.
+type Function struct {
+	Pos
+	Name            string
+	Entry           bool
+	Params, Returns []*Variable
+	// Limits holds the performance directives by name: "maxntid", "reqntid", "maxnreg" and so on.
+	Limits map[string][]int
+
+	module *Module
+	body   *lexer
+}
+
+// Defined reports whether the module holds the function's body and not only a prototype.
+func (f *Function) Defined() bool { return f.body != nil }
+
+// Body is a function's code.
+type Body struct {
+	Instructions []Instruction
+	Variables    []*Variable
+}
+
+// SourceLine is what a .loc directive says. File is a key of Module.SourceFiles, and 0 if unknown.
+type SourceLine struct{ File, Line, Column int }
+
+// Instruction is one statement.
+type Instruction struct {
+	Pos
+	Text      string
+	Guard     *Operand
+	Opcode    string
+	Modifiers []string
+	Operands  []Operand
+	Scope     *Scope
+	// Source is the instruction's own source line, followed by the calls that it was inlined at.
+	Source []SourceLine
+	// NoUnroll marks the instruction after a `.pragma "nounroll"`.
+	NoUnroll bool
+}
+
+// OperandKind says which fields of an Operand hold.
+type OperandKind uint8
+
+// The kinds of operand.
+const (
+	Named   OperandKind = iota // Name.Suffix+Value, perhaps after ! or -
+	Literal                    // Value
+	Address                    // [Name+Value], where Name may be empty; Items follow it after commas
+	Vector                     // {Items}
+	List                       // (Items)
+	Pair                       // Items[0]|Items[1]
+)
+
+// Operand is an instruction's argument.
+type Operand struct {
+	Kind         OperandKind
+	Name, Suffix string
+	Not, Minus   bool
+	Value        Constant
+	Items        []Operand
+}

@@ -1,0 +1,196 @@
+package ptx
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Limits on the text, each far above what compilers write.
+const (
+	maxNesting       = 256
+	maxRegisterRange = 1 << 22
+	maxVariableBytes = 1 << 36
+)
+
+type parser struct {
+	lexer
+	depth int
+}
+
+// nest counts one level of recursion and returns the function that leaves it.
+func (p *parser) nest() func() {
+	if p.depth++; p.depth > maxNesting {
+		p.failAt(p.token.Pos, fmt.Sprintf("brackets nest too deeply: the limit is %d", maxNesting))
+	}
+	return p.leave
+}
+
+func (p *parser) leave() { p.depth-- }
+
+// Parse reads a module's declarations. The name is used in messages only.
+func Parse(name, text string) (module *Module, err error) {
+	defer catch(&err)
+	// Editors add the byte-order mark; PTX cut out of a binary keeps its terminator.
+	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
+	p := parser{lexer: lexer{file: name, text: text, line: 1}}
+	p.next()
+	if !p.accept(".version") {
+		p.failAt(p.token.Pos, fmt.Sprintf("this is not PTX, which starts with .version, not with %s; "+
+			"compile CUDA source with `nvcc -ptx` first", p.token))
+	}
+	m := &Module{File: name, AddressBits: 32, SourceFiles: map[int]string{}, Globals: &Scope{}}
+	m.Version = p.expectKind(number, "a version")
+	for p.token.kind != endOfFile {
+		p.moduleStatement(m)
+	}
+	return m, nil
+}
+
+func (p *parser) moduleStatement(m *Module) {
+	switch pos := p.token.Pos; {
+	case p.accept(";"):
+	case p.accept(".target"):
+		m.Target = p.expectKind(word, "a target")
+		for p.accept(",") {
+			p.expectKind(word, "a target option")
+		}
+	case p.accept(".address_size"):
+		if m.AddressBits = p.integer(); m.AddressBits != 32 && m.AddressBits != 64 {
+			p.failAt(pos, ".address_size must be 32 or 64")
+		}
+	case p.accept(".file"):
+		index := p.integer()
+		m.SourceFiles[index] = p.quotedText()
+		for p.accept(",") {
+			p.expectKind(number, "a timestamp or size")
+		}
+	case p.accept(".pragma"):
+		p.pragma()
+	case p.accept(".section"):
+		p.next()
+		p.skipBraces()
+	case p.accept(".alias"):
+		alias := p.expectKind(word, "a function name")
+		p.expect(",")
+		original := m.Globals.Lookup(p.expectKind(word, "a function name"))
+		if original.Function == nil {
+			p.failAt(pos, ".alias needs a function declared before it")
+		}
+		m.Globals.declare(alias, original)
+	default:
+		p.declaration(m)
+	}
+}
+
+func (p *parser) declaration(m *Module) {
+	extern := p.accept(".extern")
+	_ = p.accept(".visible") || p.accept(".weak") || p.accept(".common")
+	if p.token.text == ".entry" || p.token.text == ".func" {
+		p.function(m)
+		return
+	}
+	for _, v := range p.variables() {
+		v.Extern = extern
+		switch earlier := m.Globals.Lookup(v.Name).Variable; {
+		case earlier == nil:
+			m.Globals.declare(v.Name, Symbol{Variable: v})
+			m.Variables = append(m.Variables, v)
+		case earlier.Extern:
+			*earlier = *v
+		case !extern:
+			p.failAt(v.Pos, fmt.Sprintf("%s was already declared on line %d", v.Name, earlier.Line))
+		}
+	}
+}
+
+func (p *parser) function(m *Module) {
+	f := &Function{Pos: p.token.Pos, Entry: p.next().text == ".entry", module: m, Limits: map[string][]int{}}
+	p.skipAttribute()
+	if p.token.text == "(" {
+		f.Returns = p.parameters()
+	}
+	f.Name = p.expectKind(word, "a function name")
+	if p.token.text == "(" {
+		f.Params = p.parameters()
+	}
+	p.limits(f)
+	if p.token.text == "{" {
+		bookmark := p.lexer
+		f.body = &bookmark
+		p.skipBraces()
+	} else if !p.accept(";") && p.token.kind != dotWord {
+		p.unexpected(`"{" or ";"`)
+	}
+	switch earlier := m.Globals.Lookup(f.Name).Function; {
+	case earlier == nil:
+		m.Globals.declare(f.Name, Symbol{Function: f})
+		m.Functions = append(m.Functions, f)
+	case !earlier.Defined():
+		*earlier = *f
+	case f.Defined():
+		p.failAt(f.Pos, fmt.Sprintf("%s was already defined on line %d", f.Name, earlier.Line))
+	}
+}
+
+func (p *parser) limits(f *Function) {
+	for {
+		switch name := p.token.text; name {
+		case ".pragma":
+			p.next()
+			p.pragma()
+		case ".noreturn", ".explicitcluster", ".blocksareclusters":
+			p.next()
+		case ".maxntid", ".reqntid", ".minnctapersm", ".maxnctapersm", ".maxnreg", ".reqnctapercluster",
+			".maxclusterrank", ".abi_preserve", ".abi_preserve_control":
+			for p.next(); ; {
+				f.Limits[name[1:]] = append(f.Limits[name[1:]], p.integer())
+				if !p.accept(",") {
+					break
+				}
+			}
+		default:
+			return
+		}
+	}
+}
+
+func (p *parser) parameters() []*Variable {
+	var list []*Variable
+	for p.expect("("); !p.accept(")"); {
+		if len(list) > 0 {
+			p.expect(",")
+		}
+		list = append(list, p.declarator(p.variableHead()))
+	}
+	return list
+}
+
+// pragma reads the rest of the directive and reports whether it forbids unrolling.
+func (p *parser) pragma() (noUnroll bool) {
+	for more := true; more; more = p.accept(",") {
+		noUnroll = p.quotedText() == "nounroll" || noUnroll
+	}
+	p.expect(";")
+	return noUnroll
+}
+
+func (p *parser) quotedText() string {
+	text := p.expectKind(quoted, "a string")
+	if unquoted, err := strconv.Unquote(text); err == nil {
+		return unquoted
+	}
+	return text[1 : len(text)-1] // compilers leave the backslashes of Windows paths unescaped
+}
+
+func (p *parser) integer() int {
+	if p.token.kind != number {
+		p.unexpected("a number")
+	}
+	pos := p.token.Pos
+	c := p.literal()
+	if c.IsFloat() || c.Bits > 1<<31-1 {
+		p.failAt(pos, "too many or not a whole number: at most 2147483647 is allowed here")
+	}
+	return int(c.Bits)
+}

@@ -1,0 +1,161 @@
+package ptx
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+)
+
+// SpaceNamed returns the state space written as name without its dot.
+func SpaceNamed(name string) (Space, bool) {
+	index := slices.Index(spaceNames[Global:], name)
+	return Global + Space(index), index >= 0
+}
+
+// variables reads a declaration up to its semicolon.
+func (p *parser) variables() []*Variable {
+	head := p.variableHead()
+	list := []*Variable{p.declarator(head)}
+	for p.accept(",") {
+		list = append(list, p.declarator(head))
+	}
+	p.expect(";")
+	return list
+}
+
+// variableHead reads what precedes the names: space, alignment, vector size and type.
+func (p *parser) variableHead() Variable {
+	v := Variable{Pos: p.token.Pos, Vector: 1, Count: 1}
+	var ok bool
+	if p.token.kind == dotWord {
+		v.Space, ok = SpaceNamed(p.token.text[1:])
+	}
+	if !ok {
+		p.unexpected("a declaration")
+	}
+	p.next()
+	for pointee := false; p.token.kind == dotWord; {
+		p.skipAttribute()
+		switch t := p.next(); t.text {
+		case ".align":
+			align := p.integer()
+			if bits.OnesCount(uint(align)) != 1 {
+				p.failAt(t.Pos, ".align needs a power of two")
+			}
+			if !pointee {
+				v.Align = align
+			}
+		case ".v2", ".v4", ".v8":
+			v.Vector = int(t.text[2] - '0')
+		case ".ptr":
+			pointee = true
+		case ".global", ".shared", ".const", ".local":
+		default:
+			if t.kind != dotWord || TypeNamed(t.text[1:]) == NoType {
+				p.failAt(t.Pos, t.String()+" is not a supported type")
+			}
+			v.Type = TypeNamed(t.text[1:])
+		}
+	}
+	if v.Type == NoType {
+		p.unexpected("a type")
+	}
+	v.Align = max(v.Align, v.Vector*v.Type.Bytes())
+	return v
+}
+
+func (p *parser) skipAttribute() {
+	if !p.accept(".attribute") {
+		return
+	}
+	p.expect("(")
+	for depth := 1; depth > 0; p.next() {
+		switch p.token.text {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		case "":
+			p.unexpected(`")"`)
+		}
+	}
+}
+
+func (p *parser) declarator(v Variable) *Variable {
+	v.Pos, v.Name = p.token.Pos, p.expectKind(word, "a name")
+	if p.accept("<") {
+		if v.Range = p.integer(); v.Range > maxRegisterRange {
+			p.failAt(v.Pos, fmt.Sprintf("%s<%d> is too many registers: the limit is %d", v.Name, v.Range, maxRegisterRange))
+		}
+		p.expect(">")
+	}
+	var dims []int64
+	known := int64(1)
+	for p.accept("[") {
+		size := uint64(0)
+		if p.token.text != "]" {
+			size = p.expression().Bits
+		}
+		if size > maxVariableBytes/uint64(known*int64(v.Vector*v.Type.Bytes())) {
+			p.failAt(v.Pos, fmt.Sprintf("%s is too large: the limit is %d bytes", v.Name, int64(maxVariableBytes)))
+		}
+		p.expect("]")
+		dims, known, v.Count = append(dims, int64(size)), known*max(int64(size), 1), v.Count*int64(size)
+	}
+	if p.accept("=") {
+		if v.Vector > 1 {
+			dims = append(dims, int64(v.Vector))
+		}
+		if items := p.initializer(&v, dims, 0); v.Count == 0 {
+			v.Count = items * known
+		}
+	}
+	return &v
+}
+
+// initializer reads the values for the part of v that starts at index, and returns how many items its braces held.
+func (p *parser) initializer(v *Variable, dims []int64, index int64) (items int64) {
+	if len(dims) == 0 {
+		v.Initial = append(v.Initial, p.initialValue(index))
+		return 1
+	}
+	defer p.nest()()
+	stride := int64(1)
+	for _, size := range dims[1:] {
+		stride *= size
+	}
+	if stride == 0 {
+		p.failAt(v.Pos, "only the first size of "+v.Name+" may be left out")
+	}
+	for p.expect("{"); !p.accept("}"); items++ {
+		if items > 0 {
+			p.expect(",")
+		}
+		if dims[0] > 0 && items == dims[0] {
+			p.failAt(p.token.Pos, v.Name+" has more initial values than elements")
+		}
+		p.initializer(v, dims[1:], index+items*stride)
+	}
+	return items
+}
+
+func (p *parser) initialValue(index int64) Initializer {
+	value := Initializer{Pos: p.token.Pos, Index: index}
+	if !p.atName() {
+		if value.Value = p.expression(); !p.accept("(") {
+			return value
+		}
+		defer p.nest()()
+		mask := value.Value.Bits
+		value = p.initialValue(index)
+		value.ByteMask = mask
+		p.expect(")")
+		return value
+	}
+	if value.Symbol = p.next().text; value.Symbol == "generic" && p.accept("(") {
+		value.Symbol, value.Generic = p.expectKind(word, "a variable"), true
+		p.expect(")")
+	}
+	value.Value = p.offset()
+	return value
+}
