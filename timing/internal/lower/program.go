@@ -1,0 +1,81 @@
+// Package lower turns a traced kernel into the machine instructions that NVIDIA's assembler would make of it.
+package lower
+
+// Unit is where an instruction goes when it issues.
+type Unit uint8
+
+// The units.
+const (
+	ALU       Unit = iota // integer addition, logic, shifts, comparisons and selections
+	FMA                   // f32 arithmetic, on either half of the FMA pipe
+	FMAHeavy              // integer multiplication, on the half that can do it
+	FP16                  // packed half-precision arithmetic
+	FP64                  // f64 arithmetic
+	XU                    // special functions, most conversions and bit counts
+	Uniform               // the scalar datapath
+	Special               // reads of special registers
+	Memory                // global, local, shared and generic accesses
+	Constant              // loads from the constant cache
+	Shuffle               // exchanges through the load/store unit
+	Branch                // branches, calls, returns, exits and reconvergence
+	Barrier               // barrier instructions
+	Fence                 // waits until the warp's earlier writes have landed
+	UnitCount             // the number of units
+)
+
+// Slots is the number of dependence slots. A slot stands for the results, not yet delivered, of the instructions that
+// signal it.
+const Slots = 16
+
+// None marks an unused index.
+const None = -1
+
+// Target is what lowering needs to know of a GPU.
+type Target struct {
+	// Latency is the cycles from a unit's issue to that of a dependent instruction. Where it varies, it is a typical
+	// figure, and only guides the order of instructions.
+	Latency [UnitCount]int
+	// Interval is the least number of cycles between two issues to a unit.
+	Interval        [UnitCount]int
+	UniformDatapath bool
+	MaxRegisters    int
+	// Registers is the assembler's count for each thread, or 0 to estimate it.
+	Registers int
+}
+
+// Program is a lowered kernel.
+type Program struct {
+	Regions []Region
+	// Registers is the count for each thread.
+	Registers int
+}
+
+// Region is a stretch of a warp's path that is scheduled as a whole: a basic block, a chain of them, a predicated
+// diamond or several iterations of a loop.
+type Region struct {
+	// Blocks are the basic blocks on that stretch, one for each step. A predicated arm may be absent from a Run.
+	Blocks []int32
+	// Code may be empty.
+	Code []Instruction
+}
+
+// Instruction is one machine instruction. As on the hardware, a dependence on a result of fixed latency is a count of
+// stall cycles, and one on any other result goes through a slot.
+type Instruction struct {
+	// Source indexes the traced kernel's instructions.
+	Source int32
+	// Wait has a bit for each slot whose results must all have arrived before the instruction issues.
+	Wait uint16
+	// Guard indexes the step's Guards and Access its Accesses, or is None.
+	Guard, Access int16
+	// Step indexes Run.Steps.
+	Step uint8
+	Unit Unit
+	// Stall is the cycles until the warp's next instruction may issue: at least 1.
+	Stall uint8
+	// Signal is the slot that stands for this instruction's result, or None.
+	Signal int8
+	// Bytes is the size of each lane's access. It exceeds the traced size where adjacent accesses were merged, and
+	// Access is then the lowest of them.
+	Bytes uint8
+}

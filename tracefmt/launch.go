@@ -1,0 +1,59 @@
+package tracefmt
+
+// Lanes is the number of threads in a warp.
+const Lanes = 32
+
+// Dim is a size in three dimensions, x first.
+type Dim [3]int
+
+// Count returns the product of the sizes.
+func (d Dim) Count() int { return d[0] * d[1] * d[2] }
+
+// Launch is one run of a kernel. Thread blocks are numbered with x fastest, and so are the threads that fill warps.
+type Launch struct {
+	Kernel               *Kernel `msgpack:"-"`
+	Grid, Block, Cluster Dim
+	// SharedBytes is the dynamic shared memory of a thread block.
+	SharedBytes int
+	// Registers is the assembler's count for each thread, or 0 if it is not known.
+	Registers int
+	// Buffers are the allocations that exist during the launch, in address order.
+	Buffers []Buffer
+	Windows Windows
+	Outcome
+}
+
+// Warps returns the number of warps in a thread block.
+func (l *Launch) Warps() int { return (l.Block.Count() + Lanes - 1) / Lanes }
+
+// Outcome is what is known of a launch only when it has ended.
+type Outcome struct {
+	// ResidentBlocks is how many thread blocks must be on the GPU together, as they wait for each other.
+	ResidentBlocks int
+	// WarpInstructions and ThreadInstructions count the instructions in the trace.
+	WarpInstructions, ThreadInstructions uint64
+}
+
+// Buffer is a named range of global memory.
+type Buffer struct {
+	Name           string
+	Address, Bytes uint64
+}
+
+// Windows says where the other spaces appear among generic addresses. Each window is Bytes long.
+type Windows struct{ Shared, Local, Constant, Param, Bytes uint64 }
+
+// Locate returns the space of a generic address, and the address within that space.
+func (w Windows) Locate(address uint64) (Space, uint64) {
+	switch {
+	case address-w.Shared < w.Bytes:
+		return Shared, address - w.Shared
+	case address-w.Local < w.Bytes:
+		return Local, address - w.Local
+	case address-w.Constant < w.Bytes:
+		return Constant, address - w.Constant
+	case address-w.Param < w.Bytes:
+		return Param, address - w.Param
+	}
+	return Global, address
+}
