@@ -1,6 +1,8 @@
 // Package lower turns a traced kernel into the machine instructions that NVIDIA's assembler would make of it.
 package lower
 
+import "github.com/warpsim/warpsim/tracefmt"
+
 // Unit is where an instruction goes when it issues.
 type Unit uint8
 
@@ -48,6 +50,12 @@ type Program struct {
 	Regions []Region
 	// Registers is the count for each thread.
 	Registers int
+
+	kernel *tracefmt.Kernel
+	// starts has the regions that begin with each block, longest first. The last is that block alone.
+	starts [][]*Region
+	// longest is the most steps in any region.
+	longest int
 }
 
 // Region is a stretch of a warp's path that is scheduled as a whole: a basic block, a chain of them, a predicated
@@ -57,6 +65,10 @@ type Region struct {
 	Blocks []int32
 	// Code may be empty.
 	Code []Instruction
+
+	// absent has, for each predicated arm, the step that stands in when no lane takes it. Other entries are nil, and so
+	// is the slice if there is no such arm.
+	absent []*tracefmt.Step
 }
 
 // Instruction is one machine instruction. As on the hardware, a dependence on a result of fixed latency is a count of
