@@ -19,7 +19,7 @@ type Kernel struct {
 	// MaxThreads, MinBlocks and MaxRegisters are the author's bounds for the assembler, or 0.
 	MaxThreads, MinBlocks, MaxRegisters int
 	// SourceFiles are what SourceLine.File indexes.
-	SourceFiles []SourceFile
+	SourceFiles []SourceFile `msgpack:"-"`
 }
 
 // SourceFile is a file that the kernel was compiled from.

@@ -26,7 +26,8 @@ type Access struct {
 }
 
 // Pattern holds each lane's distance from Access.Base. Equal patterns have equal offsets, so what is worked out from
-// one (with its mask) can be kept and used again.
+// one (with its mask) can be kept and used again. A pattern keeps its part of the trace in memory, so a cache that
+// lives long should hold a strings.Clone of it. The zero value puts every lane at the same address.
 type Pattern string
 
 // Wait replaces the failed passes of a spin loop: the access does not complete until Writes signalling writes of

@@ -1,0 +1,135 @@
+package tracefmt
+
+import (
+	"encoding/binary"
+	"math"
+	"unsafe"
+)
+
+// A chunk of thread blocks ends with the first block that takes it to either limit.
+const (
+	chunkBytes = 256 << 10
+	chunkWarps = 4096
+)
+
+// chain locates the segments that a long warp has before its last body. They are consecutive records.
+type chain struct {
+	segments int
+	offset   int64
+}
+
+// chunkBuilder assembles warps into a chunk. Like goes with like, which leaves zstd long repeats.
+type chunkBuilder struct {
+	warps, seedCount int
+	numbers          map[string]int
+	// The chunk's three parts.
+	bodies, directory, seeds []byte
+	// lastSeeds holds the latest seed at each position in a warp's list.
+	lastSeeds [tableSize]uint64
+}
+
+func (b *chunkBuilder) add(body []byte, seeds []uint64, earlier chain) {
+	number, known := b.numbers[string(body)]
+	if !known {
+		if b.numbers == nil {
+			b.numbers = map[string]int{}
+		}
+		number = len(b.numbers)
+		b.bodies = binary.AppendUvarint(b.bodies, uint64(len(seeds)))
+		b.bodies = append(binary.AppendUvarint(b.bodies, uint64(len(body))), body...)
+		b.numbers[string(body)] = number
+		number = -1
+	}
+	b.directory = binary.AppendUvarint(b.directory, uint64(number+1))
+	b.directory = binary.AppendUvarint(b.directory, uint64(earlier.segments))
+	if earlier.segments > 0 {
+		b.directory = binary.AppendUvarint(b.directory, uint64(earlier.offset))
+	}
+	for i, seed := range seeds {
+		b.seeds = binary.AppendVarint(b.seeds, int64(seed-b.lastSeeds[i]))
+		b.lastSeeds[i] = seed
+	}
+	b.warps++
+	b.seedCount += len(seeds)
+}
+
+func (b *chunkBuilder) full() bool {
+	return b.warps >= chunkWarps || len(b.bodies)+8*b.seedCount >= chunkBytes
+}
+
+// finish returns the chunk, which is valid until the next add, and starts another.
+func (b *chunkBuilder) finish() []byte {
+	content := append(append(append(b.bodies, endOfBodies...), b.directory...), b.seeds...)
+	clear(b.numbers)
+	*b = chunkBuilder{numbers: b.numbers, bodies: content[:0], directory: b.directory[:0], seeds: b.seeds[:0]}
+	return content
+}
+
+// endOfBodies reads as a body with no seeds and no bytes, which no warp has.
+const endOfBodies = "\x00\x00"
+
+// chunk is a decompressed chunk. Nothing changes it, so cursors share it.
+type chunk struct {
+	text  string
+	warps []chunkWarp
+	seeds []uint64
+}
+
+type chunkWarp struct {
+	earlier            chain
+	start, end         int32 // of the body in text
+	firstSeed, endSeed int32
+}
+
+// chunk reads the chunk at offset, which must hold so many warps, and returns the offset of the next record too.
+func (s source) chunk(kind recordKind, offset int64, warps int) (*chunk, int64, error) {
+	content, next, err := s.record(kind, offset)
+	if err != nil {
+		return nil, 0, err
+	}
+	c, ok := parseChunk(unsafe.String(unsafe.SliceData(content), len(content)), warps)
+	if !ok {
+		return nil, 0, damaged("the chunk at byte %d does not hold its %d warps", offset, warps)
+	}
+	return c, next, nil
+}
+
+func parseChunk(text string, warps int) (*chunk, bool) {
+	in := scanner{text: text, end: len(text)}
+	var bodies []chunkWarp
+	for len(bodies) <= warps {
+		seeds := in.upTo(tableSize)
+		start, end := in.span()
+		if start == end {
+			break
+		}
+		bodies = append(bodies, chunkWarp{start: int32(start), end: int32(end), endSeed: int32(seeds)})
+	}
+	c := &chunk{text: text, warps: make([]chunkWarp, warps)}
+	used, seeds := 0, int32(0)
+	for i := range c.warps {
+		number := in.upTo(used) - 1
+		if number < 0 {
+			number = used
+			used++
+		}
+		if number >= len(bodies) {
+			return nil, false
+		}
+		warp := bodies[number]
+		warp.firstSeed, warp.endSeed = seeds, seeds+warp.endSeed
+		if warp.earlier.segments = in.upTo(math.MaxInt32); warp.earlier.segments > 0 {
+			warp.earlier.offset = int64(in.uvarint())
+		}
+		c.warps[i], seeds = warp, warp.endSeed
+	}
+	c.seeds = make([]uint64, 0, seeds)
+	var last [tableSize]uint64
+	for _, warp := range c.warps {
+		for i := range warp.endSeed - warp.firstSeed {
+			last[i] += in.delta()
+			c.seeds = append(c.seeds, last[i])
+		}
+	}
+	return c, !in.bad && in.at == in.end
+}

@@ -1,0 +1,268 @@
+package tracefmt
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Cursor reads the steps of one warp. The zero value is ready for Reader.Warp, and a cursor that is used again keeps
+// its tables.
+type Cursor struct {
+	// plan is nil once the warp has ended.
+	plan *plan
+	// run counts the predicted events before the next miss, and allowance those that the segment may have after it.
+	run, allowance int
+	in             scanner
+	predictor
+	seeds []uint64
+
+	// The warp goes on with the earlier segments, and then with last.warps[lastWarp] unless that has started.
+	earlier     chain
+	last        *chunk
+	lastWarp    int
+	lastStarted bool
+
+	reader *Reader
+	place  [3]int // launch, thread block, warp
+	err    error
+}
+
+// maxSegmentEvents keeps a few bytes from standing for an endless loop. A segment passes segmentEvents by one step.
+const maxSegmentEvents = 4 * segmentEvents
+
+// Err returns the error that ended the warp early, if any.
+func (c *Cursor) Err() error { return c.err }
+
+func (c *Cursor) start(plan *plan, chunk *chunk, warp int) {
+	c.plan, c.err = plan, nil
+	c.earlier, c.last, c.lastWarp, c.lastStarted = chunk.warps[warp].earlier, chunk, warp, false
+	c.nextSegment()
+}
+
+// stop lets go of the chunks.
+func (c *Cursor) stop() { c.plan, c.in, c.seeds, c.last = nil, scanner{}, nil, nil }
+
+func (c *Cursor) fail(err error) {
+	c.err = fmt.Errorf("launch %d, thread block %d, warp %d: %w", c.place[0], c.place[1], c.place[2], err)
+	if file := c.reader.file; file != nil {
+		c.err = fmt.Errorf("%s: %w", file.Name(), c.err)
+	}
+	c.stop()
+}
+
+func (c *Cursor) nextSegment() {
+	switch {
+	case c.earlier.segments > 0:
+		segment, next, err := c.reader.source.chunk(segmentRecord, c.earlier.offset, 1)
+		if err != nil {
+			c.fail(err)
+			return
+		}
+		c.earlier = chain{c.earlier.segments - 1, next}
+		c.enter(segment, 0)
+	case !c.lastStarted:
+		c.lastStarted = true
+		c.enter(c.last, c.lastWarp)
+	default:
+		c.stop()
+	}
+}
+
+func (c *Cursor) enter(chunk *chunk, index int) {
+	warp := &chunk.warps[index]
+	c.in = scanner{text: chunk.text, at: int(warp.start), end: int(warp.end)}
+	c.seeds, c.allowance = chunk.seeds[warp.firstSeed:warp.endSeed], maxSegmentEvents
+	c.reset(c.plan)
+	c.readRun()
+}
+
+func (c *Cursor) readRun() {
+	c.run = c.in.upTo(c.allowance)
+	c.allowance -= c.run + 1
+}
+
+// Next reads the warp's next step into step, using its slices again. It returns false at the end or after an error.
+// It allocates only to grow those slices and to load a long warp's next segment.
+func (c *Cursor) Next(step *Step) bool {
+	if c.plan == nil || !c.readStepEvent() {
+		return false
+	}
+	block, mask := c.step()
+	if uint(block) >= uint(len(c.plan.blocks)) || mask == 0 {
+		return c.reject()
+	}
+	b := &c.plan.blocks[block]
+	step.Block, step.Mask = block, mask
+	step.Guards = resized(step.Guards, b.guards)
+	for i := range step.Guards {
+		passing := c.guard(b, i)
+		if c.run--; c.run < 0 {
+			c.missedGuard(passing)
+		}
+		step.Guards[i] = *passing & mask
+	}
+	step.Accesses = resized(step.Accesses, len(b.accesses))
+	if len(b.accesses) > 0 {
+		c.readAccesses(b.accesses, step)
+	}
+	c.leave(block, b, mask, step.Guards)
+	step.Waits = step.Waits[:0]
+	if c.run--; c.run < 0 {
+		c.missedTail(step)
+	}
+	step.Arrival = c.route.arrival
+	return !c.in.bad || c.reject()
+}
+
+func resized[T any](list []T, length int) []T {
+	if length > cap(list) {
+		list = slices.Grow(list[:0], length)
+	}
+	return list[:length]
+}
+
+func (c *Cursor) reject() bool {
+	c.fail(damaged("the steps do not fit the kernel"))
+	return false
+}
+
+// readStepEvent makes the predictor right about the next step, if there is one.
+func (c *Cursor) readStepEvent() bool {
+	c.run--
+	return c.run >= 0 || c.missedStep()
+}
+
+func (c *Cursor) missedStep() bool {
+	tag := c.in.byte()
+	for tag == endOfBody {
+		if c.in.bad || c.in.at != c.in.end {
+			return c.reject()
+		}
+		if c.nextSegment(); c.plan == nil {
+			return false
+		}
+		if c.run--; c.run >= 0 {
+			return true
+		}
+		tag = c.in.byte()
+	}
+	c.route.rule, c.route.detour = tag, int32(c.in.upTo(math.MaxInt32))^c.likely
+	if tag == literalLanes {
+		c.route.literal = c.in.mask()
+	}
+	c.require(tag < endOfBody)
+	c.readRun()
+	return true
+}
+
+// require marks the body as damaged unless ok. Next checks before it hands out the step.
+func (c *Cursor) require(ok bool) {
+	if !ok {
+		c.in.bad = true
+	}
+}
+
+func (c *Cursor) missedGuard(passing *uint32) {
+	switch tag := c.in.byte(); tag {
+	case guardNone:
+		*passing = 0
+	case guardAll:
+		*passing = allLanes
+	default:
+		c.require(tag == guardLiteral)
+		*passing = c.in.mask()
+	}
+	c.readRun()
+}
+
+func (c *Cursor) readAccesses(plans []accessPlan, step *Step) {
+	accesses := step.Accesses[:len(plans)]
+	for i := range plans {
+		a, access := &plans[i], &accesses[i]
+		access.Mask = a.lanes(step.Mask, step.Guards)
+		if c.run--; c.run < 0 {
+			c.missedAccess(a, access, step.Mask)
+			continue
+		}
+		if access.Mask == 0 {
+			access.Base, access.Pattern = 0, ""
+			continue
+		}
+		s := &c.streams[a.entry]
+		access.Base, access.Pattern = c.base(a, s), c.pattern(s)
+		if !a.follows {
+			c.advance(s, access.Base)
+		}
+	}
+}
+
+func (c *Cursor) pattern(s *stream) Pattern {
+	return Pattern(c.in.text[s.patternAt : s.patternAt+uint32(s.patternBytes)])
+}
+
+func (c *Cursor) missedAccess(a *accessPlan, access *Access, stepMask uint32) {
+	tag := c.in.byte()
+	if tag&newMask != 0 {
+		access.Mask = c.in.mask()
+	}
+	c.require(tag < 2*newMask && access.Mask&^stepMask == 0)
+	if access.Mask == 0 {
+		c.require(tag == newMask)
+		access.Base, access.Pattern = 0, ""
+		c.readRun()
+		return
+	}
+	s := &c.streams[a.entry]
+	access.Base, access.Pattern = c.missedBase(a, s, tag&baseBits), c.pattern(s)
+	if tag&newPattern != 0 {
+		start, end := c.in.span()
+		access.Pattern = Pattern(c.in.text[start:end])
+		c.require(access.Pattern.valid())
+		if !a.follows {
+			s.patternAt, s.patternBytes = uint32(start), uint16(end-start)
+		}
+	}
+	if !a.follows {
+		c.advance(s, access.Base)
+	}
+	c.readRun()
+}
+
+func (c *Cursor) missedBase(a *accessPlan, s *stream, way byte) uint64 {
+	switch {
+	case way == basePredicted:
+	case way == baseJump:
+		return c.base(a, s) + c.in.delta()
+	case a.follows:
+		c.require(false)
+	case way == baseSeed && len(c.seeds) > 0:
+		seed := c.seeds[0]
+		c.seeds = c.seeds[1:]
+		return seed
+	case way == baseStride:
+		s.stride, s.relative = c.in.delta(), false
+	default:
+		c.require(way == baseRelative)
+		s.relative = true
+	}
+	return c.base(a, s)
+}
+
+func (c *Cursor) missedTail(step *Step) {
+	for ; c.run < 0 && !c.in.bad; c.run-- {
+		if tag := c.in.byte(); tag != tailWait {
+			c.route.arrival = Arrival{ArrivalKind(c.in.byte()), c.in.byte(), c.in.byte()}
+			c.require(tag == tailArrival && c.route.arrival.valid())
+			c.readRun()
+			return
+		}
+		step.Waits = append(step.Waits, Wait{
+			Access:  int32(c.in.upTo(len(step.Accesses) - 1)),
+			Space:   Space(c.in.upTo(int(Param))),
+			Address: c.in.uvarint(),
+			Writes:  uint32(c.in.upTo(math.MaxUint32)),
+		})
+		c.readRun()
+	}
+}

@@ -1,0 +1,140 @@
+package tracefmt
+
+import "math/bits"
+
+// A pattern is empty, a line or a table, by its first byte:
+//
+//	line:  0, lowest active lane, stride (8 bytes)
+//	table: width, shift, mask (4 bytes), a value of that width for each lane in the mask
+//
+// In a table a lane's offset is its value minus the first value, shifted left.
+const (
+	lineBytes        = 10
+	tableHeaderBytes = 6
+)
+
+// Address returns the address of a lane in Mask.
+func (a *Access) Address(lane int) uint64 {
+	p := a.Pattern
+	if p == "" {
+		return a.Base
+	}
+	if stride, ok := p.Stride(); ok {
+		return a.Base + uint64(int64(lane-int(p[1]))*stride)
+	}
+	mask := uint32At(string(p), 2)
+	if mask>>lane&1 == 0 {
+		return a.Base
+	}
+	return a.Base + (p.value(bits.OnesCount32(mask&(1<<lane-1)))-p.value(0))<<p[1]
+}
+
+// Stride reports whether the active lanes lie on a line, and if so the distance from each lane to the next. An
+// active lane n places above the lowest is then at Base plus n strides.
+func (p Pattern) Stride() (int64, bool) {
+	if p == "" {
+		return 0, true
+	}
+	if p[0] != 0 {
+		return 0, false
+	}
+	return int64(uint64At(string(p), 2)), true
+}
+
+// Offsets sets each lane's distance from Base. Those of lanes outside the access's mask mean nothing.
+func (p Pattern) Offsets(offsets *[Lanes]int64) {
+	*offsets = [Lanes]int64{}
+	if p == "" {
+		return
+	}
+	if stride, ok := p.Stride(); ok {
+		offset := -int64(p[1]) * stride
+		for lane := range offsets {
+			offsets[lane] = offset
+			offset += stride
+		}
+		return
+	}
+	first, shift := p.value(0), p[1]%64
+	for i, mask := 0, uint32At(string(p), 2); mask != 0; i, mask = i+1, mask&(mask-1) {
+		offsets[bits.TrailingZeros32(mask)%Lanes] = int64((p.value(i) - first) << shift)
+	}
+}
+
+// value returns a table's value for its i-th active lane.
+func (p Pattern) value(i int) uint64 {
+	values := string(p[tableHeaderBytes:])
+	switch p[0] {
+	case 1:
+		return uint64(values[i])
+	case 2:
+		return uint64(values[2*i]) | uint64(values[2*i+1])<<8
+	case 4:
+		return uint64(uint32At(values, 4*i))
+	}
+	return uint64At(values, 8*i)
+}
+
+func (p Pattern) valid() bool {
+	if len(p) <= tableHeaderBytes {
+		return p == ""
+	}
+	switch width := int(p[0]); width {
+	case 0:
+		return len(p) == lineBytes && p[1] < Lanes
+	case 1, 2, 4, 8:
+		return len(p) == tableHeaderBytes+width*bits.OnesCount32(uint32At(string(p), 2)) && p[1] < 64
+	}
+	return false
+}
+
+// appendPattern appends the one form that these offsets have. They count from the lowest lane of the mask, which is
+// not empty, and are 0 outside it.
+func appendPattern[T int32 | int64](out []byte, mask uint32, offsets *[Lanes]T) []byte {
+	stride, ok := strideOf(mask, offsets)
+	switch {
+	case !ok:
+		return appendTable(out, mask, offsets)
+	case stride == 0:
+		return out
+	}
+	return le.AppendUint64(append(out, 0, byte(bits.TrailingZeros32(mask))), uint64(stride))
+}
+
+func strideOf[T int32 | int64](mask uint32, offsets *[Lanes]T) (stride int64, ok bool) {
+	first, rest := bits.TrailingZeros32(mask), mask&(mask-1)
+	if rest == 0 {
+		return 0, true
+	}
+	second := bits.TrailingZeros32(rest)
+	stride = int64(offsets[second])
+	if second > first+1 {
+		stride /= int64(second - first)
+	}
+	for ; rest != 0; rest &= rest - 1 {
+		if lane := bits.TrailingZeros32(rest) % Lanes; int64(offsets[lane]) != int64(lane-first)*stride {
+			return 0, false
+		}
+	}
+	return stride, true
+}
+
+func appendTable[T int32 | int64](out []byte, mask uint32, offsets *[Lanes]T) []byte {
+	var low, high, union T
+	for _, offset := range offsets {
+		low, high, union = min(low, offset), max(high, offset), union|offset
+	}
+	shift := bits.TrailingZeros64(uint64(union)) % 64
+	width := 1
+	for span := (uint64(high) - uint64(low)) >> shift; width < 8 && span>>(8*width) != 0; {
+		width *= 2
+	}
+	// Each value is written as a whole word, and the next overwrites what is not needed of it.
+	var values [8 * Lanes]byte
+	end := 0
+	for rest := mask; rest != 0; rest &= rest - 1 {
+		le.PutUint64(values[end:], (uint64(offsets[bits.TrailingZeros32(rest)%Lanes])-uint64(low))>>shift)
+		end += width
+	}
+	return append(le.AppendUint32(append(out, byte(width), byte(shift)), mask), values[:end]...)
+}

@@ -1,0 +1,101 @@
+package tracefmt
+
+// tableSize bounds each of a warp's prediction tables. In a larger kernel, instructions share entries.
+const tableSize = 256
+
+// plan is what a kernel's code alone says of its steps.
+type plan struct {
+	blocks []blockPlan
+	// guards and leaders count the guarded instructions and the accesses that lead.
+	guards, leaders int
+}
+
+type blockPlan struct {
+	accesses           []accessPlan
+	firstGuard, guards int
+	// endsGuarded is set if the last guard is that of the last instruction.
+	endsGuarded bool
+	// target is the likely next block if any lane executes the last instruction.
+	target int32
+}
+
+// accessPlan describes a memory instruction. One that uses the same register value under the same guard as an earlier
+// one of its basic block follows that leader at a known distance, and needs no state of its own. Most accesses of
+// unrolled code are followers.
+type accessPlan struct {
+	distance uint64
+	// guard indexes Step.Guards, or is -1.
+	guard int32
+	// entry is the leader's place in predictor.streams.
+	entry   uint8
+	follows bool
+}
+
+// operandValue identifies what an operand holds at one point in the code.
+type operandValue struct {
+	operand Operand
+	writes  int
+}
+
+func newPlan(kernel *Kernel) *plan {
+	p := &plan{blocks: make([]blockPlan, len(kernel.Blocks))}
+	writes := make([]int, len(kernel.RegisterBits))
+	for i, block := range kernel.Blocks {
+		code := kernel.Instructions[block.First:block.End]
+		last := &code[len(code)-1]
+		b := &p.blocks[i]
+		b.endsGuarded, b.target = last.Guard.Kind != NoOperand, int32(i+1)
+		if len(last.Targets) > 0 {
+			b.target = last.Targets[0]
+		}
+		p.planBlock(b, code, writes)
+	}
+	return p
+}
+
+func (p *plan) planBlock(b *blockPlan, code []Instruction, writes []int) {
+	valueOf := func(o Operand) operandValue {
+		if o.Kind != Register {
+			return operandValue{operand: o}
+		}
+		return operandValue{o, writes[o.Value]}
+	}
+	type leader struct {
+		entry  uint8
+		offset int64
+	}
+	leaders := map[[2]operandValue]leader{}
+	b.firstGuard = p.guards
+	for i := range code {
+		in, guard := &code[i], -1
+		if in.Guard.Kind != NoOperand {
+			guard = b.guards
+			b.guards++
+		}
+		if in.Memory != nil {
+			key := [2]operandValue{valueOf(in.Memory.Base), valueOf(in.Guard)}
+			first, follows := leaders[key]
+			if !follows {
+				first = leader{uint8(p.leaders % tableSize), in.Memory.Offset}
+				leaders[key] = first
+				p.leaders++
+			}
+			distance := uint64(in.Memory.Offset - first.offset)
+			b.accesses = append(b.accesses, accessPlan{distance, int32(guard), first.entry, follows})
+		}
+		for _, dst := range in.Dst {
+			if dst.Kind == Register {
+				writes[dst.Value]++
+			}
+		}
+	}
+	p.guards += b.guards
+}
+
+// lanes returns the lanes that the access is expected to have.
+func (a *accessPlan) lanes(mask uint32, guards []uint32) uint32 {
+	if a.guard < 0 {
+		return mask
+	}
+	return guards[a.guard]
+}

@@ -1,0 +1,138 @@
+package tracefmt
+
+import "slices"
+
+// A warp's trace is a sequence of events. Each step has one for its block and mask, one for each guard, access and
+// wait, and one for its arrival. The writer and the reader run the same predictor, and a body stores only the events
+// that it gets wrong: each as the count of correct events before it, a tag, and the tag's operands.
+
+const allLanes = 1<<Lanes - 1
+
+// A step's tag says where its mask comes from.
+const (
+	sameLanes    = iota // the previous step's
+	takenLanes          // those that executed the previous step's last instruction
+	untakenLanes        // those that did not
+	literalLanes
+	endOfBody
+)
+
+// The tags of a guard.
+const (
+	guardNone = iota
+	guardAll
+	guardLiteral
+)
+
+// The tag of an access is one of these ways to find its base, with flags.
+const (
+	basePredicted = iota
+	baseJump      // a correction for this one time
+	baseSeed      // the warp's next seed
+	baseStride    // a new stride from the instruction's last base
+	baseRelative  // from now on, at the same distance from the previous leader as last time
+
+	baseBits   = 7
+	newPattern = 8
+	newMask    = 16
+)
+
+// The tags at the end of a step.
+const (
+	tailWait = iota
+	tailArrival
+)
+
+// predictor holds what a warp did before. All zeros is the state at the start of a segment.
+type predictor struct {
+	routes []route
+	// guards holds, for each guarded instruction, the lanes that are expected to pass.
+	guards  []uint32
+	streams []stream
+	// lastBase is the base of the latest leader.
+	lastBase uint64
+
+	// These describe the end of the previous step.
+	route       *route
+	likely      int32
+	mask, taken uint32
+}
+
+// route is what followed the last time that a block was left in one of two ways.
+type route struct {
+	// detour is the next block XOR the likely one.
+	detour  int32
+	literal uint32
+	rule    uint8
+	arrival Arrival
+}
+
+// stream is the history of a leading access.
+type stream struct {
+	base, stride, distance uint64
+	// The reader's pattern is at this place in its chunk.
+	patternAt    uint32
+	patternBytes uint16
+	relative     bool
+}
+
+func zeroed[T any](table []T, length int) []T {
+	table = slices.Grow(table[:0], length)[:length]
+	clear(table)
+	return table
+}
+
+func (p *predictor) reset(plan *plan) {
+	p.routes = zeroed(p.routes, min(tableSize, 2*len(plan.blocks)+1))
+	p.guards = zeroed(p.guards, min(tableSize, plan.guards))
+	p.streams = zeroed(p.streams, min(tableSize, plan.leaders))
+	p.lastBase, p.route, p.likely, p.mask, p.taken = 0, &p.routes[0], 0, allLanes, allLanes
+}
+
+// step returns the expected block and mask.
+func (p *predictor) step() (int32, uint32) {
+	mask := p.mask
+	switch p.route.rule {
+	case takenLanes:
+		mask = p.taken
+	case untakenLanes:
+		mask &^= p.taken
+	case literalLanes:
+		mask = p.route.literal
+	}
+	return p.likely ^ p.route.detour, mask
+}
+
+// leave notes how a step ended, once its guards are known.
+func (p *predictor) leave(block int32, b *blockPlan, mask uint32, guards []uint32) {
+	p.mask, p.taken = mask, mask
+	if b.endsGuarded {
+		p.taken = guards[len(guards)-1]
+	}
+	way := 2*uint32(block) + 1
+	p.likely = block + 1
+	if p.taken != 0 {
+		way, p.likely = way+1, b.target
+	}
+	p.route = &p.routes[way%tableSize]
+}
+
+func (p *predictor) guard(b *blockPlan, i int) *uint32 {
+	return &p.guards[uint(b.firstGuard+i)%tableSize]
+}
+
+// base returns the expected base of an access.
+func (p *predictor) base(a *accessPlan, s *stream) uint64 {
+	switch {
+	case a.follows:
+		return s.base + a.distance
+	case s.relative:
+		return p.lastBase + s.distance
+	}
+	return s.base + s.stride
+}
+
+// advance notes a leader's base.
+func (p *predictor) advance(s *stream, base uint64) {
+	s.base, s.distance, p.lastBase = base, base-p.lastBase, base
+}

@@ -1,0 +1,131 @@
+// Package tracefmt reads and writes traces: the code of GPU kernels, and the path, masks and addresses of each warp
+// that ran them. A trace says what happened and never how long it took. docs/trace-format.md describes the bytes.
+package tracefmt
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"runtime"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Version is the version of the format that this package reads and writes.
+const Version = 1
+
+// ErrDamaged is wrapped by every error about a trace that is cut short, altered or inconsistent.
+var ErrDamaged = errors.New("damaged trace")
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+const (
+	openingMagic = "\x89WARPTR\n"
+	closingMagic = "WARPEND\n"
+	headerBytes  = len(openingMagic) + 4
+	trailerBytes = 8 + len(closingMagic)
+	frameBytes   = 13 // checksum, kind, stored length, content length
+	// maxContentBytes bounds what a reader allocates for one record.
+	maxContentBytes = 64 << 20
+)
+
+// recordKind says what a record holds. The values are stored.
+type recordKind byte
+
+const (
+	kernelRecord  recordKind = 'K'
+	blocksRecord  recordKind = 'B'
+	segmentRecord recordKind = 'S'
+	launchRecord  recordKind = 'L'
+	indexRecord   recordKind = 'I'
+)
+
+var le = binary.LittleEndian
+
+// compressors holds idle encoders. A new one costs more than a chunk does, and a sync.Pool would lose them to the
+// garbage collector.
+var compressors = make(chan *zstd.Encoder, runtime.GOMAXPROCS(0))
+
+// newRecord compresses and frames content.
+func newRecord(kind recordKind, content []byte) ([]byte, error) {
+	if len(content) > maxContentBytes {
+		return nil, fmt.Errorf("a trace record of %d bytes is over the limit of %d", len(content), maxContentBytes)
+	}
+	var encoder *zstd.Encoder
+	select {
+	case encoder = <-compressors:
+	default:
+		var err error
+		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(chunkBytes), zstd.WithLowerEncoderMem(true),
+			zstd.WithAllLitEntropyCompression(true))
+		if err != nil {
+			return nil, err
+		}
+	}
+	record := encoder.EncodeAll(content, make([]byte, frameBytes, 256))
+	select {
+	case compressors <- encoder:
+	default:
+	}
+	record[4] = byte(kind)
+	le.PutUint32(record[5:], uint32(len(record)-frameBytes))
+	le.PutUint32(record[9:], uint32(len(content)))
+	le.PutUint32(record, crc32.ChecksumIEEE(record[4:]))
+	return record, nil
+}
+
+var decompressor = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxContentBytes), zstd.WithDecodeAllCapLimit(true))
+})
+
+// source is the bytes of a trace.
+type source struct {
+	file io.ReaderAt
+	size int64
+}
+
+func (s source) read(offset, length int64) ([]byte, error) {
+	if offset < 0 || offset > s.size || length > s.size-offset {
+		return nil, damaged("%d bytes at byte %d lie outside the file", length, offset)
+	}
+	data := make([]byte, length)
+	if n, err := s.file.ReadAt(data, offset); n < len(data) {
+		return nil, fmt.Errorf("reading byte %d of the trace: %w", offset+int64(n), err)
+	}
+	return data, nil
+}
+
+// record returns the content of the record at offset, and the offset of the next record.
+func (s source) record(kind recordKind, offset int64) (content []byte, next int64, err error) {
+	frame, err := s.read(offset, frameBytes)
+	if err != nil {
+		return nil, 0, err
+	}
+	storedBytes, contentBytes := int64(le.Uint32(frame[5:])), int64(le.Uint32(frame[9:]))
+	if recordKind(frame[4]) != kind || storedBytes > 2*maxContentBytes || contentBytes > maxContentBytes {
+		return nil, 0, damaged("no valid record of kind %c starts at byte %d", kind, offset)
+	}
+	stored, err := s.read(offset+frameBytes, storedBytes)
+	if err != nil {
+		return nil, 0, err
+	}
+	if crc32.Update(crc32.ChecksumIEEE(frame[4:]), crc32.IEEETable, stored) != le.Uint32(frame) {
+		return nil, 0, damaged("the record at byte %d fails its checksum", offset)
+	}
+	decoder, err := decompressor()
+	if err != nil {
+		return nil, 0, err
+	}
+	const slack = 16 // lets the decoder copy whole words
+	content, err = decoder.DecodeAll(stored, make([]byte, 0, contentBytes+slack))
+	if err != nil || int64(len(content)) != contentBytes {
+		return nil, 0, damaged("the record at byte %d does not decompress to its stated length", offset)
+	}
+	return content, offset + frameBytes + storedBytes, nil
+}

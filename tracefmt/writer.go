@@ -1,0 +1,107 @@
+package tracefmt
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Writer writes a trace, one launch at a time. The bytes depend only on what is recorded, not on the order in which
+// thread blocks end.
+type Writer struct {
+	out     *bufio.Writer
+	offset  int64
+	kernels map[*Kernel]writtenKernel
+	index   storedIndex
+	open    *LaunchWriter
+	closed  bool
+}
+
+type writtenKernel struct {
+	offset int64
+	plan   *plan
+}
+
+// NewWriter starts a trace. It buffers what it writes to out.
+func NewWriter(out io.Writer) *Writer {
+	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: map[*Kernel]writtenKernel{}}
+	_ = w.write(le.AppendUint32([]byte(openingMagic), Version)) // fits in the buffer
+	return w
+}
+
+func (w *Writer) write(data []byte) error {
+	w.offset += int64(len(data))
+	_, err := w.out.Write(data)
+	return err
+}
+
+func (w *Writer) writeRecord(kind recordKind, content []byte) (offset int64, err error) {
+	record, err := newRecord(kind, content)
+	if err != nil {
+		return 0, err
+	}
+	offset = w.offset
+	return offset, w.write(record)
+}
+
+// Begin starts a launch, after the previous one has ended. Launches with the same *Kernel share one copy of it.
+func (w *Writer) Begin(launch *Launch) (*LaunchWriter, error) {
+	switch {
+	case w.closed:
+		return nil, errors.New("the trace is closed")
+	case w.open != nil:
+		return nil, errors.New("the trace's previous launch has not ended")
+	case launch.Kernel == nil:
+		return nil, errors.New("the launch has no kernel")
+	}
+	if err := launch.validate(); err != nil {
+		return nil, fmt.Errorf("launch of %q: %w", launch.Kernel.Name, err)
+	}
+	kernel, err := w.kernel(launch.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	w.open = &LaunchWriter{
+		writer: w,
+		plan:   kernel.plan,
+		stored: storedLaunch{KernelOffset: kernel.offset, Launch: *launch},
+		spool:  spool{budget: spoolBytes},
+		ended:  map[int]endedBlock{},
+	}
+	return w.open, nil
+}
+
+func (w *Writer) kernel(kernel *Kernel) (writtenKernel, error) {
+	if written, ok := w.kernels[kernel]; ok {
+		return written, nil
+	}
+	if err := kernel.validate(); err != nil {
+		return writtenKernel{}, err
+	}
+	offset, err := writeMetadata(w, kernelRecord, storeKernel(kernel))
+	if err != nil {
+		return writtenKernel{}, err
+	}
+	w.kernels[kernel] = writtenKernel{offset, newPlan(kernel)}
+	return w.kernels[kernel], nil
+}
+
+// Close ends the trace and leaves the underlying writer open. If a launch has not ended, the trace holds those
+// before it and Close returns an error. A second call does nothing.
+func (w *Writer) Close() error {
+	if w.closed {
+		return nil
+	}
+	w.closed = true
+	var unfinished error
+	if w.open != nil {
+		unfinished = errors.Join(errors.New("the trace's last launch has not ended"), w.open.release())
+	}
+	offset, err := writeMetadata(w, indexRecord, &w.index)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(w.write(append(le.AppendUint64(nil, uint64(offset)), closingMagic...)), w.out.Flush(), unfinished)
+}
