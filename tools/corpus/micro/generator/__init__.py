@@ -1,0 +1,1 @@
+"""The parts of ../generate.py: a module for each part of the GPU."""
