@@ -112,4 +112,8 @@ const (
 	RsqrtF32
 
 	codeCount
+
+	// Compile adds these, and the portable form skips them.
+	setMode // loads MXCSR from A
+	finish
 )

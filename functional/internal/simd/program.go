@@ -8,12 +8,6 @@ import (
 
 const fullMask = 1<<Lanes - 1
 
-// The instructions that Compile adds. The portable form skips them.
-const (
-	setMode = codeCount + iota // loads MXCSR from A
-	finish
-)
-
 // variants is the number of kernels that one Code may have.
 const variants = 16
 
