@@ -8,6 +8,8 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 
 	"codeberg.org/sbinet/npyio/npy"
@@ -42,7 +44,7 @@ func (c Case) CheckBuffers(folder string) error {
 	}
 	var wrong []error
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		got, err := os.ReadFile(filepath.Join(folder, name+".bin"))
+		got, err := os.ReadFile(filepath.Join(folder, savedName(name)))
 		if err == nil {
 			err = outputs[name].check(got)
 		}
@@ -51,6 +53,16 @@ func (c Case) CheckBuffers(folder string) error {
 		}
 	}
 	return errors.Join(wrong...)
+}
+
+var refusedByWindows = regexp.MustCompile(`[:*?"<>|]`)
+
+// savedName is the file that `--save` writes a buffer to.
+func savedName(buffer string) string {
+	if runtime.GOOS == "windows" {
+		buffer = refusedByWindows.ReplaceAllStringFunc(buffer, func(s string) string { return fmt.Sprintf("%%%X", s) })
+	}
+	return buffer + ".bin"
 }
 
 func (c Case) outputs() (map[string]output, error) {
