@@ -27,8 +27,9 @@ type Reader struct {
 }
 
 type launchIndex struct {
-	plan   *plan
-	places []chunkPlace
+	plan          *plan
+	blocks, warps int
+	places        []chunkPlace
 	// loaded holds each chunk for as long as some cursor does.
 	loaded []weak.Pointer[chunk]
 }
@@ -124,8 +125,13 @@ func (r *Reader) loadLaunch(offset int64, kernels map[int64]loadedKernel) error 
 	}
 	stored.Launch.Kernel = loaded.kernel
 	r.launches = append(r.launches, &stored.Launch)
-	chunks := make([]weak.Pointer[chunk], len(stored.Chunks))
-	r.indexes = append(r.indexes, launchIndex{loaded.plan, stored.Chunks, chunks})
+	r.indexes = append(r.indexes, launchIndex{
+		plan:   loaded.plan,
+		blocks: stored.Launch.Grid.Count(),
+		warps:  stored.Launch.Warps(),
+		places: stored.Chunks,
+		loaded: make([]weak.Pointer[chunk], len(stored.Chunks)),
+	})
 	return nil
 }
 
@@ -164,12 +170,12 @@ func (r *Reader) Launches() []*Launch { return r.launches }
 // Warp moves c to the start of a warp. After an error, c has no steps.
 func (r *Reader) Warp(launch, block, warp int, c *Cursor) error {
 	c.reader, c.place = r, [...]int{launch, block, warp}
-	if launch < 0 || launch >= len(r.launches) ||
-		!within(r.launches[launch].Grid.Count()-1, block) || !within(r.launches[launch].Warps()-1, warp) {
+	if uint(launch) >= uint(len(r.indexes)) ||
+		uint(block) >= uint(r.indexes[launch].blocks) || uint(warp) >= uint(r.indexes[launch].warps) {
 		c.fail(errors.New("the trace has no such warp"))
 		return c.err
 	}
-	index, warps := &r.indexes[launch], r.launches[launch].Warps()
+	index, warps := &r.indexes[launch], r.indexes[launch].warps
 	number := sort.Search(len(index.places), func(i int) bool { return block < index.places[i].End })
 	first := 0
 	if number > 0 {
@@ -216,8 +222,8 @@ func (r *Reader) Steps(launch int) iter.Seq2[*WarpStep, error] {
 		}
 		var cursor Cursor
 		var step WarpStep
-		for block := range r.launches[launch].Grid.Count() {
-			for warp := range r.launches[launch].Warps() {
+		for block := range r.indexes[launch].blocks {
+			for warp := range r.indexes[launch].warps {
 				step.ThreadBlock, step.Warp = block, warp
 				_ = r.Warp(launch, block, warp, &cursor) // the cursor keeps the error
 				for cursor.Next(&step.Step) {

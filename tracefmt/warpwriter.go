@@ -1,10 +1,8 @@
 package tracefmt
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
-	"math/bits"
 )
 
 // A segment ends at the first step after it reaches either limit.
@@ -26,8 +24,10 @@ type WarpWriter struct {
 	block      int32
 	stepMask   uint32
 	stepGuards []uint32
-	awaited    []accessPlan
-	arrival    Arrival
+	// awaited is the block's accesses once its guards are known, and accesses counts those recorded.
+	awaited  []accessPlan
+	accesses int
+	arrival  Arrival
 
 	// run counts the correct events since the last miss, and events those before it.
 	run, events int
@@ -37,19 +37,6 @@ type WarpWriter struct {
 
 	memos   []memo
 	scratch []byte
-}
-
-// memo is what only the writer knows of a stream.
-type memo struct {
-	// pattern is the encoding of mask and offsets, unless mask is 0. The three outlive a segment, as the next warp is
-	// likely to repeat them.
-	mask    uint32
-	uses    uint8 // stops at 2
-	offsets [Lanes]int32
-	pattern []byte
-	// missedStride is the latest stride, if its base was mispredicted. One that comes twice running is adopted, so
-	// the jump at the end of an inner loop costs one miss.
-	missedStride uint64
 }
 
 func (w *WarpWriter) startSegment() {
@@ -89,7 +76,7 @@ func (w *WarpWriter) Step(block int32, mask uint32) {
 		w.missStep(block, mask)
 	}
 	w.plan, w.block, w.stepMask = &blocks[block], block, mask
-	w.stepGuards, w.awaited, w.arrival = w.stepGuards[:0], nil, Arrival{}
+	w.stepGuards, w.awaited, w.accesses, w.arrival = w.stepGuards[:0], nil, 0, Arrival{}
 	if w.plan.guards == 0 {
 		w.awaited = w.plan.accesses
 	}
@@ -116,7 +103,7 @@ func (w *WarpWriter) missStep(block int32, mask uint32) {
 }
 
 func (w *WarpWriter) stepIsWhole() bool {
-	return w.plan != nil && len(w.stepGuards) == w.plan.guards && len(w.awaited) == 0
+	return w.plan != nil && len(w.stepGuards) == w.plan.guards && w.accesses == len(w.awaited)
 }
 
 func (w *WarpWriter) endStep() {
@@ -162,136 +149,6 @@ func (w *WarpWriter) Guard(mask uint32) {
 		w.miss(guardLiteral)
 		w.body = le.AppendUint32(w.body, mask)
 	}
-}
-
-// Access records the step's next memory instruction. base is the address of the lowest lane in mask, and offsets
-// holds each lane's distance from it, with 0 for lanes outside mask. If mask is empty, both are ignored.
-func (w *WarpWriter) Access(mask uint32, base uint64, offsets *[Lanes]int32) {
-	a := w.nextAccess(mask)
-	if a == nil {
-		return
-	}
-	m, s := &w.memos[a.entry], &w.streams[a.entry]
-	if m.mask != mask || m.offsets != *offsets {
-		w.scratch = appendPattern(w.scratch[:0], mask, offsets)
-		w.encodeAccess(a, mask, base, w.scratch)
-		if !a.follows {
-			m.mask, m.offsets = mask, *offsets
-		}
-		return
-	}
-	if m.uses == 0 || base != w.base(a, s) || mask != a.lanes(w.stepMask, w.stepGuards) {
-		w.encodeAccess(a, mask, base, m.pattern)
-		return
-	}
-	w.run++
-	if !a.follows {
-		m.missedStride = 0
-		w.advance(s, base)
-	}
-}
-
-// Scattered is Access for addresses that are too far apart for its offsets.
-func (w *WarpWriter) Scattered(mask uint32, addresses *[Lanes]uint64) {
-	a := w.nextAccess(mask)
-	if a == nil {
-		return
-	}
-	var offsets [Lanes]int64
-	base := addresses[bits.TrailingZeros32(mask)]
-	for rest := mask; rest != 0; rest &= rest - 1 {
-		lane := bits.TrailingZeros32(rest)
-		offsets[lane] = int64(addresses[lane] - base)
-	}
-	w.scratch = appendPattern(w.scratch[:0], mask, &offsets)
-	w.encodeAccess(a, mask, base, w.scratch)
-	if !a.follows {
-		w.memos[a.entry].mask = 0
-	}
-}
-
-// nextAccess returns the plan of the step's next access, or nil if there are no addresses to record.
-func (w *WarpWriter) nextAccess(mask uint32) *accessPlan {
-	if len(w.awaited) == 0 || mask&^w.stepMask != 0 {
-		w.fail("an access of basic block %d is out of turn or has lanes outside its step", w.block)
-		return nil
-	}
-	a := &w.awaited[0]
-	w.awaited = w.awaited[1:]
-	switch {
-	case mask != 0:
-		return a
-	case a.lanes(w.stepMask, w.stepGuards) == 0:
-		w.run++
-	default:
-		w.miss(newMask)
-		w.body = le.AppendUint32(w.body, 0)
-	}
-	return nil
-}
-
-func (w *WarpWriter) encodeAccess(a *accessPlan, mask uint32, base uint64, pattern []byte) {
-	m, s := &w.memos[a.entry], &w.streams[a.entry]
-	var expectedPattern []byte
-	if m.uses > 0 {
-		expectedPattern = m.pattern
-	}
-	tag, delta := w.chooseBase(a, base)
-	if mask != a.lanes(w.stepMask, w.stepGuards) {
-		tag |= newMask
-	}
-	if !bytes.Equal(pattern, expectedPattern) {
-		tag |= newPattern
-	}
-	if tag == basePredicted {
-		w.run++
-	} else {
-		w.miss(tag)
-	}
-	if tag&newMask != 0 {
-		w.body = le.AppendUint32(w.body, mask)
-	}
-	if way := tag & baseBits; way == baseJump || way == baseStride {
-		w.body = binary.AppendVarint(w.body, int64(delta))
-	}
-	if tag&newPattern != 0 {
-		w.body = append(binary.AppendUvarint(w.body, uint64(len(pattern))), pattern...)
-	}
-	if !a.follows {
-		m.pattern = append(m.pattern[:0], pattern...)
-		w.advance(s, base)
-	}
-}
-
-// chooseBase picks the way to encode a base and teaches it to the stream. Every way but a seed is free of absolute
-// addresses, so that warps which do the same work on different data have the same body.
-func (w *WarpWriter) chooseBase(a *accessPlan, base uint64) (way byte, delta uint64) {
-	m, s := &w.memos[a.entry], &w.streams[a.entry]
-	expected, stride := w.base(a, s), base-s.base
-	switch {
-	case m.uses == 0 && !a.follows:
-		m.uses = 1
-		w.seeds = append(w.seeds, base)
-		return baseSeed, 0
-	case a.follows && base == expected:
-		return basePredicted, 0
-	case a.follows:
-		return baseJump, base - expected
-	case base == expected:
-		m.missedStride = 0
-		return basePredicted, 0
-	}
-	settled := m.uses == 1 || stride == m.missedStride
-	m.uses, m.missedStride = 2, stride
-	switch {
-	case !settled && base-w.lastBase == s.distance:
-		s.relative = true
-		return baseRelative, 0
-	case settled:
-		s.stride, s.relative = stride, false
-		return baseStride, stride
-	}
-	return baseJump, base - expected
 }
 
 // Wait records the condition on one of the step's polls.
