@@ -1,0 +1,208 @@
+package functional
+
+import (
+	"unsafe"
+
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+// site is a memory instruction. It finds and checks the addresses, and leaves the data to its mover.
+type site struct {
+	instruction int32
+	space       Space
+	direction   Direction
+	base        value
+	offset      uint64
+	bytes       int
+	// wrap keeps the bits that an address has.
+	wrap uint64
+	move mover
+	// index picks the site's entry of threadBlock.regions, and shape that of threadBlock.shapes.
+	index, shape int
+	// resolved is set if an earlier site of the basic block has left the shape of the same register.
+	resolved bool
+	// hidden accesses, which pass arguments, are not reported: the hardware passes those in registers.
+	hidden bool
+	// An ordered site needs the turn for global memory, and one that communicates is followed by signals.
+	ordered, communicates bool
+}
+
+// mover transfers data between registers and at+shape.Offsets[lane], for the lanes of a mask.
+type mover func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32)
+
+// oneAddress is the shape of a single lane's access.
+var oneAddress simd.Shape
+
+func (s *site) execute(w *warp, mask uint32) {
+	c := w.block
+	shape := &c.shapes[s.shape]
+	switch {
+	case s.resolved:
+	case s.base.wide():
+		shape.Resolve64(w.wide(s.base), mask)
+	default:
+		shape.Resolve32(w.row(s.base), mask)
+	}
+	address := (shape.Base + s.offset) & s.wrap
+	if s.direction != Load && !s.communicates && !s.hidden {
+		w.effects++
+	}
+	if shape.Far || address+uint64(shape.Low) > s.wrap || address+uint64(shape.High) > s.wrap {
+		s.executeScattered(w, mask)
+		return
+	}
+	if c.observer != nil && !s.hidden {
+		c.step.Accesses = append(c.step.Accesses, Access{s.instruction, mask, address, &shape.Offsets, nil})
+	}
+	if s.move == nil {
+		return
+	}
+	if s.communicates || (uint32(address)|shape.Bits)&uint32(s.bytes-1) != 0 || !s.executeTogether(w, address, shape, mask) {
+		for left := mask; left != 0; left &= left - 1 {
+			s.executeLane(w, firstLane(left), address+uint64(shape.Offsets[firstLane(left)]))
+		}
+	}
+}
+
+// executeTogether moves every lane's data at once, if it all lies within one buffer.
+func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask uint32) bool {
+	c, space := w.block, s.space
+	if space == GenericSpace {
+		space, address = locate(address)
+	}
+	low, span := address+uint64(shape.Low), uint64(shape.High-shape.Low)+uint64(s.bytes)
+	region := &c.shared
+	switch space {
+	case SharedSpace:
+	case GlobalSpace:
+		if region = c.regions[s.index]; region == nil || !region.holds(low, span) {
+			region = c.grid.device.nearest(low)
+			c.regions[s.index] = region
+		}
+		if s.ordered {
+			c.takeTurn()
+		}
+	case LocalSpace:
+		return s.executeLocal(w, address, shape, mask)
+	default:
+		if region = c.readOnly(space); s.direction != Load {
+			return false
+		}
+	}
+	if region == nil || !region.holds(low, span) {
+		return false
+	}
+	c.space = space
+	s.move(w, region.pointer(address), shape, mask)
+	return true
+}
+
+func (s *site) executeLocal(w *warp, address uint64, shape *simd.Shape, mask uint32) bool {
+	spread := &w.block.lanes.local
+	for left := mask; left != 0; left &= left - 1 {
+		lane := firstLane(left)
+		at := address + uint64(shape.Offsets[lane])
+		if at > maxStackBytes || at+uint64(s.bytes) > uint64(w.stack.top[lane]) {
+			return false
+		}
+		spread.Offsets[lane] = int32(lane*w.stack.stride) + int32(at)
+	}
+	spread.High = int32(len(w.stack.data)) // anything but Low, so that the shape is not taken for uniform
+	w.block.space = LocalSpace
+	s.move(w, unsafe.Pointer(unsafe.SliceData(w.stack.data)), spread, mask)
+	return true
+}
+
+// executeScattered handles addresses that are too far apart for a shape.
+func (s *site) executeScattered(w *warp, mask uint32) {
+	addresses := new(simd.Wide)
+	w.read(s.base, addresses)
+	for lane := range addresses {
+		addresses[lane] = (addresses[lane] + s.offset) & s.wrap * uint64(mask>>lane&1)
+	}
+	if c := w.block; c.observer != nil && !s.hidden {
+		c.step.Accesses = append(c.step.Accesses,
+			Access{s.instruction, mask, addresses[firstLane(mask)], nil, (*[Lanes]uint64)(addresses)})
+	}
+	for left := mask; left != 0 && s.move != nil; left &= left - 1 {
+		s.executeLane(w, firstLane(left), addresses[firstLane(left)])
+	}
+}
+
+func (s *site) executeLane(w *warp, lane int, address uint64) {
+	space := s.space
+	if space == GenericSpace {
+		space, address = locate(address)
+	}
+	at := w.checkedPointer(lane, space, address, s.bytes, s.direction)
+	if w.block.space = space; s.ordered && space == GlobalSpace {
+		w.block.takeTurn()
+	}
+	if s.communicates && (space == GlobalSpace || space == SharedSpace) {
+		w.communicate(s, lane, space, address, at)
+		return
+	}
+	if s.move(w, at, &oneAddress, 1<<lane); s.communicates && s.direction != Load {
+		w.effects++
+	}
+}
+
+// checkedPointer returns the memory of one lane's access, or faults.
+func (w *warp) checkedPointer(lane int, space Space, address uint64, bytes int, direction Direction) unsafe.Pointer {
+	region := w.region(lane, space, address)
+	readOnly := space == ConstSpace || space == ParamSpace
+	if !region.holds(address, uint64(bytes)) || address%uint64(bytes) != 0 || readOnly && direction != Load {
+		w.badAccess(lane, space, address, bytes, direction)
+	}
+	return region.pointer(address)
+}
+
+// region returns the buffer that an address is in or nearest to.
+func (w *warp) region(lane int, space Space, address uint64) Buffer {
+	switch c := w.block; space {
+	case SharedSpace:
+		return c.shared
+	case LocalSpace:
+		return Buffer{Name: "the thread's local memory", Data: w.stack.lane(lane)[:w.stack.top[lane]]}
+	case GlobalSpace:
+		if buffer := c.grid.device.nearest(address); buffer != nil {
+			return *buffer
+		}
+		return Buffer{}
+	default:
+		return *c.readOnly(space)
+	}
+}
+
+func (c *threadBlock) readOnly(space Space) *Buffer {
+	if space == ConstSpace {
+		return &c.grid.program.module.constants
+	}
+	return &c.grid.params
+}
+
+// locate returns the space of a generic address, and the address within that space.
+func locate(address uint64) (Space, uint64) {
+	switch address &^ (WindowBytes - 1) {
+	case SharedWindow:
+		return SharedSpace, address - SharedWindow
+	case LocalWindow:
+		return LocalSpace, address - LocalWindow
+	case ConstWindow:
+		return ConstSpace, address - ConstWindow
+	case ParamWindow:
+		return ParamSpace, address - ParamWindow
+	}
+	return GlobalSpace, address
+}
+
+var windows = [...]uint64{SharedSpace: SharedWindow, LocalSpace: LocalWindow, ConstSpace: ConstWindow, ParamSpace: ParamWindow}
+
+func (b *Buffer) holds(address, bytes uint64) bool {
+	offset, size := address-b.Address, uint64(len(b.Data))
+	return offset < size && bytes <= size-offset
+}
+
+func (b *Buffer) pointer(address uint64) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.SliceData(b.Data)), address-b.Address)
+}

@@ -1,0 +1,224 @@
+package functional
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/warpsim/warpsim/functional/internal/pages"
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+const (
+	maxCallDepth   = 4096
+	maxStackBytes  = 512 << 10
+	stackAlignment = 16
+)
+
+// routine is a function as calls see it. Each has its own part of a warp's registers.
+type routine struct {
+	name  string
+	entry int32
+	area  area
+	// unset are the registers that the function can read before it writes them.
+	unset []value
+	// frame is a register that holds the start of the function's local variables and parameters, if it has any.
+	frame                  value
+	frameBytes, frameAlign int
+	params, results        []slot
+	// reentrant is set if the function can be called while it is running, so that its calls must save its registers.
+	reentrant bool
+}
+
+// slot is where an argument or a result is: in a register, or at an offset from a frame.
+type slot struct {
+	value         value
+	inFrame       bool
+	offset, bytes int
+}
+
+type callSite struct {
+	caller             *routine
+	arguments, results []slot
+	// callees are by address. An indirect call has each lane's in pointer.
+	callees map[uint64]*routine
+	direct  *routine
+	pointer value
+}
+
+// frame is what a call must remember until it returns.
+type frame struct {
+	site   *callSite
+	callee [Lanes]*routine
+	depth  int
+	top    simd.Row
+	saved  []byte
+}
+
+// stack is a warp's local memory. Each lane has stride bytes of it, used up to top.
+type stack struct {
+	data   []byte
+	stride int
+	top    simd.Row
+	// staging holds arguments between their caller's and their callee's slots, which may be the same ones.
+	staging []byte
+}
+
+func (s *stack) reset(frameBytes int) {
+	if frameBytes == 0 && s.data == nil {
+		return
+	}
+	s.reserve(frameBytes)
+	clear(s.data)
+	simd.Fill32(&s.top, uint32(frameBytes), allLanes)
+}
+
+func (s *stack) reserve(bytes int) {
+	if bytes <= s.stride {
+		return
+	}
+	stride := alignUp(max(bytes, 2*s.stride), stackAlignment)
+	data := pages.Aligned(Lanes * stride)
+	for lane := range Lanes {
+		copy(data[lane*stride:], s.lane(lane))
+	}
+	s.data, s.stride = data, stride
+}
+
+func (s *stack) lane(lane int) []byte { return s.data[lane*s.stride:][:s.stride] }
+
+// push takes local memory for one lane, and returns its address.
+func (w *warp) push(lane int, bytes uint64, alignment int) uint64 {
+	s := &w.stack
+	start := alignUp(uint64(s.top[lane]), uint64(alignment))
+	if bytes > maxStackBytes || start+bytes > maxStackBytes {
+		w.fault(lane, "stack overflow: a thread's local memory is limited to %d bytes", maxStackBytes)
+	}
+	s.reserve(int(start + bytes))
+	s.top[lane] = uint32(start + bytes)
+	return start
+}
+
+func (w *warp) clearUnset(r *routine, mask uint32) {
+	for _, v := range r.unset {
+		w.fill(v, 0, mask)
+	}
+}
+
+func (w *warp) call(b *block) {
+	site, mask := b.call, w.path.mask
+	f := &frame{site: site, depth: w.path.join.depth() + 1, top: w.stack.top}
+	if f.depth > maxCallDepth {
+		w.fault(firstLane(mask), "stack overflow: the depth of calls is limited to %d; is the recursion endless?", maxCallDepth)
+	}
+	if area := site.caller.area; site.caller.reentrant {
+		f.saved = pages.Aligned(area.bytes())
+		copy(f.saved, unsafe.Slice((*byte)(w.at(simd.Ref(area.start))), area.bytes()))
+	}
+	j := w.newJoin(b.next, mask)
+	j.frame = f
+	for mask != 0 {
+		callee, lanes := w.callee(site, mask)
+		w.enter(f, callee, lanes)
+		w.schedule(path{block: callee.entry, mask: lanes, join: j})
+		mask &^= lanes
+	}
+}
+
+// callee returns the function that the first lane of a mask calls, and all the lanes that call it.
+func (w *warp) callee(site *callSite, mask uint32) (*routine, uint32) {
+	if site.direct != nil {
+		return site.direct, mask
+	}
+	pointers, lane := &w.block.lanes.out, firstLane(mask)
+	w.read(site.pointer, pointers)
+	callee := site.callees[pointers[lane]]
+	if callee == nil {
+		w.fault(lane, "call through %#x, which is not the address of a function with these parameters", pointers[lane])
+	}
+	return callee, mask & lanesEqual(pointers[:], pointers[lane])
+}
+
+func (w *warp) enter(f *frame, callee *routine, lanes uint32) {
+	w.stage(f.site.arguments, lanes)
+	w.clearUnset(callee, lanes)
+	for left := lanes; left != 0; left &= left - 1 {
+		lane := firstLane(left)
+		if f.callee[lane] = callee; callee.frameBytes > 0 {
+			w.setLane(callee.frame, lane, w.push(lane, uint64(callee.frameBytes), callee.frameAlign))
+		}
+	}
+	w.unstage(callee.params, f.site.arguments, lanes)
+}
+
+func (w *warp) returnFromCall() {
+	j, lanes := w.path.join, w.path.mask
+	for j.frame == nil {
+		j = j.parent
+	}
+	f := j.frame
+	results := f.callee[firstLane(lanes)].results[:len(f.site.results)]
+	w.stage(results, lanes)
+	if f.saved != nil {
+		w.restore(f.site.caller.area, f.saved, lanes)
+	}
+	w.unstage(f.site.results, results, lanes)
+	for left := lanes; left != 0; left &= left - 1 {
+		w.stack.top[firstLane(left)] = f.top[firstLane(left)]
+	}
+	w.leaveJoins(j)
+	j.arrived |= lanes
+	w.withdraw(j, lanes)
+}
+
+// restore copies some lanes of saved registers back.
+func (w *warp) restore(a area, saved []byte, lanes uint32) {
+	live := unsafe.Slice((*byte)(w.at(simd.Ref(a.start))), len(saved))
+	for _, kind := range []storage{inWide, inRow} {
+		size := storageBytes[kind] / Lanes
+		for i := range a.counts[kind] {
+			for left, row := lanes, a.offset(kind, i); left != 0; left &= left - 1 {
+				at := row + firstLane(left)*size
+				copy(live[at:at+size], saved[at:])
+			}
+		}
+	}
+	for i := range a.counts[inPredicate] {
+		before := binary.LittleEndian.Uint32(saved[a.offset(inPredicate, i):])
+		w.setPredicate(value{ref: a.ref(inPredicate, i)}, before, lanes)
+	}
+}
+
+func (w *warp) frameBytes(s slot, lane int) []byte {
+	return w.stack.lane(lane)[int(w.lane(s.value, lane))+s.offset:][:s.bytes]
+}
+
+func (w *warp) stage(slots []slot, lanes uint32) {
+	staged := w.stack.staging[:0]
+	for _, s := range slots {
+		for left := lanes; left != 0; left &= left - 1 {
+			if lane := firstLane(left); s.inFrame {
+				staged = append(staged, w.frameBytes(s, lane)...)
+			} else {
+				staged = binary.LittleEndian.AppendUint64(staged, w.lane(s.value, lane))[:len(staged)+s.bytes]
+			}
+		}
+	}
+	w.stack.staging = staged
+}
+
+// unstage delivers what stage took from the slots of the other side.
+func (w *warp) unstage(slots, from []slot, lanes uint32) {
+	staged := w.stack.staging
+	for i, s := range slots {
+		for left := lanes; left != 0; left &= left - 1 {
+			lane, content := firstLane(left), staged[:from[i].bytes]
+			if staged = staged[len(content):]; s.inFrame {
+				copy(w.frameBytes(s, lane), content)
+			} else {
+				var word [8]byte
+				copy(word[:], content)
+				w.setLane(s.value, lane, binary.LittleEndian.Uint64(word[:]))
+			}
+		}
+	}
+}

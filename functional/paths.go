@@ -1,0 +1,221 @@
+package functional
+
+import (
+	"slices"
+)
+
+// path is a group of lanes that are about to execute the same basic block.
+type path struct {
+	block int32
+	mask  uint32
+	state pathState
+	// join is the innermost place where the lanes are expected.
+	join *join
+	// The fields below belong to a wait, and last until the block after it has begun.
+	barrier   *barrierSite
+	barrierID uint8
+	met       *exchange
+	polled    []poll
+}
+
+type pathState uint8
+
+const (
+	runnable pathState = iota
+	atBarrier
+	atCollective
+	// A spinning path can only go on if memory changes. A yielding one has polled in vain for a while.
+	spinning
+	yielding
+)
+
+// join is where lanes that parted meet again. A call is one too, so the chain of joins is also the call stack.
+type join struct {
+	block            int32
+	pending, arrived uint32
+	parent           *join
+	frame            *frame
+}
+
+func (j *join) depth() int {
+	for ; j != nil; j = j.parent {
+		if j.frame != nil {
+			return j.frame.depth
+		}
+	}
+	return 0
+}
+
+// pickPath makes the newest runnable path the current one.
+func (w *warp) pickPath() bool {
+	for range 2 {
+		for i := len(w.paths) - 1; i >= 0; i-- {
+			if w.paths[i].state == runnable {
+				w.path = w.paths[i]
+				w.paths = append(w.paths[:i], w.paths[i+1:]...)
+				return true
+			}
+		}
+		if !w.block.grid.program.polls || !w.wakePollers() {
+			break
+		}
+	}
+	return false
+}
+
+// advance moves the current path, and reports whether it is still the current one.
+func (w *warp) advance(to int32) bool {
+	w.path.block = to
+	if j := w.path.join; j == nil || j.block != to || j.frame != nil {
+		return true
+	}
+	w.schedule(path{block: to, mask: w.path.mask, join: w.path.join})
+	return false
+}
+
+// schedule queues lanes to run, unless they have reached their join.
+func (w *warp) schedule(p path) {
+	if j := p.join; j != nil && j.block == p.block && j.frame == nil {
+		j.arrived |= p.mask
+		w.withdraw(j, p.mask)
+		return
+	}
+	for i := range w.paths {
+		if other := &w.paths[i]; other.block == p.block && other.join == p.join && other.state == runnable &&
+			other.met == nil && other.polled == nil {
+			other.mask |= p.mask
+			return
+		}
+	}
+	w.paths = append(w.paths, p)
+}
+
+// suspend sets the current path aside.
+func (w *warp) suspend(state pathState) {
+	w.path.state = state
+	w.paths = append(w.paths, w.path)
+}
+
+// openJoin has the current path's lanes meet again at a block.
+func (w *warp) openJoin(at int32) {
+	if j := w.path.join; at != noBlock && (j == nil || j.block != at || j.frame != nil) {
+		w.path.join = w.newJoin(at, w.path.mask)
+	}
+}
+
+func (w *warp) newJoin(at int32, lanes uint32) *join {
+	j := w.spareJoins
+	if j == nil {
+		j = new(join)
+	}
+	w.spareJoins = j.parent
+	*j = join{block: at, pending: lanes, parent: w.path.join}
+	return j
+}
+
+// withdraw stops a join from waiting for some lanes. If they were the last, those that have arrived go on.
+func (w *warp) withdraw(j *join, lanes uint32) {
+	if j.pending &^= lanes; j.pending != 0 {
+		return
+	}
+	w.release(j)
+	j.parent, w.spareJoins = w.spareJoins, j
+}
+
+func (w *warp) release(j *join) {
+	if lanes := j.arrived; lanes != 0 {
+		j.arrived = 0
+		w.schedule(path{block: j.block, mask: lanes, join: j.parent})
+	}
+}
+
+// blockedJoin returns the innermost join at which other lanes wait for this path.
+func (p *path) blockedJoin() *join {
+	j := p.join
+	for j != nil && j.arrived == 0 {
+		j = j.parent
+	}
+	return j
+}
+
+// releaseJoin lets lanes go on without those that they wait for, and reports whether there were any.
+func (w *warp) releaseJoin() bool {
+	for i := range w.paths {
+		if j := w.paths[i].blockedJoin(); j != nil {
+			w.release(j)
+			return true
+		}
+	}
+	return false
+}
+
+// branchApart queues the lanes that took a branch which others did not. The arm that comes first in the text runs
+// first, except that lanes which only leave the kernel do so at once.
+func (w *warp) branchApart(b *block) {
+	before := len(w.paths)
+	w.schedule(path{block: b.target, mask: w.path.mask, join: w.path.join})
+	if last := len(w.paths) - 1; last == before && last > 0 && b.target > b.next && w.paths[last-1].block == b.next &&
+		!w.block.grid.program.blocks[b.target].onlyLeaves() {
+		w.paths[last-1], w.paths[last] = w.paths[last], w.paths[last-1]
+	}
+}
+
+func (b *block) onlyLeaves() bool {
+	return b.length == 1 && !b.guard.present && (b.end == exits || b.end == returns)
+}
+
+// branchTable is the operands of brx.idx.
+type branchTable struct {
+	index   value
+	targets []int32
+}
+
+func (w *warp) branchByTable(b *block) {
+	w.openJoin(b.join)
+	indexes, j := w.row(b.table.index), w.path.join
+	for left := w.path.mask; left != 0; {
+		lane := firstLane(left)
+		if int(indexes[lane]) >= len(b.table.targets) {
+			w.fault(lane, "the branch index is %d, but there are only %d targets", indexes[lane], len(b.table.targets))
+		}
+		same := lanesEqual(indexes[:], indexes[lane]) & left
+		w.schedule(path{block: b.table.targets[indexes[lane]], mask: same, join: j})
+		left &^= same
+	}
+}
+
+func lanesEqual[T uint32 | uint64](values []T, to T) (mask uint32) {
+	for lane, v := range values {
+		if v == to {
+			mask |= 1 << lane
+		}
+	}
+	return mask
+}
+
+// exit ends the current path's threads. Nothing waits for them any longer.
+func (w *warp) exit() {
+	w.live &^= w.path.mask
+	w.leaveJoins(nil)
+	if w.live == 0 {
+		w.block.retire()
+		return
+	}
+	for id, lanes := range w.arriving {
+		if lanes != 0 {
+			w.completeArrival(uint8(id))
+		}
+	}
+	if slices.ContainsFunc(w.paths, func(p path) bool { return p.state == atCollective }) {
+		w.completeCollectives()
+	}
+}
+
+// leaveJoins withdraws the current path from its joins, up to but not including one.
+func (w *warp) leaveJoins(until *join) {
+	for j := w.path.join; j != until; {
+		parent := j.parent
+		w.withdraw(j, w.path.mask)
+		j = parent
+	}
+}

@@ -1,0 +1,138 @@
+package functional
+
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
+
+const maxPolledBytes = 16
+
+// signals follows the coherent writes of a kernel that polls, by address, so that each poll can be reported as a
+// condition which holds on any GPU.
+type signals map[uint64]*signal
+
+type signal struct {
+	writes uint32
+	// writer is the warp that wrote last, numbered within the launch.
+	writer int
+	// highestBlock is the highest that has written, and residents the most that were alive at a write.
+	highestBlock, residents int
+	// history holds the latest writes, from when a poll first read the address in a loop.
+	history []snapshot
+	watched bool
+}
+
+type snapshot struct {
+	data  [maxPolledBytes]byte
+	bytes uint8
+}
+
+func snapshotOf(memory []byte) (s snapshot) {
+	s.bytes = uint8(copy(s.data[:], memory))
+	return s
+}
+
+// poll is one lane's coherent read.
+type poll struct {
+	space   Space
+	address uint64
+	atomic  bool
+	memory  []byte
+	read    snapshot
+	signal  *signal
+	// writes is the number that the read reflects.
+	writes uint32
+}
+
+func (p poll) outdated() bool {
+	return !bytes.Equal(p.memory, p.read.data[:p.read.bytes]) || !p.atomic && p.signal.writes > p.writes
+}
+
+func (s *signal) forgetWrite() {
+	s.writes--
+	s.history = s.history[:max(len(s.history)-1, 0)]
+}
+
+func (w *warp) signalAt(space Space, address uint64) *signal {
+	all := w.block.signals
+	if space == GlobalSpace {
+		all = w.block.grid.signals
+	}
+	if all[address] == nil {
+		all[address] = &signal{writer: -1}
+	}
+	return all[address]
+}
+
+func (w *warp) number() int { return w.block.index*len(w.block.warps) + w.index }
+
+// communicate performs one lane's coherent access in a kernel that polls.
+func (w *warp) communicate(s *site, lane int, space Space, address uint64, at unsafe.Pointer) {
+	memory := unsafe.Slice((*byte)(at), s.bytes)
+	state, before := w.signalAt(space, address), snapshotOf(memory)
+	if s.direction == Load || s.direction == Atomic {
+		p := poll{space, address, s.direction == Atomic, memory, before, state, state.writes}
+		if w.recordPoll(&p, lane); p.read != before {
+			at = unsafe.Pointer(&w.block.lanes.out)
+			*(*[maxPolledBytes]byte)(at) = p.read.data
+		}
+	}
+	s.move(w, at, &oneAddress, 1<<lane)
+	if s.direction == Load {
+		return
+	}
+	after := snapshotOf(memory)
+	if after != before {
+		w.effects++
+	}
+	state.writes++
+	state.writer, state.highestBlock = w.number(), max(state.highestBlock, w.block.index)
+	if space == GlobalSpace {
+		state.residents = max(state.residents, len(w.block.grid.turns.sleepers)+1)
+	}
+	if state.watched {
+		state.history = append(state.history, after)
+	}
+	if w.spin.loop != nil {
+		w.spin.written = append(w.spin.written, state)
+	}
+}
+
+// recordPoll decides what a poll reads and which writes it waits for.
+//
+// After a failed pass it reads the very next write, however many have followed. So the loop ends on the first write
+// that satisfies it, and its condition leaves out what other threads went on to do. A poll that has not failed waits
+// only for the first write, or for the warp's own: anything more would chain thread blocks that can overlap.
+func (w *warp) recordPoll(p *poll, lane int) {
+	c, state := w.block, p.signal
+	awaited := min(state.writes, 1)
+	if i := slices.IndexFunc(w.spin.failed, func(q poll) bool { return q.signal == state }); i >= 0 {
+		later := int(state.writes) - int(w.spin.failed[i].writes) - 1
+		if at := len(state.history) - 1 - later; !p.atomic && later > 0 && at >= 0 && state.history[at].bytes == p.read.bytes {
+			p.read, p.writes = state.history[at], state.writes-uint32(later)
+		}
+		awaited = p.writes
+	} else if state.writer == w.number() {
+		awaited = state.writes
+	}
+	if w.spin.loop != nil {
+		state.watched = true
+		w.spin.polls = append(w.spin.polls, *p)
+	}
+	if lane == firstLane(c.step.Mask) || len(w.spin.polls) == 1 {
+		w.spin.notePoll(p.address, *(*uint64)(unsafe.Pointer(&p.read.data)))
+	}
+	if awaited == 0 {
+		return
+	}
+	if state.highestBlock > c.index {
+		c.residents = max(c.residents, state.residents)
+	}
+	access := int32(len(c.step.Accesses) - 1)
+	if c.observer != nil && !slices.ContainsFunc(c.step.Waits, func(wait Wait) bool {
+		return wait.Access == access && wait.Address == p.address
+	}) {
+		c.step.Waits = append(c.step.Waits, Wait{access, p.space, p.address, awaited})
+	}
+}

@@ -1,0 +1,159 @@
+package functional
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+// warp is 32 threads. Those that are at the same place form a path, and one path runs at a time.
+type warp struct {
+	block                   *threadBlock
+	index                   int
+	registers, constantsEnd unsafe.Pointer
+	// live has the lanes that have not exited.
+	live uint32
+	// path is running, and paths are the others, apart from lanes that wait at a join.
+	path       path
+	paths      []path
+	spareJoins *join
+	// instruction is the one being executed, for messages.
+	instruction int32
+	// carry is each lane's flag for extended arithmetic.
+	carry uint32
+	// arriving has, for each barrier, the lanes that are there before the rest of the warp.
+	arriving [barrierCount]uint32
+	stack    stack
+	// effects counts what the warp has done that running the same code again would add to.
+	effects uint64
+	spin    spin
+}
+
+func (w *warp) reset(lanes uint32) {
+	w.live, w.carry, w.arriving = lanes, 0, [barrierCount]uint32{}
+	w.paths = append(w.paths[:0], path{mask: lanes})
+	w.spin.reset()
+	entry := w.block.grid.program.entry
+	w.stack.reset(entry.frameBytes)
+	w.clearUnset(entry, allLanes)
+}
+
+func (w *warp) at(ref simd.Ref) unsafe.Pointer {
+	if ref < 0 {
+		return unsafe.Add(w.constantsEnd, ref)
+	}
+	return unsafe.Add(w.registers, ref)
+}
+
+func (w *warp) row(v value) *simd.Row     { return (*simd.Row)(w.at(v.ref)) }
+func (w *warp) wide(v value) *simd.Wide   { return (*simd.Wide)(w.at(v.ref)) }
+func (w *warp) predicate(v value) *uint32 { return (*uint32)(w.at(v.ref)) }
+
+func (w *warp) passing(g guard, mask uint32) uint32 {
+	return mask & (*(*uint32)(w.at(g.ref)) ^ g.invert)
+}
+
+// firstLane returns the lowest lane of a mask that is not empty.
+func firstLane(mask uint32) int { return bits.TrailingZeros32(mask) % Lanes }
+
+// run executes the warp until none of its paths can go on, and reports whether any could.
+func (w *warp) run() (moved bool) {
+	for w.pickPath() {
+		for moved = true; w.execute(); {
+		}
+	}
+	if w.spin.loop != nil {
+		w.endPass()
+	}
+	return moved
+}
+
+// execute runs the current path's basic block, and reports whether the path can go straight on.
+func (w *warp) execute() bool {
+	c := w.block
+	b := &c.grid.program.blocks[w.path.block]
+	if (w.spin.loop != nil || b.loop != nil) && !w.followLoop(b) {
+		return false
+	}
+	if b.collective != nil && w.path.mask != w.live && !w.gather(b) {
+		return false
+	}
+	step, mask := &c.step, w.path.mask
+	step.Block, step.Mask, step.Arrival = w.path.block, mask, Arrival{}
+	step.Guards, step.Accesses, step.Waits = step.Guards[:0], step.Accesses[:0], step.Waits[:0]
+	w.act(b.actions, mask)
+	taken := mask
+	if b.guard.present {
+		taken = w.passing(b.guard, mask)
+		step.Guards = append(step.Guards, taken)
+	}
+	w.instruction = b.last
+	c.counts.warp += b.length
+	c.counts.thread += b.length * uint64(bits.OnesCount32(mask))
+	if c.executed += b.length; c.executed > c.nextCheck {
+		c.checkLimits(w)
+	}
+	continues := w.leave(b, taken)
+	switch {
+	case c.observer == nil:
+	case w.spin.loop != nil:
+		w.deferStep(step)
+	default:
+		c.observer.Step(w.index, step)
+	}
+	return continues
+}
+
+func (w *warp) act(actions []action, mask uint32) {
+	for i := 0; i < len(actions); i++ {
+		switch a := &actions[i]; a.kind {
+		case runRows:
+			a.rows.Run(w.registers, w.constantsEnd, mask)
+		case runCode:
+			w.instruction = a.instruction
+			a.run(w, mask)
+		case beginGuard:
+			c, passing := w.block, w.passing(a.guard, mask)
+			c.step.Guards = append(c.step.Guards, passing)
+			if passing != 0 {
+				w.act(actions[i+1:][:a.guarded], passing)
+			} else if c.observer != nil && c.grid.Kernel.Instructions[a.instruction].Memory != nil {
+				c.step.Accesses = append(c.step.Accesses, Access{Instruction: a.instruction, Offsets: &oneAddress.Offsets})
+			}
+			i += a.guarded
+		}
+	}
+}
+
+// leave sends the lanes that executed the block's last instruction where it says, and the rest to the next block.
+func (w *warp) leave(b *block, taken uint32) bool {
+	if b.end == fallsThrough || taken == 0 {
+		return w.advance(b.next)
+	}
+	if taken == w.path.mask && b.end == branches {
+		return w.advance(b.target)
+	}
+	if rest := w.path.mask &^ taken; rest != 0 {
+		w.openJoin(b.join)
+		w.schedule(path{block: b.next, mask: rest, join: w.path.join})
+		w.path.mask = taken
+	}
+	switch b.end {
+	case branches:
+		w.branchApart(b)
+	case branchesByTable:
+		w.branchByTable(b)
+	case calls:
+		w.call(b)
+	case returns:
+		w.returnFromCall()
+	case exits:
+		w.exit()
+	case traps:
+		w.fault(firstLane(taken), "the kernel executed a trap")
+	case arrives:
+		w.arrive(b)
+	}
+	return false
+}
