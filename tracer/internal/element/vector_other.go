@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package element
+
+func vectorSingles([]float32, uint64, floats) int { return 0 }
+
+func vectorWords([]uint32, uint64, integers) int { return 0 }
