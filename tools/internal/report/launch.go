@@ -1,0 +1,90 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/warpsim/warpsim/replay"
+)
+
+const (
+	shownPipes  = 4
+	shownStalls = 4
+	shownLines  = 5
+)
+
+// Launch describes one launch in full.
+func Launch(gpu string, launch *replay.Launch) string {
+	var p page
+	metrics := launch.Metrics
+	p.line("%s on %s", strings.TrimRight(fit(launch.Kernel, 60), " "), gpu)
+	p.row("time", "%s, %s cycles (%.0f%% is launch overhead)", duration(metrics[timeMetric]),
+		count(metrics[cyclesMetric]), percent(metrics[overheadMetric], metrics[cyclesMetric]))
+	name, evidence := bound(launch)
+	p.row("bound by", "%s: %s", name, evidence)
+	p.row("grid", "%s %s of %s threads, %.0f registers each, %.1f waves", shape(launch.Traced.Grid),
+		english.PluralWord(launch.Traced.Grid.Count(), "block", ""), shape(launch.Traced.Block),
+		metrics["launch__registers_per_thread"], metrics["launch__waves_per_multiprocessor"])
+	p.row("occupancy", "%.0f%% achieved, %.0f%% possible (limited by %s)",
+		metrics["sm__warps_active"+ofActive], metrics["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)
+	p.row("executed", "%s warp instructions, %.1f of 32 lanes active",
+		count(metrics["smsp__inst_executed.sum"]), metrics["smsp__thread_inst_executed_per_inst_executed.ratio"])
+	p.row("pipe use", "%s", listUses(pipeUses(launch)[:1+shownPipes]))
+	p.row("memory use", "%s", listUses(memoryUses(launch)))
+	p.row("hit rates", "L1 %.0f%%, L2 %.0f%%; DRAM reads %s and writes %s",
+		metrics["l1tex__t_sector_hit_rate.pct"], metrics["lts__t_sector_hit_rate.pct"],
+		size(metrics["dram__bytes_read.sum"]), size(metrics["dram__bytes_write.sum"]))
+	p.conflicts(launch)
+	p.stalls(launch)
+	p.lines(launch)
+	return p.String()
+}
+
+func listUses(uses []use) string {
+	var items []string
+	for _, u := range uses {
+		items = append(items, fmt.Sprintf("%s %.0f%%", u.label, u.percent))
+	}
+	return strings.Join(items, ", ")
+}
+
+func (p *page) conflicts(launch *replay.Launch) {
+	var passes, conflicts float64
+	for _, operation := range []string{"ld.sum", "st.sum", "atom.sum"} {
+		passes += launch.Metrics["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_"+operation]
+		conflicts += launch.Metrics["l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_"+operation]
+	}
+	if passes > 0 {
+		p.row("shared", "%s passes, %.0f%% of them due to bank conflicts", count(passes), percent(conflicts, passes))
+	}
+}
+
+func (p *page) stalls(launch *replay.Launch) {
+	total := totalCost(launch)
+	p.line("")
+	p.line("stalls, by share of warp cycles")
+	for _, reason := range rankStalls(&total)[:shownStalls] {
+		if share := percent(total.Stalled[reason], total.Cycles()); share >= 0.5 {
+			p.line("%4.0f%%  %-18s  %s", share, reason, strings.TrimPrefix(reason.Meaning(), "waiting "))
+		}
+	}
+}
+
+func (p *page) lines(launch *replay.Launch) {
+	const placeColumns = 22
+	total, lines := totalCost(launch), rankLines(launch)
+	lines = lines[:min(len(lines), shownLines)]
+	placeWidth, stallWidth := 0, 0
+	for _, line := range lines {
+		placeWidth = max(placeWidth, len(line.place(placeColumns)))
+		stallWidth = max(stallWidth, len(rankStalls(&line.Cost)[0].String()))
+	}
+	p.line("")
+	p.line("costliest lines, with their main stalls")
+	for _, line := range lines {
+		p.line("%4.0f%%  %s  %-*s  %s", percent(line.Cycles(), total.Cycles()),
+			fit(line.place(placeColumns), placeWidth), stallWidth, rankStalls(&line.Cost)[0], line.text)
+	}
+}

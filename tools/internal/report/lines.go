@@ -1,0 +1,63 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// sourceLine is a line of source or of PTX.
+type sourceLine struct {
+	path   string
+	number int
+}
+
+// place is the line's file name and number, in at most room columns.
+func (l sourceLine) place(room int) string {
+	number := fmt.Sprintf(":%d", l.number)
+	name := l.path[strings.LastIndexAny(l.path, `/\`)+1:]
+	return strings.TrimRight(fit(name, max(room-len(number), 1)), " ") + number
+}
+
+type lineCost struct {
+	sourceLine
+	text string
+	timing.Cost
+}
+
+// rankLines returns the lines that a launch spends warp cycles on, the costliest first.
+func rankLines(launch *replay.Launch) []*lineCost {
+	var ranked []*lineCost
+	found := map[sourceLine]*lineCost{}
+	for i := range launch.Instructions {
+		if launch.Instructions[i].Cycles() == 0 {
+			continue
+		}
+		line, text := lineOf(launch.Traced.Kernel, i)
+		if found[line] == nil {
+			found[line] = &lineCost{sourceLine: line, text: strings.Join(strings.Fields(text), " ")}
+			ranked = append(ranked, found[line])
+		}
+		found[line].Add(&launch.Instructions[i])
+	}
+	slices.SortStableFunc(ranked, func(a, b *lineCost) int { return cmp.Compare(b.Cycles(), a.Cycles()) })
+	return ranked
+}
+
+// lineOf returns an instruction's innermost line in the file of the function that it was inlined into, so that an
+// intrinsic from a header is charged to its call. Without line information, it returns the line of PTX.
+func lineOf(kernel *tracefmt.Kernel, index int) (line sourceLine, text string) {
+	instruction := &kernel.Instructions[index]
+	for _, source := range instruction.Source {
+		if source.Line > 0 && source.File == instruction.Source[len(instruction.Source)-1].File {
+			file := kernel.SourceFiles[source.File]
+			return sourceLine{file.Path, source.Line}, file.Lines[source.Line]
+		}
+	}
+	return sourceLine{kernel.File, instruction.Line}, instruction.Text
+}

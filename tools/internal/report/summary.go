@@ -1,0 +1,80 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/warpsim/warpsim/replay"
+)
+
+const shownRows = 16
+
+// group is a row of the summary: one launch, or all those of a kernel.
+type group struct {
+	longest, launches int
+	nanoseconds       float64
+}
+
+// Summary describes a replay: a single launch in full, and several in a table.
+func Summary(report *replay.Report) string {
+	if len(report.Launches) == 1 {
+		return Launch(report.GPU, &report.Launches[0])
+	}
+	var p page
+	var nanoseconds, cycles float64
+	for _, launch := range report.Launches {
+		nanoseconds += launch.Metrics[timeMetric]
+		cycles += launch.Metrics[cyclesMetric]
+	}
+	p.line("%d launches on %s: %s, %s cycles", len(report.Launches), report.GPU, duration(nanoseconds), count(cycles))
+	if len(report.Launches) > 0 {
+		p.table(report.Launches, nanoseconds)
+	}
+	return p.String()
+}
+
+func (p *page) table(launches []replay.Launch, nanoseconds float64) {
+	const layout, kernelColumns = "%6s  %s  %5s  %9s  %5s  %s", 26
+	groups := groupLaunches(launches)
+	p.line("")
+	p.line(layout, "launch", fit("kernel", kernelColumns), "count", "time", "share", "bound by")
+	for _, g := range groups[:min(len(groups), shownRows)] {
+		limit, _ := bound(&launches[g.longest])
+		p.line(layout, strconv.Itoa(g.longest), fit(launches[g.longest].Kernel, kernelColumns), strconv.Itoa(g.launches),
+			duration(g.nanoseconds), count(percent(g.nanoseconds, nanoseconds))+"%", limit)
+	}
+	if len(groups) > shownRows {
+		p.line("%6s  and %s", "", english.Plural(len(groups)-shownRows, "shorter kernel", ""))
+	}
+	p.line("")
+	if len(groups) < len(launches) {
+		p.line("A row adds up a kernel's launches, and names the longest.")
+	}
+	p.line("--launch N shows one launch in full.")
+}
+
+// groupLaunches keeps launches apart and in order if they fit the screen, and otherwise ranks the kernels.
+func groupLaunches(launches []replay.Launch) []*group {
+	var groups []*group
+	byKernel := map[string]*group{}
+	few := len(launches) <= shownRows
+	for i, launch := range launches {
+		g := byKernel[launch.Kernel]
+		if g == nil || few {
+			g = &group{longest: i}
+			groups, byKernel[launch.Kernel] = append(groups, g), g
+		}
+		g.launches++
+		g.nanoseconds += launch.Metrics[timeMetric]
+		if launch.Metrics[timeMetric] > launches[g.longest].Metrics[timeMetric] {
+			g.longest = i
+		}
+	}
+	if !few {
+		slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(b.nanoseconds, a.nanoseconds) })
+	}
+	return groups
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/progress"
+	"github.com/warpsim/warpsim/tools/internal/report"
+	"github.com/warpsim/warpsim/tracefmt"
+	"github.com/warpsim/warpsim/tracer"
+)
+
+func setFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "set", Usage: "change a `KEY=VALUE` of the GPU, as in l2.size=6MiB"}
+}
+
+func replayFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "gpu", Value: "h100", Usage: "simulate this `GPU`: a preset or a TOML file"},
+		setFlag(),
+		switchFlag("cold", "empty the caches before each launch"),
+		numberFlag("launch", "report on launch `N` alone, counting from 0"),
+		switchFlag("json", "print every metric as JSON"),
+	}
+}
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "trace, replay and report in one step", ArgsUsage: inputUsage,
+		Description: "warpsim run --example sgemm --set sm.count=66",
+		Flags:       append(inputFlags(), replayFlags()...),
+		Action:      run,
+	}
+}
+
+func replayCommand() *cli.Command {
+	return &cli.Command{
+		Name: "replay", Usage: "time a trace on a GPU", ArgsUsage: "TRACE",
+		Description: "warpsim replay sgemm.trace --set l2.size=6MiB --cold",
+		Flags:       append(replayFlags(), jobsFlag()),
+		Action: func(c *cli.Context) error {
+			gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
+			if err != nil {
+				return err
+			}
+			return withTrace(c, func(trace *tracefmt.Reader) error { return simulate(c.Context, c, trace, gpu) })
+		},
+	}
+}
+
+func run(c *cli.Context) error {
+	gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
+	if err != nil {
+		return err
+	}
+	spool, err := os.CreateTemp("", "warpsim-*.trace")
+	if err != nil {
+		return fmt.Errorf("making a temporary trace: %w", err)
+	}
+	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
+	ctx := c.Context
+	// Without a name, the file goes with the process however that ends. Windows keeps the name of an open file.
+	if os.Remove(spool.Name()) != nil {
+		var stop context.CancelFunc
+		ctx, stop = interruptible(ctx)
+		defer stop()
+	}
+	if err := withInput(c, "tracing", func(w *tracer.Workload) error { return w.Trace(ctx, spool) }); err != nil {
+		return err
+	}
+	size, err := spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	trace, err := tracefmt.NewReader(spool, size)
+	if err != nil {
+		return err
+	}
+	return simulate(ctx, c, trace, gpu)
+}
+
+func loadGPU(name string, settings []string) (*timing.GPU, error) {
+	gpu, err := timing.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	for _, setting := range settings {
+		key, value, found := strings.Cut(setting, "=")
+		if !found {
+			return nil, fmt.Errorf("--set %s: expected KEY=VALUE; warpsim gpus %s lists the keys", setting, name)
+		}
+		if err := gpu.Set(strings.TrimSpace(key), strings.TrimSpace(value)); err != nil {
+			return nil, fmt.Errorf("--set: %w", err)
+		}
+	}
+	return gpu, gpu.Validate()
+}
+
+func simulate(ctx context.Context, c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error {
+	chosen := c.Int("launch")
+	if launches := len(trace.Launches()); chosen >= launches {
+		return fmt.Errorf("--launch is %d, and the trace's last launch is %d", chosen, launches-1)
+	}
+	update, erase := progress.Start(c.App.ErrWriter, "replaying")
+	outcome, err := replay.Run(ctx, trace, gpu, replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update})
+	erase()
+	if err != nil {
+		return err
+	}
+	if c.IsSet("launch") { // the launches before it still ran, for what they leave in the caches
+		outcome.Launches = outcome.Launches[chosen : chosen+1]
+	}
+	printNotes(c, outcome.Notes)
+	if c.Bool("json") {
+		return printJSON(c, outcome)
+	}
+	_, err = io.WriteString(c.App.Writer, report.Summary(outcome))
+	return err
+}
+
+func printNotes(c *cli.Context, notes []string) {
+	for _, note := range notes {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "warpsim: note: %s\n", note)
+	}
+}
+
+func printJSON[T any](c *cli.Context, value T) error {
+	encoder := json.NewEncoder(c.App.Writer)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
