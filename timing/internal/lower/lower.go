@@ -1,43 +1,82 @@
 package lower
 
-import "github.com/warpsim/warpsim/tracefmt"
+import (
+	"fmt"
 
-// Kernel lowers k for target.
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// lowering is the state of one kernel on its way to a Program.
+type lowering struct {
+	kernel *tracefmt.Kernel
+	target Target
+	*graph
+	blocks    []block
+	ops       []op
+	registers []register
+	// carry stands for the carry flag.
+	carry      int32
+	usesShared bool
+	// lastWrite has the index of the op that last wrote each register, during simplification.
+	lastWrite []int32
+	aligned   alignments
+	// placed has the values that are computed once and read wherever their place dominates.
+	placed map[placeKey][]placement
+	// awaited has, for each register, the slots through which its value may come from another region.
+	awaited []uint16
+
+	numbers  arena[int32]
+	operands arena[operand]
+}
+
+// A block is what lowering knows of a basic block.
+type block struct {
+	// body and tail are its machine code. The tail transfers control.
+	body, tail []inst
+	// diverges is set if lanes may part at its branch, and divergent if it may run with some of them waiting at join.
+	diverges, divergent bool
+	join                int32
+	// arms are the blocks that its branch has become the guard of, and after is where they meet.
+	arms  []int32
+	after int32
+	// armGuard is the predicate that it runs under if it is such an arm, or None.
+	armGuard int32
+	// exit is the block that its branch stands for, if that has become an EXIT, or None.
+	exit     int32
+	unrolled bool
+	liveIn   []int32
+}
+
+// Kernel lowers k for target. It fails if k has an instruction that it has no rule for.
 func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
-	p := &Program{Regions: make([]Region, len(k.Blocks)), Registers: target.Registers, kernel: k, longest: 1}
-	if p.Registers == 0 {
-		p.Registers = 32
+	if k.Language != "ptx" {
+		return nil, fmt.Errorf("%s: cannot time kernel %s: its language is %q, not ptx", k.File, k.Name, k.Language)
 	}
-	units := map[tracefmt.Class]Unit{
-		tracefmt.Float: FMA, tracefmt.Transcendent: XU, tracefmt.Convert: XU, tracefmt.Collective: Shuffle,
-		tracefmt.Barrier: Barrier, tracefmt.Fence: Fence, tracefmt.Branch: Branch, tracefmt.Call: Branch,
-		tracefmt.Return: Branch, tracefmt.Exit: Branch,
+	l := &lowering{kernel: k, target: target, graph: newGraph(k.Blocks), placed: map[placeKey][]placement{}}
+	l.blocks = make([]block, len(k.Blocks))
+	for b := range l.blocks {
+		l.blocks[b] = block{join: None, after: None, armGuard: None, exit: None}
 	}
-	for b, block := range k.Blocks {
-		region := &p.Regions[b]
-		region.Blocks = []int32{int32(b)}
-		p.starts = append(p.starts, []*Region{region})
-		var guards, accesses int16
-		for i := block.First; i < block.End; i++ {
-			in := &k.Instructions[i]
-			out := Instruction{Source: i, Guard: None, Access: None, Unit: units[in.Class], Stall: 2, Signal: None}
-			if in.Guard.Kind != tracefmt.NoOperand {
-				out.Guard = guards
-				guards++
-			}
-			if in.Memory == nil {
-				out.Wait = 1
-			} else {
-				out.Unit, out.Access, out.Bytes = Memory, accesses, uint8(in.Memory.Bytes)
-				accesses++
-				if len(in.Dst) > 0 {
-					out.Signal = 0
-				}
-			}
-			if in.Class != tracefmt.Move {
-				region.Code = append(region.Code, out)
-			}
-		}
+	if err := l.decode(); err != nil {
+		return nil, err
 	}
-	return p, nil
+	l.pass(l.propagate)
+	l.findAlignments()
+	l.pass(l.fuse)
+	l.findSpreads()
+	for _, b := range l.order {
+		l.mergeAccesses(b)
+		l.planUnrolling(b)
+		l.expandBlock(b)
+	}
+	for _, b := range l.order {
+		l.shapeBranch(b)
+	}
+	l.reconverge()
+	for _, b := range l.order {
+		l.balancePipes(b)
+	}
+	l.findLiveness()
+	l.assignCrossingSlots()
+	return l.program(), nil
 }

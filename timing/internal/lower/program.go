@@ -40,7 +40,9 @@ type Target struct {
 	// Interval is the least number of cycles between two issues to a unit.
 	Interval        [UnitCount]int
 	UniformDatapath bool
-	MaxRegisters    int
+	// ConstantOperands is set for GPUs before Hopper, whose instructions read kernel parameters without loading them.
+	ConstantOperands bool
+	MaxRegisters     int
 	// Registers is the assembler's count for each thread, or 0 to estimate it.
 	Registers int
 }
@@ -69,6 +71,8 @@ type Region struct {
 	// absent has, for each predicated arm, the step that stands in when no lane takes it. Other entries are nil, and so
 	// is the slice if there is no such arm.
 	absent []*tracefmt.Step
+	// opcodes has an entry for each of Code.
+	opcodes []*opcode
 }
 
 // Instruction is one machine instruction. As on the hardware, a dependence on a result of fixed latency is a count of
@@ -90,4 +94,7 @@ type Instruction struct {
 	// Bytes is the size of each lane's access. It exceeds the traced size where adjacent accesses were merged, and
 	// Access is then the lowest of them.
 	Bytes uint8
+	// Passes is how many of its unit's intervals the instruction takes: 1 as a rule, 2 for a wide multiplication, and 0
+	// for those that use no pipe and that a profiler counts in none, such as a move to a uniform register.
+	Passes uint8
 }

@@ -1,0 +1,131 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// A placeKey names a value that is the same wherever it is computed: a constant in a register, or a step of a division.
+type placeKey struct {
+	code  *opcode
+	step  *step
+	value operand
+}
+
+type placement struct{ block, register int32 }
+
+// find returns the register of a placed value that is ready in block b, or None.
+func (l *lowering) find(b int32, key placeKey) int32 {
+	const recent = 4 // older places seldom dominate, and looking at them all would take quadratic time
+	places := l.placed[key]
+	for _, p := range places[max(0, len(places)-recent):] {
+		if l.dominates(p.block, b) {
+			return p.register
+		}
+	}
+	return None
+}
+
+// place returns the register of the value that in computes for user. It adds the instruction, outside as many loops as
+// it can, unless the value is there already.
+func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
+	if r := l.find(user.block, key); r != None {
+		return r
+	}
+	home := user.block
+	for {
+		before := l.beforeLoop(home)
+		if before == None || key.value.kind == inRegister &&
+			!l.dominates(l.ops[l.registers[key.value.register].definition].block, before) {
+			break
+		}
+		home = before
+	}
+	r := l.newRegister(words)
+	in.dst, in.iterations = append(l.numbers.take(1), r), everyIteration
+	l.blocks[home].body = append(l.blocks[home].body, in)
+	l.placed[key] = append(l.placed[key], placement{home, r})
+	return r
+}
+
+// load puts a constant in a register with one instruction.
+func (l *lowering) load(user *op, code *opcode, value operand, from ...int32) int32 {
+	in := newInst(code, user.index)
+	in.src = append(l.numbers.take(len(from)), from...)
+	words := max(1, value.words)
+	if code.unit == Uniform || code == opS2UR {
+		words = 0
+	}
+	return l.place(user, placeKey{code: code, value: value}, in, words)
+}
+
+// sources returns the register of each of an op's sources, or None where the instruction holds a constant itself.
+func (l *lowering) sources(o *op, onScalar bool) []int32 {
+	registers := l.numbers.take(len(o.src) + 1)
+	// An instruction has room for one constant or uniform register. An access has none, and zero needs none.
+	room := o.access == None
+	if !onScalar && !o.isCopy && slices.ContainsFunc(o.src, isImmediate) {
+		room = false
+	}
+	var held uint64
+	for i, s := range o.src {
+		r := int32(None)
+		switch {
+		case s.kind == inRegister:
+			r = s.register
+		case s.kind == sharedSymbol:
+			r = l.sharedAddress(o, s)
+		case s.kind == inBank:
+			r, room = l.loadFromBank(o, s, room), onScalar
+		case s.bits == 0 || s.bits == held || o.isCopy:
+		case o.group() == "f64" && uint32(s.bits) != 0 && l.target.UniformDatapath && o.access == None:
+			l.load(o, opUMOV, operand{kind: immediate, bits: s.bits >> 32})
+			r = l.load(o, opUMOV, s)
+		case o.access != None && i > 0 && (o.Memory.Direction == tracefmt.Store || o.Memory.Space != tracefmt.Shared),
+			held != 0 && takesOneConstant(o):
+			r = l.load(o, opMOV, s)
+		default:
+			held = s.bits
+		}
+		registers = append(registers, r)
+	}
+	if o.access != None && o.Memory.Space <= tracefmt.Global && l.loadsConstants() {
+		l.load(o, opULDC, operand{kind: inBank, bits: descriptor})
+	}
+	return registers
+}
+
+func isImmediate(s operand) bool { return s.kind == immediate && s.bits != 0 }
+
+func takesOneConstant(o *op) bool {
+	return o.name == "fma" || o.name == "mad" || o.name == "selp" || o.name == "<wide-add>"
+}
+
+func (l *lowering) loadsConstants() bool {
+	return l.target.UniformDatapath && !l.target.ConstantOperands
+}
+
+// loadFromBank returns the register for a value in a constant bank. With room, a uniform register will do.
+func (l *lowering) loadFromBank(o *op, s operand, room bool) int32 {
+	switch {
+	case !l.loadsConstants() && room:
+		return None
+	case !l.loadsConstants():
+		return l.load(o, opMOV, s)
+	case room && l.find(o.block, placeKey{code: opLDC, value: s}) == None:
+		return l.load(o, opULDC, s)
+	}
+	return l.load(o, opLDC, s)
+}
+
+// sharedAddress returns the register for a shared variable's address, which on Hopper holds the block's place in its
+// cluster.
+func (l *lowering) sharedAddress(o *op, s operand) int32 {
+	if !l.loadsConstants() {
+		return None
+	}
+	// Variables differ by a constant, which goes into the offset of each access.
+	s.bits = 0
+	return l.load(o, opULEA, s, l.load(o, opS2UR, s), l.load(o, opUMOV, s))
+}

@@ -1,0 +1,227 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// A node is an instruction in a region's graph of dependences.
+type node struct {
+	*inst
+	// Its inputs are edges[firstEdge:endEdge], and the edges to its dependants are linked from lastOut.
+	firstEdge, endEdge, lastOut int32
+	// It reads the values reads[firstRead:endRead] and writes values[firstValue:endValue].
+	firstRead, endRead, firstValue, endValue int32
+	// base is the value of an access's base register, or None.
+	base int32
+	// height is the cycles from its issue to the end of its longest chain of dependants.
+	height int32
+	// blockers counts the inputs that have not been scheduled, and ready is the cycle by which the others arrive.
+	blockers, ready int32
+	// position is its place in the schedule, or None.
+	position int32
+	step     uint8
+}
+
+type edge struct {
+	from, to, nextOut int32
+	// latency is 0 where only the order matters.
+	latency int32
+}
+
+// A value is what a register holds from one write to the next. Naming these apart removes false dependences.
+type value struct {
+	// node wrote it, or is None if it comes from before the region.
+	node, register int32
+	// previous is the value that some lanes still hold, after a guarded write, or None.
+	previous int32
+	// readers counts the reads that have not been scheduled, and one more if the value outlives the region.
+	readers  int32
+	words    int32
+	outlives bool
+}
+
+// Typical latencies of accesses, which only guide the order of instructions.
+const (
+	sharedLatency = 30
+	globalLatency = 300
+)
+
+// latency returns the cycles from the issue of from to that of an instruction that reads its result.
+func (l *lowering) latency(from *inst, to *opcode) int32 {
+	cycles := max(1, l.target.Latency[from.unit])
+	switch {
+	case from.unit == Memory && from.memory.Memory.Space == tracefmt.Shared:
+		return sharedLatency
+	case from.unit == Memory:
+		return globalLatency
+	case from.has(variable) || to == nil:
+	case from.unit == to.unit, from.unit == FMA && to.unit == FMAHeavy, from.unit == FMAHeavy && to.unit == FMA:
+	default:
+		// Results are forwarded only within a pipe.
+		cycles++
+		if from.has(twice) && to.has(variable) {
+			cycles++
+		}
+	}
+	return int32(cycles)
+}
+
+// build makes the graph of a region.
+func (s *scheduler) build(blocks []int32) {
+	for _, v := range s.values {
+		s.current[v.register] = None
+	}
+	for _, r := range s.aliased {
+		s.current[r] = None
+	}
+	s.nodes, s.edges, s.values, s.reads, s.aliased = s.nodes[:0], s.edges[:0], s.values[:0], s.reads[:0], s.aliased[:0]
+	for i := range s.spaces {
+		s.spaces[i] = accessOrder{s.spaces[i].writes[:0], s.spaces[i].reads[:0]}
+	}
+	for step, b := range blocks {
+		guard := int32(None)
+		if step > 0 {
+			guard = s.blocks[b].armGuard
+		}
+		s.blocks[b].eachInst(func(in *inst) {
+			switch {
+			case in.iterations == firstIteration && step > 0, in.iterations == lastIteration && step < len(blocks)-1:
+			case in.opcode == opAlias:
+				v := s.valueOf(in.src[0])
+				for _, r := range in.dst {
+					s.current[r], s.aliased = v, append(s.aliased, r)
+				}
+			default:
+				s.addNode(in, uint8(step), guard)
+			}
+		})
+	}
+	s.keepLiveOut(blocks[len(blocks)-1])
+}
+
+// valueOf returns the value that a register holds at this point of the region.
+func (s *scheduler) valueOf(r int32) int32 {
+	if s.current[r] == None {
+		s.current[r] = int32(len(s.values))
+		s.values = append(s.values, value{node: None, register: r, previous: None, words: int32(s.registers[r].words)})
+	}
+	return s.current[r]
+}
+
+func (s *scheduler) addNode(in *inst, step uint8, armGuard int32) {
+	n := int32(len(s.nodes))
+	s.nodes = append(s.nodes, node{
+		inst: in, step: step, firstEdge: int32(len(s.edges)), firstRead: int32(len(s.reads)),
+		lastOut: None, base: None, position: None,
+	})
+	for _, r := range in.src {
+		s.read(n, r, false)
+	}
+	for _, r := range [...]int32{in.predicate, armGuard} {
+		if r != None {
+			s.read(n, r, true)
+		}
+	}
+	if in.memory != nil {
+		s.orderAccess(n)
+	}
+	merges := func(r int32) bool { return (in.guard != None || armGuard != None) && s.registers[r].definitions > 1 }
+	for _, r := range in.dst {
+		if merges(r) {
+			s.valueOf(r)
+		}
+	}
+	this := &s.nodes[n]
+	this.endEdge, this.endRead, this.firstValue = int32(len(s.edges)), int32(len(s.reads)), int32(len(s.values))
+	for _, r := range in.dst {
+		v := value{node: n, register: r, previous: None, words: int32(s.registers[r].words)}
+		if old := s.current[r]; merges(r) && s.values[old].readers == 0 {
+			v.previous, v.words = old, 0
+		}
+		s.current[r], s.values = int32(len(s.values)), append(s.values, v)
+	}
+	this.endValue = int32(len(s.values))
+}
+
+func (s *scheduler) read(n, r int32, asGuard bool) {
+	this := &s.nodes[n]
+	for v := s.valueOf(r); v != None && !slices.Contains(s.reads[this.firstRead:], v); v = s.values[v].previous {
+		s.values[v].readers++
+		s.reads = append(s.reads, v)
+		if from := s.values[v].node; from != None {
+			latency := s.latency(s.nodes[from].inst, this.opcode)
+			if asGuard {
+				latency = max(latency, guardLatency)
+			}
+			s.addEdge(from, n, latency)
+		}
+	}
+}
+
+func (s *scheduler) addEdge(from, to, latency int32) {
+	s.edges = append(s.edges, edge{from: from, to: to, nextOut: s.nodes[from].lastOut, latency: latency})
+	s.nodes[from].lastOut = int32(len(s.edges) - 1)
+	s.nodes[to].blockers++
+}
+
+// keepLiveOut marks the values that are read after the region, which ends with block last.
+func (s *scheduler) keepLiveOut(last int32) {
+	for _, next := range s.successors[last] {
+		for _, r := range s.blocks[next].liveIn {
+			for v := s.current[r]; v != None && !s.values[v].outlives; v = s.values[v].previous {
+				s.values[v].outlives = true
+				s.values[v].readers++
+			}
+		}
+	}
+}
+
+// accessOrder has a space's writes so far, and the reads since the last of them.
+type accessOrder struct{ writes, reads []int32 }
+
+// orderAccess keeps an access behind those that it may conflict with. Coherent accesses keep their order in all spaces.
+func (s *scheduler) orderAccess(n int32) {
+	o := s.nodes[n].memory
+	if o.src[0].kind == inRegister {
+		s.nodes[n].base = s.valueOf(o.src[0].register)
+	}
+	writes := o.Memory.Direction != tracefmt.Load || o.Memory.Coherent
+	if !writes && o.has("nc") {
+		return
+	}
+	for i := range s.spaces {
+		order := &s.spaces[i]
+		if o.Memory.Space != tracefmt.Global+tracefmt.Space(i) && o.Memory.Space != tracefmt.Generic && !o.Memory.Coherent {
+			continue
+		}
+		if w := s.lastConflict(order.writes, n, writes); w != None {
+			s.addEdge(w, n, 0)
+		}
+		if !writes {
+			order.reads = append(order.reads, n)
+			continue
+		}
+		for _, r := range order.reads {
+			s.addEdge(r, n, 0)
+		}
+		order.writes, order.reads = append(order.writes, n), order.reads[:0]
+	}
+}
+
+// lastConflict returns the last of the writes that access n must follow, or None. A read passes those that use the same
+// base at other offsets.
+func (s *scheduler) lastConflict(writes []int32, n int32, isWrite bool) int32 {
+	const reach = 16
+	a := &s.nodes[n]
+	for i, w := range slices.Backward(writes) {
+		b := &s.nodes[w]
+		x, y := a.memory, b.memory
+		if isWrite || len(writes)-i > reach || a.base != b.base || a.base == None || y.Memory.Coherent ||
+			x.offset < y.offset+int64(y.bytes) && y.offset < x.offset+int64(x.bytes) {
+			return w
+		}
+	}
+	return None
+}

@@ -1,0 +1,200 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// An inst is a machine instruction before scheduling.
+type inst struct {
+	*opcode
+	dst, src []int32
+	// memory is the op whose access this is, or nil.
+	memory *op
+	source int32
+	// predicate is the register that guards it, or None.
+	predicate  int32
+	guard      int16
+	iterations iterations
+	// crossing is the slot for a result that is first read in another region.
+	crossing int8
+}
+
+func newInst(code *opcode, source int32) inst {
+	return inst{opcode: code, source: source, predicate: None, guard: None, crossing: None}
+}
+
+var accessOpcodes = func() (codes [tracefmt.Param + 1][tracefmt.Prefetch + 1]*opcode) {
+	for space, names := range [...][tracefmt.Prefetch + 1]string{
+		tracefmt.Generic:  {"LD", "ST", "ATOM", "RED", "PREFETCH"},
+		tracefmt.Global:   {"LDG", "STG", "ATOMG", "REDG", "PREFETCH"},
+		tracefmt.Shared:   {"LDS", "STS", "ATOMS", "ATOMS", "PREFETCH"},
+		tracefmt.Local:    {"LDL", "STL", "ATOM", "RED", "PREFETCH"},
+		tracefmt.Constant: {"LDC", "ST", "ATOM", "RED", "PREFETCH"},
+		tracefmt.Param:    {"LDC", "ST", "ATOM", "RED", "PREFETCH"},
+	} {
+		for direction, name := range names {
+			codes[space][direction] = newOpcode(name)
+		}
+	}
+	return codes
+}()
+
+// expandBlock makes a block's machine code.
+func (l *lowering) expandBlock(b int32) {
+	ops := l.blockOps(b)
+	block := &l.blocks[b]
+	count := 4
+	for i := range ops {
+		if !ops[i].dead {
+			count += len(ops[i].recipe.steps)
+		}
+	}
+	block.body = slices.Grow(block.body, count)
+	if b == 0 && len(ops) > 0 {
+		// Every kernel starts by loading its stack pointer, and does not wait for it.
+		block.body = append(block.body, newInst(opLDC, ops[0].index))
+	}
+	for i := range ops {
+		switch o := &ops[i]; {
+		case o.dead:
+		case o.isCopy && l.coalesces(o):
+			l.alias(o)
+		case i == len(ops)-1 && o.Class >= tracefmt.Barrier && o.recipe.branches:
+			l.expand(o, &block.tail)
+		default:
+			l.expand(o, &block.body)
+		}
+	}
+}
+
+// coalesces reports whether a copy costs nothing, because its two sides can be one register.
+func (l *lowering) coalesces(o *op) bool {
+	if len(o.dst) == 0 || len(o.src) == 0 {
+		return true
+	}
+	s := l.copied(o, o.dst[0])
+	if s.kind != inRegister || o.guard != None {
+		return false
+	}
+	from, to := &l.registers[s.register], &l.registers[o.dst[0]]
+	if from.definition == None {
+		return true
+	}
+	p := &l.ops[from.definition]
+	if result := p.recipe.steps[p.recipe.result].opcode; result == nil || result.has(variable) {
+		return false
+	}
+	return (from.words == 0) == (to.words == 0) && (p.block == o.block || from.uses == 1 || to.definitions == 1)
+}
+
+func (l *lowering) alias(o *op) {
+	if len(o.dst) > 0 && len(o.src) > 0 {
+		in := newInst(opAlias, o.index)
+		in.dst, in.src = o.dst, append(l.numbers.take(1), l.copied(o, o.dst[0]).register)
+		in.iterations = o.iterations
+		l.blocks[o.block].body = append(l.blocks[o.block].body, in)
+	}
+}
+
+// expand appends the steps of an op's recipe to code.
+func (l *lowering) expand(o *op, code *[]inst) {
+	r := o.recipe
+	onScalar := r.scalar && len(o.dst) > 0 && l.registers[o.dst[0]].spread == scalar
+	sources := l.sources(o, onScalar)
+	sharing := (o.name == "div" || o.name == "rem") && !r.branches && o.guard == None && len(o.src) == 2
+	results := l.numbers.take(len(r.steps))
+	for i := range r.steps {
+		s := &r.steps[i]
+		in := newInst(s.opcode, o.index)
+		in.predicate, in.guard, in.iterations = o.predicate, o.guard, o.iterations
+		l.connect(&in, s, sources, results)
+		switch {
+		case s.opcode == nil:
+			in.opcode, in.memory = l.accessOpcode(o), o
+		case onScalar:
+			in.opcode = s.opcode.scalar
+		}
+		switch {
+		case i == r.result:
+			in.dst = o.dst
+		case sharing && s.ofDivisor && l.isStable(o.src[1]):
+			results = append(results, l.place(o, placeKey{step: s, value: o.src[1]}, in, wordsOf(in.opcode)))
+			continue
+		case in.unit < Branch:
+			in.dst = append(l.numbers.take(1), l.newRegister(wordsOf(in.opcode)))
+		}
+		if results = append(results, None); len(in.dst) > 0 {
+			results[i] = in.dst[0]
+		}
+		*code = append(*code, in)
+	}
+}
+
+func wordsOf(code *opcode) uint8 {
+	switch {
+	case code.has(predicate) || code.unit == Uniform:
+		return 0
+	case code.unit == FP64:
+		return 2
+	}
+	return 1
+}
+
+func (l *lowering) isStable(s operand) bool {
+	return s.kind != inRegister || l.registers[s.register].definitions == 1
+}
+
+func (l *lowering) accessOpcode(o *op) *opcode {
+	direction := o.Memory.Direction
+	if direction == tracefmt.Atomic && !slices.ContainsFunc(o.dst, l.isUsed) {
+		direction = tracefmt.Reduction
+	}
+	return accessOpcodes[o.Memory.Space][direction]
+}
+
+// connect gives an instruction the registers that its step reads.
+func (l *lowering) connect(in *inst, s *step, sources, results []int32) {
+	in.src = l.numbers.take(len(sources) + len(s.inputs))
+	for i, input := range []byte(s.inputs) {
+		var read []int32
+		switch {
+		case input == 's':
+			read = sources
+		case input <= '9':
+			read = results[len(results)-int(input-'0'):][:1]
+		case int(input-'a') < len(sources):
+			read = sources[input-'a':][:1]
+		}
+		for _, r := range read {
+			if i == 0 && s.guarded {
+				in.predicate = r
+			} else if r != None {
+				in.src = append(in.src, r)
+			}
+		}
+	}
+}
+
+// balancePipes moves additions, moves and shifts to the multiplier while that has less to do than the ALU.
+func (l *lowering) balancePipes(b int32) {
+	body := l.blocks[b].body
+	excess := 0
+	for i := range body {
+		switch in := &body[i]; {
+		case in.unit == FMA || in.unit == FMAHeavy:
+			excess--
+		case in.unit == ALU && in.balanced == nil && in.opcode != opAlias:
+			excess++
+		}
+	}
+	for i := range body {
+		switch in := &body[i]; {
+		case in.balanced != nil && excess > 0:
+			in.opcode, excess = in.balanced, excess-1
+		case in.balanced != nil:
+			excess++
+		}
+	}
+}

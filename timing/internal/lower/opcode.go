@@ -1,0 +1,111 @@
+package lower
+
+import "strings"
+
+// An opcode is a kind of machine instruction.
+type opcode struct {
+	name string
+	unit Unit
+	traits
+	// pause is the least stall after the instruction.
+	pause int
+	// scalar and balanced do the same on the uniform datapath and on the integer multiplier. Either may be nil.
+	scalar, balanced *opcode
+}
+
+type traits uint8
+
+const (
+	variable  traits = 1 << iota // its result goes through a slot
+	boundary                     // nothing is scheduled across it
+	predicate                    // its result takes no register
+	twice                        // it occupies its unit for two passes
+	bypass                       // it takes an issue cycle but no pipe
+)
+
+func (t traits) has(trait traits) bool { return t&trait != 0 }
+
+// Stalls that the assembler's control codes and the microbenchmarks show, in cycles.
+const (
+	guardLatency  = 13 // from a comparison to an instruction that it guards
+	controlPause  = 5  // after a branch that is not taken
+	takenPause    = 10 // after the branch round an expansion's slow path
+	convergePause = 12 // after BSYNC
+)
+
+var opcodeFamilies = []struct {
+	unit   Unit
+	traits traits
+	pause  int
+	names  string
+}{
+	{ALU, 0, 1, "MOV IADD3 LEA LOP3 SHF PRMT SEL FSEL IABS VIMNMX FMNMX SGXT BMSK VABSDIFF I2FP F2FP I2I I2IP VOTE"},
+	{ALU, predicate, 1, "ISETP FSETP PLOP3 ELECT"},
+	{ALU, boundary, 1, "CS2R"},
+	{FMA, 0, 1, "FADD FMUL FFMA"},
+	{FMAHeavy, 0, 1, "IMAD IDP"},
+	{FMAHeavy, twice, 1, "IMAD.WIDE IMAD.HI"},
+	{FP16, 0, 1, "HADD2 HMUL2 HFMA2 HMNMX2 HSET2"},
+	{FP16, predicate, 1, "HSETP2"},
+	{FP64, 0, 1, "DADD DMUL DFMA"},
+	{FP64, predicate, 1, "DSETP"},
+	{XU, variable, 1, "MUFU POPC FLO BREV I2F F2I F2F FRND"},
+	{XU, variable | predicate, 1, "FCHK"},
+	{Uniform, 0, 1, "UIADD3 ULEA ULOP3 USHF UPRMT UIMAD"},
+	{Uniform, bypass, 1, "UMOV ULDC"},
+	{Special, variable, 1, "S2R S2UR B2R"},
+	{Memory, variable, 1, "LD LDG LDS LDL ST STG STS STL ATOM ATOMG ATOMS RED REDG PREFETCH"},
+	{Constant, variable, 1, "LDC"},
+	{Shuffle, variable, 1, "SHFL MATCH REDUX QSPC"},
+	{Branch, bypass, 1, "BSSY"},
+	{Branch, boundary, controlPause, "BRA BRX CALL RET EXIT WARPSYNC NANOSLEEP BPT ERRBAR CCTL NOP"},
+	{Branch, boundary, takenPause, "BRA.FAST"},
+	{Branch, boundary, convergePause, "BSYNC"},
+	{Barrier, boundary, 1, "BAR"},
+	{Fence, boundary, 1, "MEMBAR"},
+}
+
+// alternatives names each opcode's twins on the uniform datapath and on the integer multiplier.
+var alternatives = map[string][2]string{
+	"MOV": {"UMOV", "IMAD.MOV"}, "IADD3": {"UIADD3", "IMAD.IADD"}, "IADD3.X": {"UIADD3.X", "IMAD.X"},
+	"IADD3.3": {"UIADD3"}, "IADD3.CC": {"UIADD3"}, "LEA": {"ULEA", "IMAD"}, "LEA.CC": {"ULEA"}, "LEA.HI": {"ULEA.HI"},
+	"SHF.L": {"USHF.L", "IMAD.SHL"}, "SHF": {"USHF"}, "LOP3": {"ULOP3"}, "PRMT": {"UPRMT"}, "IMAD": {"UIMAD"},
+	"IMAD.WIDE": {"UIMAD.WIDE"},
+}
+
+// newOpcode makes the opcode of a mnemonic. One that no family lists is like its part before the first dot.
+func newOpcode(mnemonic string) *opcode {
+	stem, _, _ := strings.Cut(mnemonic, ".")
+	for _, name := range []string{mnemonic, stem} {
+		for _, family := range opcodeFamilies {
+			if !strings.Contains(" "+family.names+" ", " "+name+" ") {
+				continue
+			}
+			code := &opcode{name: mnemonic, unit: family.unit, traits: family.traits, pause: family.pause}
+			if twins := alternatives[mnemonic]; twins[0] != "" {
+				code.scalar = newOpcode(twins[0])
+				if twins[1] != "" {
+					code.balanced = newOpcode(twins[1])
+					code.balanced.scalar, code.balanced.balanced = nil, nil
+				}
+			}
+			return code
+		}
+	}
+	panic("lower: the tables name an unknown opcode: " + mnemonic)
+}
+
+// The opcodes that lowering adds by itself.
+var (
+	opMOV   = newOpcode("MOV")
+	opUMOV  = newOpcode("UMOV")
+	opULDC  = newOpcode("ULDC")
+	opULEA  = newOpcode("ULEA")
+	opLDC   = newOpcode("LDC")
+	opS2UR  = newOpcode("S2UR")
+	opBSSY  = newOpcode("BSSY")
+	opBSYNC = newOpcode("BSYNC")
+	opEXIT  = newOpcode("EXIT")
+	// opAlias gives a value another register's name. It is never issued.
+	opAlias = &opcode{name: "ALIAS"}
+)

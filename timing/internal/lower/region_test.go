@@ -1,0 +1,170 @@
+package lower
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// dot is a counted loop, block 1, whose head has the given pragma.
+func dot(pragma string) string {
+	return `mov.u32 r0 %tid.x; ld.local.u64 d1 r0; ld.param.u32 r2 $0; mov.u32 r1 0; mov.f32 r3 0
+		top:;` + pragma + `
+		ld.global.f32 r4 d1; ld.global.f32 r5 d1+4; fma.rn.f32 r3 r4 r5 r3
+		add.s64 d1 d1 8; add.s32 r1 r1 1; setp.lt.s32 p1 r1 r2; @p1 bra top
+		st.local.f32 r0 r3; ret`
+}
+
+// diamond has a branch in block 0, arms 1 and 2, and their join in block 3.
+const diamond = `mov.u32 r1 %tid.x; setp.eq.s32 p1 r1 0; @p1 bra other
+	ld.local.u32 r2 r1; @p1 add.f32 r2 r2 r2; bra.uni join
+	other:; mul.f32 r2 r1 r1
+	join:; st.local.u32 r1 r2; bar.sync 0
+	ret`
+
+func TestUnrollingSharesCountersAndHoistsLoads(t *testing.T) {
+	p := lowered(t, dot(""))
+	r := regionOf(t, p, 1, 1, 1, 1)
+	wantCode(t, r, strings.Repeat("LDG LDG FFMA ", 4)+"IADD3.CC IMAD.X UIADD3 ISETP BRA")
+	if loads := positions(r, "LDG"); loads[7] > positions(r, "FFMA")[0] {
+		t.Errorf("a load comes after the first use:\n%v", p)
+	}
+	regionOf(t, p, 1, 1)
+	if p := lowered(t, dot("nounroll")); len(p.starts[1]) != 1 {
+		t.Errorf("a loop marked nounroll was unrolled:\n%v", p)
+	}
+}
+
+func TestLoopConstantsLoadBeforeTheLoop(t *testing.T) {
+	p := lowered(t, dot("nounroll"))
+	if before, inside := positions(regionOf(t, p, 0), "ULDC"), positions(regionOf(t, p, 1), "ULDC"); len(before) != 2 || inside != nil {
+		t.Errorf("want the bound and the descriptor loaded in block 0:\n%v", p)
+	}
+}
+
+func TestSmallDiamondIsPredicated(t *testing.T) {
+	wantCode(t, regionOf(t, lowered(t, diamond), 0, 1, 2, 3), "LDC S2R ISETP LDL FADD FMUL STL BAR")
+}
+
+func TestLargeArmsBranchAndReconverge(t *testing.T) {
+	large := strings.Replace(diamond, "other:;", "other:;"+strings.Repeat("st.local.u32 r1 r1;", 2*maxPredicated), 1)
+	p := lowered(t, large)
+	wantCode(t, regionOf(t, p, 0), "LDC S2R ISETP BSSY BRA")
+	wantCode(t, regionOf(t, p, 3), "BSYNC STL BAR")
+
+	p = lowered(t, strings.Replace(large, "%tid.x", "%ctaid.x", 1))
+	wantCode(t, regionOf(t, p, 3), "STL BAR")
+}
+
+func TestStallsCoverFixedLatencies(t *testing.T) {
+	r := selected(t, "fma.rn.f64 d3 d1 d2 d2; fma.rn.f64 d4 d3 d2 d2; setp.lt.f64 p1 d4 d1; @p1 mul.f32 r9 r1 r1")
+	var stalls []uint8
+	for _, in := range r.Code {
+		stalls = append(stalls, in.Stall)
+	}
+	if want := []uint8{8, 8, guardLatency, 4}; !slices.Equal(stalls, want) {
+		t.Errorf("%v stall %v, want %v", mnemonics(r), stalls, want)
+	}
+}
+
+func TestResultIsAwaitedInAnotherRegion(t *testing.T) {
+	p := lowered(t, `mov.u32 r0 %tid.x; ld.local.u32 r1 r0; bar.sync 0; mul.f32 r2 r0 r0; add.rn.f32 r3 r2 r1
+		st.local.u32 r0 r3; ret`)
+	first, second := regionOf(t, p, 0), regionOf(t, p, 1)
+	slot := first.Code[positions(first, "LDL")[0]].Signal
+	if slot < localSlots || second.Code[0].Wait>>slot&1 != 0 || second.Code[1].Wait>>slot&1 == 0 {
+		t.Errorf("want only FADD to wait for the load:\n%v", p)
+	}
+}
+
+// sumOfLoads adds up n loads, one after another.
+func sumOfLoads(n int) string {
+	var text strings.Builder
+	text.WriteString("mov.u32 r0 %tid.x; ld.local.u64 d1 r0; mov.f32 r1 0\n")
+	for i := range n {
+		fmt.Fprintf(&text, "ld.global.f32 r2 d1+%d; add.f32 r1 r1 r2\n", 4*i)
+	}
+	return text.String() + "st.local.f32 r0 r1; ret"
+}
+
+func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
+	for _, c := range []struct{ known, want int }{{0, 32}, {64, 64}} {
+		target := hopper
+		target.Registers = c.known
+		p, err := Kernel(assemble(sumOfLoads(100)), target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := regionOf(t, p, 0)
+		loads, sums := positions(r, "LDG"), positions(r, "FADD")
+		if early, _ := slices.BinarySearch(loads, sums[0]); p.Registers != c.want || early > c.want || early < c.want-8 {
+			t.Errorf("%d registers and %d loads before the first use, want about %d", p.Registers, early, c.want)
+		}
+		for i, load := range loads {
+			waits := func(in Instruction) bool { return in.Wait>>r.Code[load].Signal&1 != 0 }
+			if !slices.ContainsFunc(r.Code[load+1:sums[i]+1], waits) {
+				t.Errorf("nothing waits for load %d before its use", i)
+			}
+		}
+	}
+}
+
+func TestAccessesKeepTheirOrderWhereItMatters(t *testing.T) {
+	const slow = "ex2.approx.f32 r5 r1;"
+	for _, c := range []struct {
+		statements string
+		passes     bool
+	}{
+		{"st.global.u32 d1 r5; ld.global.u32 r9 d2", false},
+		{"st.global.u32 d1 r5; ld.global.u32 r9 d1+2", false},
+		{"st.global.u32 d1 r5; ld.global.u32 r9 d1+4", true},
+		{"st.global.u32 d1 r5; ld.global.nc.u32 r9 d2", true},
+		{"st.shared.u32 r2 r5; ld.global.u32 r9 d2", true},
+		{"st.u32 d1 r5; ld.shared.u32 r9 r2", false},
+		{"st.volatile.shared.u32 r2 r5; ld.volatile.global.u32 r9 d2", false},
+		{"st.shared.u32 r2 r5; membar.cta; ld.global.u32 r9 d2", false},
+	} {
+		code := selected(t, slow+c.statements).Code
+		first := code[slices.IndexFunc(code, func(in Instruction) bool { return in.Access != None })]
+		if passes := first.Access == 1; passes != c.passes {
+			t.Errorf("%s: the load passes the store: %t, want %t", c.statements, passes, c.passes)
+		}
+	}
+}
+
+func TestListing(t *testing.T) {
+	const want = `kernel test: 16 registers
+
+blocks 0
+          S2R          -> 0  stall 1   step 0   line 1: mov.u32 r1 %tid.x
+          LDC                stall 1   step 0   line 1: mov.u32 r1 %tid.x
+  [0]     STL.16             stall 1   step 0   line 2: st.local.u16 r1 r1
+          EXIT               stall 5   step 0   line 3: ret
+`
+	if got := lowered(t, "mov.u32 r1 %tid.x; st.local.u16 r1 r1; ret").String(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func BenchmarkKernel(b *testing.B) {
+	var branches strings.Builder
+	branches.WriteString("mov.u32 r1 %tid.x; mov.u32 r2 0\n")
+	for i := range 10000 {
+		fmt.Fprintf(&branches, "setp.lt.s32 p%d r1 %d; @p%[1]d bra l%[1]d; ld.local.u32 r%[3]d r1; st.local.u32 r2 r%[3]d\n"+
+			"l%[1]d:; add.s32 r2 r2 r1\n", i, i, i+3)
+	}
+	for _, c := range []struct{ name, text string }{
+		{"saxpy", saxpy}, {"straight-500", sumOfLoads(250)}, {"straight-50000", sumOfLoads(25000)},
+		{"branches-50000", branches.String() + "ret"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			kernel := assemble(c.text)
+			for b.Loop() {
+				if _, err := Kernel(kernel, hopper); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,204 @@
+package lower
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// vectorBits is the logarithm of the widest access, in bytes.
+const vectorBits = 4
+
+// lowBits is what is known of a value's last vectorBits bits: the lowest count of them are those of value.
+type lowBits struct {
+	count int8
+	value uint8
+}
+
+// unseen is the lowBits of a register before any definition has been looked at.
+var unseen = lowBits{count: -1}
+
+func (a lowBits) zeros() int8 { return min(a.count, int8(bits.TrailingZeros8(a.value))) }
+
+func (a lowBits) plus(b lowBits) lowBits { return lowBits{min(a.count, b.count), a.value + b.value} }
+
+func (a lowBits) times(b lowBits) lowBits {
+	return lowBits{min(vectorBits, a.count+b.zeros(), b.count+a.zeros()), a.value * b.value}
+}
+
+// meet returns what holds of both.
+func (a lowBits) meet(b lowBits) lowBits {
+	if a == unseen {
+		return b
+	}
+	return lowBits{min(a.count, b.count, int8(bits.TrailingZeros8(a.value^b.value))), a.value}
+}
+
+type alignments []lowBits
+
+func (known alignments) of(s operand) lowBits {
+	switch s.kind {
+	case inRegister:
+		return known[s.register]
+	case inBank:
+		return lowBits{}
+	}
+	return lowBits{vectorBits, uint8(s.bits)}
+}
+
+// result returns the low bits of an op's result.
+func (known alignments) result(o *op) lowBits {
+	if len(o.src) == 0 || len(o.dst) != 1 || o.access != None || len(o.Types) == 0 || integerBits(o.Types[0]) == 0 {
+		return lowBits{}
+	}
+	var in [3]lowBits
+	for i, s := range o.src[:min(3, len(o.src))] {
+		if in[i] = known.of(s); in[i] == unseen {
+			in[i] = lowBits{}
+		}
+	}
+	a, b := in[0], in[1]
+	switch {
+	case o.isCopy && len(o.src) == 1, o.name == "cvt" && len(o.Modifiers) == 0:
+		return a
+	case o.has("hi") || o.has("sat"):
+	case o.name == "add":
+		return a.plus(b)
+	case o.name == "sub":
+		return a.plus(lowBits{b.count, -b.value})
+	case o.name == "mul" || o.name == "<scale>":
+		return a.times(b)
+	case o.name == "mad":
+		return a.times(b).plus(in[2])
+	case o.name == "shl" && len(o.src) == 2 && o.src[1].kind == immediate:
+		return a.times(lowBits{vectorBits, 1 << o.src[1].bits})
+	case o.name == "and":
+		return lowBits{max(a.zeros(), b.zeros(), min(a.count, b.count)), a.value & b.value}
+	case o.name == "or":
+		return lowBits{min(a.count, b.count), a.value | b.value}
+	case o.name == "xor":
+		return lowBits{min(a.count, b.count), a.value ^ b.value}
+	case o.name == "selp":
+		return a.meet(b)
+	}
+	return lowBits{}
+}
+
+// findAlignments works out the low bits of every register. It must come before fusion, whose ops it does not know.
+func (l *lowering) findAlignments() {
+	l.aligned = slices.Repeat(alignments{unseen}, len(l.registers))
+	l.untilStable(func(o *op) (changed bool) {
+		result := l.aligned.result(o)
+		for _, r := range o.dst {
+			next := l.aligned[r].meet(result)
+			changed = changed || next != l.aligned[r]
+			l.aligned[r] = next
+		}
+		return changed
+	})
+}
+
+// untilStable visits every live op, again and again until no visit reports a change.
+func (l *lowering) untilStable(visit func(*op) bool) {
+	for changed := true; changed; {
+		changed = false
+		for _, b := range l.order {
+			ops := l.blockOps(b)
+			for i := range ops {
+				changed = !ops[i].dead && visit(&ops[i]) || changed
+			}
+		}
+	}
+}
+
+// mergeAccesses joins a block's adjacent accesses to shared or local memory into vectors.
+func (l *lowering) mergeAccesses(b int32) {
+	// run holds accesses of one direction that can pass each other.
+	var run []*op
+	flush := func() {
+		l.mergeRun(run)
+		run = run[:0]
+	}
+	ops := l.blockOps(b)
+	for i := range ops {
+		o := &ops[i]
+		if o.dead {
+			continue
+		}
+		if use := o.Memory; o.access != None && use.Space != tracefmt.Global && use.Space != tracefmt.Constant {
+			plain := (use.Space == tracefmt.Shared || use.Space == tracefmt.Local) && use.Direction <= tracefmt.Store &&
+				!use.Coherent && o.guard == None
+			if len(run) > 0 && (use.Direction != run[0].Memory.Direction || use.Coherent) {
+				flush()
+			}
+			if plain {
+				run = append(run, o)
+			}
+		}
+		// A register with several definitions may be the base or the data of an access in the run.
+		if o.Class == tracefmt.Fence || slices.ContainsFunc(o.dst, func(r int32) bool {
+			return l.registers[r].definitions > 1 && slices.ContainsFunc(run, func(a *op) bool {
+				return slices.Contains(a.src, registerOperand(r))
+			})
+		}) {
+			flush()
+		}
+	}
+	flush()
+}
+
+func compareBases(a, b *op) int {
+	x, y := a.src[0], b.src[0]
+	return cmp.Or(cmp.Compare(a.Memory.Space, b.Memory.Space), cmp.Compare(x.kind, y.kind),
+		cmp.Compare(x.register, y.register), cmp.Compare(x.bits, y.bits))
+}
+
+func (l *lowering) mergeRun(run []*op) {
+	slices.SortStableFunc(run, func(a, b *op) int { return cmp.Or(compareBases(a, b), cmp.Compare(a.offset, b.offset)) })
+	for len(run) > 0 {
+		n := l.vectorLength(run)
+		if n > 1 {
+			l.merge(run[:n])
+		}
+		run = run[n:]
+	}
+}
+
+// vectorLength returns how many of the sorted accesses fill the widest aligned vector that starts with the first.
+func (l *lowering) vectorLength(run []*op) int {
+	first := run[0]
+	aligned := l.aligned.of(first.src[0]).plus(lowBits{vectorBits, uint8(first.offset)}).zeros()
+	length, bytes := 1, first.bytes
+	for i := 1; i < len(run) && aligned > 0 && first.bytes >= 4; i++ {
+		if compareBases(first, run[i]) != 0 || run[i].offset != first.offset+int64(bytes) {
+			break
+		}
+		if bytes += run[i].bytes; bytes > 1<<aligned {
+			break
+		}
+		if bytes&(bytes-1) == 0 {
+			length = i + 1
+		}
+	}
+	return length
+}
+
+// merge leaves one access in place of the parts: the earliest load, or the latest store.
+func (l *lowering) merge(parts []*op) {
+	byPlace := func(a, b *op) int { return cmp.Compare(a.index, b.index) }
+	place := slices.MinFunc(parts, byPlace)
+	if place.Memory.Direction == tracefmt.Store {
+		place = slices.MaxFunc(parts, byPlace)
+	}
+	whole := *parts[0]
+	for _, part := range parts[1:] {
+		whole.dst, whole.src = append(whole.dst, part.dst...), append(whole.src, part.src[1:]...)
+		whole.bytes += part.bytes
+	}
+	for _, part := range parts {
+		part.dead = true
+	}
+	*place = whole
+}
