@@ -2,6 +2,7 @@ package tracefmt
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 	"testing"
 
@@ -14,7 +15,8 @@ var anyMask = rapid.Custom(func(t *rapid.T) uint32 {
 	case 0:
 		return lane()
 	case 1:
-		return lane() | lane()
+		first := lane()
+		return first | bits.RotateLeft32(first, rapid.IntRange(1, Lanes-1).Draw(t, "gap"))
 	case 2:
 		return ^lane()
 	case 3:
@@ -84,7 +86,8 @@ func drawStep(t *rapid.T, kernel *Kernel) plainStep {
 		}
 		step.Accesses = append(step.Accesses, drawAccess(t, mask))
 	}
-	step.Arrival = rapid.SampledFrom([]Arrival{{}, {ArriveAndWait, 0, 0}, {ArriveAndContinue, 15, 32}}).Draw(t, "arrival")
+	arrivals := []Arrival{{}, {ArriveAndWait, 0, 0}, {ArriveAndContinue, 15, 32}}
+	step.Arrival = rapid.SampledFrom(arrivals).Draw(t, "arrival")
 	return step
 }
 

@@ -42,7 +42,8 @@ func Info(w io.Writer, r *tracefmt.Reader) error {
 		instructions += launch.WarpInstructions
 	}
 	p.printf("trace format %d: %s of %s, %s warp instructions\n", tracefmt.Version,
-		english.Plural(len(r.Launches()), "launch", "launches"), english.Plural(len(kernels), "kernel", ""), count(instructions))
+		english.Plural(len(r.Launches()), "launch", "launches"), english.Plural(len(kernels), "kernel", ""),
+		count(instructions))
 	p.printf("size %s", humanize.IBytes(uint64(r.Size())))
 	if instructions > 0 {
 		p.printf(", %.3g bytes a warp instruction", float64(r.Size())/float64(instructions))
@@ -62,7 +63,8 @@ func (p printer) row(label, format string, args ...any) {
 func (p printer) summary(launch *tracefmt.Launch) {
 	kernel := launch.Kernel
 	p.row("code", "%s, %s, %s in %s", printable(kernel.File), printable(kernel.Target),
-		english.Plural(len(kernel.Instructions), "instruction", ""), english.Plural(len(kernel.Blocks), "basic block", ""))
+		english.Plural(len(kernel.Instructions), "instruction", ""),
+		english.Plural(len(kernel.Blocks), "basic block", ""))
 	p.row("grid", "%s blocks of %s threads", dimensions(launch.Grid), dimensions(launch.Block))
 	if launch.Cluster.Count() > 1 {
 		p.row("cluster", "%s blocks", dimensions(launch.Cluster))

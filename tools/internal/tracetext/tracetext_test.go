@@ -23,13 +23,14 @@ func must(t *testing.T, err error) {
 // sample records a kernel on one block and then on two. Every string in it ends with suffix.
 func sample(t *testing.T, suffix string) []byte {
 	load := &tracefmt.MemoryUse{Space: tracefmt.Global, Bytes: 4}
+	predicate := tracefmt.Operand{Kind: tracefmt.Register}
 	kernel := &tracefmt.Kernel{
 		Name: "demo" + suffix, File: "demo.ptx" + suffix, Target: "sm_80" + suffix, SharedBytes: 1024,
 		RegisterBits: []uint8{1},
 		SourceFiles:  []tracefmt.SourceFile{{Path: "demo.cu" + suffix}},
 		Instructions: []tracefmt.Instruction{
 			{Line: 10, Text: "ld.global.u32 \t%r1, [%rd1];" + suffix, Memory: load},
-			{Line: 11, Text: "@%p1 ld.u32 %r2, [%rd2];", Memory: load, Guard: tracefmt.Operand{Kind: tracefmt.Register}},
+			{Line: 11, Text: "@%p1 ld.u32 %r2, [%rd2];", Memory: load, Guard: predicate},
 			{Line: 12, Text: "bar.sync 1, 64;", Source: []tracefmt.SourceLine{{Line: 7}}},
 			{Line: 13, Text: "ret;"},
 		},
