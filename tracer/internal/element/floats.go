@@ -2,6 +2,7 @@ package element
 
 import (
 	"math"
+	"slices"
 
 	"github.com/warpsim/warpsim/functional"
 )
@@ -24,10 +25,8 @@ func UniformFloats(t Type, lo, hi float64, seed uint64) Fill {
 func (s floats) fill(t Type) Fill {
 	return func(data []byte, first uint64) {
 		switch t.Bytes {
-		case 1:
+		case 1, 2:
 			writeNarrow(data, first, s, t)
-		case 2:
-			writeNarrow(view[uint16](data), first, s, t)
 		case 4:
 			writeSingles(view[float32](data), first, s)
 		default:
@@ -57,13 +56,23 @@ func writeFloats[T float](out []T, first uint64, s floats) {
 	}
 }
 
-func writeNarrow[T uint8 | uint16](out []T, first uint64, s floats, t Type) {
+func writeNarrow(data []byte, first uint64, s floats, t Type) {
 	var singles [1024]float32
 	encode := functional.EncodeFloat(t.Name)
-	for done := 0; done < len(out); done += len(singles) {
-		batch := singles[:min(len(singles), len(out)-done)]
-		writeSingles(batch, first+uint64(done), s)
-		narrow(out[done:], batch, t, encode)
+	finite := !math.IsInf(s.start, 0) && !math.IsInf(s.scale, 0)
+	for part := range slices.Chunk(data, len(singles)*t.Bytes) {
+		batch := singles[:len(part)/t.Bytes]
+		writeSingles(batch, first, s)
+		first += uint64(len(batch))
+		if t.Bytes == 1 {
+			narrow(part, batch, t, encode)
+			continue
+		}
+		out, done := view[uint16](part), 0
+		if t.Name == "f16" && finite {
+			done = vectorHalves(out, batch)
+		}
+		narrow(out[done:], batch[done:], t, encode)
 	}
 }
 

@@ -27,12 +27,24 @@ func vectorWords(out []uint32, first uint64, s integers) int {
 	if span == 0 {
 		span = 1 << 32 // gives the same low word as 2^64
 	}
-	if count == 0 || !s.random || span < 2 || span > 1<<32 {
+	if count == 0 || !s.random || span > 1<<32 {
 		return 0
 	}
 	drawWords(out[:count], s.seed+first*golden, s.start, span, 1/float64(span))
 	return count
 }
+
+// vectorHalves rounds as many singles to f16 as it can, and returns how many that is. None may be a NaN.
+func vectorHalves(out []uint16, singles []float32) int {
+	count := vectorCount(len(singles))
+	if count > 0 {
+		roundToHalves(out[:count], singles)
+	}
+	return count
+}
+
+//go:noescape
+func roundToHalves(out []uint16, singles []float32)
 
 //go:noescape
 func drawSingles(out []float32, state uint64, start, scale float64)

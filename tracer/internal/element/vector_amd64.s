@@ -63,10 +63,19 @@ TEXT ·drawWords(SB), NOSPLIT, $0-56
 	VPBROADCASTQ span+40(FP), Z7
 	VBROADCASTSD reciprocal+48(FP), Z8
 	START
+	MOVQ         span+40(FP), AX
+	LEAQ         -1(AX), BX
+	VPBROADCASTQ BX, Z10
+	ANDQ         BX, AX // zero for a power of two
 
 pass:
 	NEXT
+	TESTQ  AX, AX
+	JNZ    divide
+	VPANDQ Z10, Z4, Z4
+	JMP    store
 
+divide:
 	// A first quotient in floating point leaves a remainder within span + 2^13 of zero.
 	VCVTUQQ2PD Z4, Z5
 	VMULPD     Z8, Z5, Z5
@@ -84,11 +93,29 @@ pass:
 	// Read as unsigned, a negative remainder is the larger of the two.
 	VPADDQ  Z7, Z4, Z5
 	VPMINUQ Z5, Z4, Z4
+
+store:
 	VPADDQ  Z6, Z4, Z4
 	VPMOVQD Z4, Y4
 	VMOVDQU Y4, (DI)
 	ADDQ    $32, DI
 	SUBQ    $8, CX
 	JNZ     pass
+	VZEROUPPER
+	RET
+
+// func roundToHalves(out []uint16, singles []float32)
+TEXT ·roundToHalves(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), DI
+	MOVQ out_len+8(FP), CX
+	MOVQ singles_base+24(FP), SI
+
+pass:
+	VMOVUPS   (SI), Y0
+	VCVTPS2PH $0, Y0, (DI) // to nearest even
+	ADDQ      $32, SI
+	ADDQ      $16, DI
+	SUBQ      $8, CX
+	JNZ       pass
 	VZEROUPPER
 	RET
