@@ -1,0 +1,30 @@
+package policy
+
+import "math/bits"
+
+// Mapping spreads consecutive pieces of memory over hardware.
+type Mapping interface {
+	// Place returns which of the units holds a piece, and which of that unit's parts: a slice and a set, or a
+	// channel and a bank.
+	Place(piece uint64, units, parts int) (unit, part int)
+}
+
+// Mappings are the choices of network.mapping.
+var Mappings = Table[Mapping]{"hash": Hash{}, "linear": linear{}}
+
+// Hash multiplies by the golden ratio, which spreads runs and power-of-two strides evenly over any number of units.
+type Hash struct{}
+
+// Place implements Mapping.
+func (Hash) Place(piece uint64, units, parts int) (unit, part int) {
+	whole, fraction := bits.Mul64(piece*0x9e3779b97f4a7c15, uint64(units))
+	inner, _ := bits.Mul64(fraction, uint64(parts))
+	return int(whole), int(inner)
+}
+
+// linear deals pieces out in turn, so a stride that shares a factor with the units leaves some of them idle.
+type linear struct{}
+
+func (linear) Place(piece uint64, units, parts int) (unit, part int) {
+	return int(piece % uint64(units)), int(piece / uint64(units) % uint64(parts))
+}

@@ -1,0 +1,73 @@
+package timing
+
+import (
+	"fmt"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// occupancy is how many thread blocks of a launch an SM holds, and why no more.
+type occupancy struct {
+	blocks  int
+	limiter string
+	// Each resource alone would allow this many blocks.
+	byWarps, byRegisters, byShared int
+	// registers is the count of each thread, and carveout the shared memory that the SM sets aside.
+	registers, carveout int
+}
+
+func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }
+
+// fit works out a launch's occupancy, or says why the GPU cannot run it.
+func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
+	warpRegisters := ceilDiv(max(registers, 1)*tracefmt.Lanes, g.SM.RegisterUnit) * g.SM.RegisterUnit
+	shared := ceilDiv(l.Kernel.SharedBytes+l.SharedBytes+g.Shared.Reserved, g.Shared.Unit) * g.Shared.Unit
+	o := occupancy{
+		byWarps:     g.SM.MaxWarps / l.Warps(),
+		byRegisters: g.SM.Registers / g.SM.SubCores / warpRegisters * g.SM.SubCores / l.Warps(),
+		byShared:    g.SM.MaxBlocks,
+		registers:   registers,
+	}
+	if shared > 0 {
+		o.byShared = g.Shared.Size / shared
+	}
+	o.blocks = min(o.byWarps, o.byRegisters, o.byShared, g.SM.MaxBlocks)
+	switch o.blocks {
+	case o.byWarps:
+		o.limiter = "warps"
+	case g.SM.MaxBlocks:
+		o.limiter = "blocks"
+	case o.byRegisters:
+		o.limiter = "registers"
+	default:
+		o.limiter = "shared memory"
+	}
+	o.carveout = g.Shared.Size
+	for _, size := range g.Shared.Carveouts {
+		if size >= o.blocks*shared {
+			o.carveout = min(o.carveout, size)
+		}
+	}
+	return o, o.refusal(g, l, shared)
+}
+
+func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch, shared int) error {
+	switch {
+	case o.byWarps == 0:
+		return fmt.Errorf("a block of %d threads is %d warps, and sm.max_warps is %d",
+			l.Block.Count(), l.Warps(), g.SM.MaxWarps)
+	case o.registers > g.SM.ThreadRegisters:
+		return fmt.Errorf("a thread needs %d registers, and sm.thread_registers is %d", o.registers, g.SM.ThreadRegisters)
+	case o.byRegisters == 0:
+		return fmt.Errorf("a block of %d threads with %d registers each does not fit in the %d of sm.registers",
+			l.Block.Count(), o.registers, g.SM.Registers)
+	case o.byShared == 0:
+		return fmt.Errorf("a block needs %d bytes of shared memory with shared.reserved, and shared.size is %d",
+			shared, g.Shared.Size)
+	case l.ResidentBlocks > o.blocks*g.SM.Count:
+		return fmt.Errorf("%d blocks wait for each other and must be resident together, but the GPU holds %d: "+
+			"sm.count is %d, and each SM holds %d (limited by %s)",
+			l.ResidentBlocks, o.blocks*g.SM.Count, g.SM.Count, o.blocks, o.limiter)
+	}
+	return nil
+}

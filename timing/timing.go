@@ -1,0 +1,43 @@
+// Package timing says how long a traced launch takes on a GPU. It lowers the kernel to machine instructions and
+// simulates them cycle by cycle, from block dispatch to DRAM. It knows a program only from its trace.
+package timing
+
+import (
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+)
+
+// GPU is a machine to simulate. Keys lists its settings, Set changes one, Validate checks them together, and Notes
+// says which were rounded. A copy is independent of the original.
+type GPU = config.GPU
+
+// Key is one setting of a GPU, with its Name, Value, Unit, Origin and Description.
+type Key = config.Key
+
+// Presets returns the names of the built-in GPUs.
+func Presets() []string { return config.Presets() }
+
+// Load returns the preset of that name, or else reads a TOML file. A file that names a preset as its base needs only
+// the keys that differ.
+func Load(name string) (*GPU, error) { return config.Load(name) }
+
+// Stall is a reason for which a warp does not issue in a cycle. String gives Nsight Compute's name for it, and
+// Meaning explains it.
+type Stall = count.Stall
+
+// Stalls is the number of reasons.
+const Stalls = count.Stalls
+
+// Cost is what one traced instruction cost: machine instructions Issued, warp cycles Stalled by reason, Sectors and
+// BankConflicts. Cycles returns its issues and stalls together.
+type Cost = count.Cost
+
+// Result is what one launch did.
+type Result struct {
+	// Metrics has a value for each entry of Metrics.
+	Metrics map[string]float64
+	// Limiter is what keeps an SM from holding more thread blocks: "warps", "registers", "shared memory" or "blocks".
+	Limiter string
+	// Instructions has an entry for each instruction of the traced kernel.
+	Instructions []Cost
+}
