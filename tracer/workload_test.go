@@ -95,7 +95,7 @@ func TestTraceHoldsWhatHappened(t *testing.T) {
 	launch := trace.Launches()[1]
 	kernel, data := launch.Kernel, launch.Buffers[0]
 	expect(t, "launches share the kernel", trace.Launches()[0].Kernel == kernel, true)
-	expect(t, "launch", fmt.Sprint(launch.Block, launch.Registers, launch.Outcome.WarpInstructions), "[36 1 1] 20 20")
+	expect(t, "launch", fmt.Sprint(launch.Block, launch.Registers, launch.WarpInstructions), "[36 1 1] 20 20")
 	expect(t, "buffer", data, tracefmt.Buffer{Name: "data", Address: data.Address, Bytes: 144})
 	expect(t, "code", kernel.File+" "+kernel.Target, "add.ptx sm_80")
 	expect(t, "sources", kernel.SourceFiles,
@@ -106,7 +106,8 @@ func TestTraceHoldsWhatHappened(t *testing.T) {
 	var steps []string
 	for step, err := range trace.Steps(1) {
 		check(t, err)
-		text := fmt.Sprintf("warp %d mask %x guards %x barrier %d", step.Warp, step.Mask, step.Guards, step.Arrival.Barrier)
+		text := fmt.Sprintf("warp %d mask %x guards %x barrier %d",
+			step.Warp, step.Mask, step.Guards, step.Arrival.Barrier)
 		for _, access := range step.Accesses {
 			text += fmt.Sprintf(" +%d/%x", access.Base-data.Address, access.Mask)
 		}

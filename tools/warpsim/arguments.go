@@ -70,7 +70,8 @@ func flagLength(command *cli.Command, args []string) (int, error) {
 // onlyArgument returns the one name that a command takes.
 func onlyArgument(c *cli.Context, what string) (string, error) {
 	if c.NArg() != 1 {
-		return "", fmt.Errorf("%s takes one %s, and %d are given; see warpsim %[1]s --help", c.Command.Name, what, c.NArg())
+		return "", fmt.Errorf("%s takes one %s, and %d are given; see warpsim %[1]s --help",
+			c.Command.Name, what, c.NArg())
 	}
 	return c.Args().First(), nil
 }

@@ -58,8 +58,12 @@ func listKeys(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(c, gpu.Keys())
 	}
+	const valueColumns = 24
 	rows := [][]string{{"KEY", "VALUE", "UNIT", "ORIGIN", "MEANING"}}
 	for _, key := range gpu.Keys() {
+		if len(key.Value) > valueColumns { // one long list would widen every row
+			key.Value, key.Description = "...", key.Description+" = "+key.Value
+		}
 		rows = append(rows, []string{key.Name, key.Value, key.Unit, string(key.Origin), key.Description})
 	}
 	return printTable(c.App.Writer, rows)

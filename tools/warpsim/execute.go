@@ -23,7 +23,9 @@ const inputUsage = "LAUNCH.json"
 
 func inputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "example", Usage: "use the built-in input `NAME`: " + strings.Join(examples.Names(), ", ")},
+		&cli.StringFlag{
+			Name: "example", Usage: "use the built-in input `NAME`: " + strings.Join(examples.Names(), ", "),
+		},
 		&cli.StringFlag{Name: "save", Usage: "write each buffer's final bytes to `DIR`/<name>.bin"},
 		&cli.Float64Flag{
 			Name: "max-instructions", Usage: "fail a launch that executes more than `N` warp instructions",

@@ -31,7 +31,9 @@ func dumpCommand() *cli.Command {
 		},
 		Action: func(c *cli.Context) error {
 			selection := tracetext.Selection{Launch: c.Int("launch"), Block: c.Int("block"), Warp: c.Int("warp")}
-			return withTrace(c, func(trace *tracefmt.Reader) error { return tracetext.Dump(c.App.Writer, trace, selection) })
+			return withTrace(c, func(trace *tracefmt.Reader) error {
+				return tracetext.Dump(c.App.Writer, trace, selection)
+			})
 		},
 	}
 }

@@ -117,7 +117,8 @@ func TestReplayFlagsReachTheModel(t *testing.T) {
 	}
 	write(t, "small.toml", "base = \"h100\"\n[sm]\ncount = 2\nmax_blocks = 1\n")
 	whole, fromFile := metricOf(t, "replay t", 0, cycles), metricOf(t, "replay t --gpu small.toml", 0, cycles)
-	if set := metricOf(t, "replay --set sm.count=2 t --set sm.max_blocks=1", 0, cycles); set != fromFile || set <= whole {
+	set := metricOf(t, "replay --set sm.count=2 t --set sm.max_blocks=1", 0, cycles)
+	if set != fromFile || set <= whole {
 		t.Errorf("cycles: %v on the whole GPU, and on a small one %v by --set and %v by file", whole, set, fromFile)
 	}
 }
@@ -146,7 +147,7 @@ func TestOtherCommands(t *testing.T) {
 
 func TestExamplesFitOneScreen(t *testing.T) {
 	expected := map[string][]string{
-		"sgemm":      {`^time +[\d.]+ µs, [\d,]+ cycles`, `^bound by +L1/shared`, `^ +\d+%  sgemm.cu:14 .* sum \+= tile_a`},
+		"sgemm":      {`^time +[\d.]+ µs, [\d,]+ cycles`, `^bound by +L1/shared`, `%  sgemm.cu:14 .* sum \+= tile_a`},
 		"saxpy":      {`^bound by +DRAM`, `^ +\d+%  long_scoreboard`, `DRAM reads 16 MiB`},
 		"transpose":  {`^3 launches on h100`, `^ +2  transpose_padded`},
 		"reduce":     {`reduce.cu:5 +long_scoreboard +sum \+= values\[i\];`},

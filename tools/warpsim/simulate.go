@@ -110,7 +110,8 @@ func simulate(ctx context.Context, c *cli.Context, trace *tracefmt.Reader, gpu *
 		return fmt.Errorf("--launch is %d, and the trace's last launch is %d", chosen, launches-1)
 	}
 	update, erase := progress.Start(c.App.ErrWriter, "replaying")
-	outcome, err := replay.Run(ctx, trace, gpu, replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update})
+	options := replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update}
+	outcome, err := replay.Run(ctx, trace, gpu, options)
 	erase()
 	if err != nil {
 		return err

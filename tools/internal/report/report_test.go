@@ -51,12 +51,17 @@ func TestBound(t *testing.T) {
 
 func TestLinesAreChargedToTheKernelsOwnFile(t *testing.T) {
 	at := func(lines ...tracefmt.SourceLine) tracefmt.Instruction { return tracefmt.Instruction{Source: lines} }
-	helper, call, header := tracefmt.SourceLine{Line: 3}, tracefmt.SourceLine{Line: 9}, tracefmt.SourceLine{File: 1, Line: 7}
+	helper, call := tracefmt.SourceLine{Line: 3}, tracefmt.SourceLine{Line: 9}
+	header := tracefmt.SourceLine{File: 1, Line: 7}
 	launch := &replay.Launch{
 		Traced: &tracefmt.Launch{Kernel: &tracefmt.Kernel{
-			File:         "k.ptx",
-			SourceFiles:  []tracefmt.SourceFile{{Path: `C:\k.cu`, Lines: map[int]string{3: "x\t+= y;"}}, {Path: "h.hpp"}},
-			Instructions: []tracefmt.Instruction{at(header, helper, call), {Line: 20, Text: "ret;"}, at(helper, call), at(call)},
+			File: "k.ptx",
+			SourceFiles: []tracefmt.SourceFile{
+				{Path: `C:\k.cu`, Lines: map[int]string{3: "x\t+= y;"}}, {Path: "h.hpp"},
+			},
+			Instructions: []tracefmt.Instruction{
+				at(header, helper, call), {Line: 20, Text: "ret;"}, at(helper, call), at(call),
+			},
 		}},
 		Instructions: []timing.Cost{{Issued: 2}, {Issued: 3}, {Issued: 2}, {}},
 	}
@@ -78,7 +83,9 @@ func TestManyLaunchesAreGroupedByKernel(t *testing.T) {
 	}
 	lines := strings.Split(strings.TrimSpace(Summary(outcome)), "\n")
 	for index, want := range map[int]string{
-		0: "40 launches on g: 780.00 µs, 400,000 cycles", 3: "39 k19 2 58.00 µs 7% latency", 19: "and 4 shorter kernels",
+		0:  "40 launches on g: 780.00 µs, 400,000 cycles",
+		3:  "39 k19 2 58.00 µs 7% latency",
+		19: "and 4 shorter kernels",
 	} {
 		if got := strings.Join(strings.Fields(lines[index]), " "); got != want {
 			t.Errorf("line %d is %q, want %q", index, got, want)

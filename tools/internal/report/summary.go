@@ -43,8 +43,8 @@ func (p *page) table(launches []replay.Launch, nanoseconds float64) {
 	p.line(layout, "launch", fit("kernel", kernelColumns), "count", "time", "share", "bound by")
 	for _, g := range groups[:min(len(groups), shownRows)] {
 		limit, _ := bound(&launches[g.longest])
-		p.line(layout, strconv.Itoa(g.longest), fit(launches[g.longest].Kernel, kernelColumns), strconv.Itoa(g.launches),
-			duration(g.nanoseconds), count(percent(g.nanoseconds, nanoseconds))+"%", limit)
+		p.line(layout, strconv.Itoa(g.longest), fit(launches[g.longest].Kernel, kernelColumns),
+			strconv.Itoa(g.launches), duration(g.nanoseconds), count(percent(g.nanoseconds, nanoseconds))+"%", limit)
 	}
 	if len(groups) > shownRows {
 		p.line("%6s  and %s", "", english.Plural(len(groups)-shownRows, "shorter kernel", ""))

@@ -67,12 +67,12 @@ func (v *Value) path() string {
 }
 
 func (v *Value) expect(kind Kind) bool {
-	switch {
-	case v.Kind == kind:
+	switch v.Kind {
+	case kind:
 		return true
-	case v.Kind == String:
+	case String:
 		v.Failf("expected %s, found the string %.40q", kind, v.text)
-	case v.Kind == Number || v.Kind == Boolean:
+	case Number, Boolean:
 		v.Failf("expected %s, found %.40s", kind, v.text)
 	default:
 		v.Failf("expected %s, found %s", kind, v.Kind)

@@ -62,7 +62,8 @@ func (f *dataFile) inspectNumPy(size int64) error {
 	f.count, f.bigEndian = 1, dtype[0] == '>'
 	for _, length := range header.Descr.Shape {
 		if length < 0 || f.count > 0 && length > held/f.count {
-			return fmt.Errorf("the file is cut short: its shape is %v, and it holds %d elements", header.Descr.Shape, held)
+			return fmt.Errorf("the file is cut short: its shape is %v, and it holds %d elements",
+				header.Descr.Shape, held)
 		}
 		f.count *= length
 	}
