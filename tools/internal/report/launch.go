@@ -2,17 +2,20 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/timing"
 )
 
 const (
 	shownPipes  = 4
 	shownStalls = 4
 	shownLines  = 5
+	leastShare  = 0.5 // percent
 )
 
 // Launch describes one launch in full.
@@ -66,16 +69,31 @@ func (p *page) stalls(launch *replay.Launch) {
 	p.line("")
 	p.line("stalls, by share of warp cycles")
 	for _, reason := range rankStalls(&total)[:shownStalls] {
-		if share := percent(total.Stalled[reason], total.Cycles()); share >= 0.5 {
-			p.line("%4.0f%%  %-18s  %s", share, reason, strings.TrimPrefix(reason.Meaning(), "waiting "))
+		if share := percent(total.Stalled[reason], total.Cycles()); share >= leastShare {
+			p.line("%4.0f%%  %-18s  %s", share, reason, gloss(reason))
 		}
 	}
+}
+
+// gloss is a reason's meaning, short enough to stand beside its name.
+func gloss(reason timing.Stall) string {
+	switch reason.String() {
+	case "short_scoreboard":
+		return "for shared memory, constants, shuffles or the xu pipe"
+	case "mio_throttle":
+		return "for room in the queue for shared memory and shuffles"
+	case "lg_throttle":
+		return "for room in the queue for global and local memory"
+	}
+	return strings.TrimPrefix(reason.Meaning(), "waiting ")
 }
 
 func (p *page) lines(launch *replay.Launch) {
 	const placeColumns = 22
 	total, lines := totalCost(launch), rankLines(launch)
-	lines = lines[:min(len(lines), shownLines)]
+	lines = slices.DeleteFunc(lines[:min(len(lines), shownLines)], func(line *lineCost) bool {
+		return percent(line.Cycles(), total.Cycles()) < leastShare
+	})
 	placeWidth, stallWidth := 0, 0
 	for _, line := range lines {
 		placeWidth = max(placeWidth, len(line.place(placeColumns)))

@@ -96,6 +96,17 @@ func TestManyLaunchesAreGroupedByKernel(t *testing.T) {
 	}
 }
 
+func TestEveryGlossFitsItsLine(t *testing.T) {
+	for reason := range timing.Stalls {
+		launch := launchWith(t, nil)
+		launch.Instructions[0].Stalled[reason] = 100
+		var p page
+		if p.stalls(launch); !strings.Contains(p.String(), gloss(reason)+"\n") {
+			t.Errorf("%s is cut:%s", reason, p.String())
+		}
+	}
+}
+
 func TestFit(t *testing.T) {
 	for text, want := range map[string]string{
 		"ab": "ab   ", "abcde": "abcde", "abcdef": "abcd…", "a\x1b[2J": "a [2J", "a行列式": "a行… ",
