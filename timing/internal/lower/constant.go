@@ -43,7 +43,7 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 		home = before
 	}
 	r := l.newRegister(words)
-	in.dst, in.iterations = append(l.numbers.take(1), r), everyIteration
+	in.dst, in.iterations, in.isPlaced = append(l.numbers.take(1), r), everyIteration, true
 	l.blocks[home].body = append(l.blocks[home].body, in)
 	l.placed[key] = append(l.placed[key], placement{home, r})
 	return r

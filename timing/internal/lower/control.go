@@ -7,8 +7,11 @@ import (
 )
 
 const (
-	// maxPredicated is the most instructions in the arms of a branch that becomes their guard.
-	maxPredicated = 12
+	// The most instructions in an arm that is guarded instead of branched round: as a rule, if all lanes go one way, and
+	// if it loads from global memory.
+	maxPredicated        = 8
+	maxPredicatedUniform = 6
+	maxPredicatedLoading = 18
 	// maxArmBlocks allows for a block that only jumps.
 	maxArmBlocks = 2
 )
@@ -48,18 +51,24 @@ func (l *lowering) predicateArms(b, guard int32) {
 		return
 	}
 	var arms []int32
-	size := 0
 	for _, arm := range l.successors[b] {
+		size, limit := 0, maxPredicatedUniform
+		if l.blocks[b].diverges {
+			limit = maxPredicated
+		}
 		for length := 0; arm != join; arm, length = l.successors[arm][0], length+1 {
 			if length == maxArmBlocks || !l.canPredicate(arm) {
 				return
 			}
 			arms = append(arms, arm)
 			size += issued(l.blocks[arm].body)
+			if slices.ContainsFunc(l.blocks[arm].body, func(in inst) bool { return in.memory != nil && in.memory.loadsGlobal() }) {
+				limit = maxPredicatedLoading
+			}
 		}
-	}
-	if size > maxPredicated {
-		return
+		if size > limit {
+			return
+		}
 	}
 	block := &l.blocks[b]
 	block.arms, block.after, block.tail, block.diverges = arms, join, nil, false
@@ -68,10 +77,11 @@ func (l *lowering) predicateArms(b, guard int32) {
 	}
 }
 
+// issued counts the instructions that the assembler weighs, which leaves out the loading of constants.
 func issued(code []inst) int {
 	count := 0
 	for i := range code {
-		if code[i].opcode != opAlias {
+		if in := &code[i]; in.opcode != opAlias && !in.isPlaced {
 			count++
 		}
 	}

@@ -63,6 +63,10 @@ type op struct {
 
 func (o *op) has(modifier string) bool { return slices.Contains(o.Modifiers, modifier) }
 
+func (o *op) loadsGlobal() bool {
+	return o.access != None && o.Memory.Direction == tracefmt.Load && o.Memory.Space <= tracefmt.Global
+}
+
 // group returns the group of the op's first type.
 func (o *op) group() string {
 	if len(o.Types) == 0 {

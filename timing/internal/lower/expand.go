@@ -19,6 +19,8 @@ type inst struct {
 	iterations iterations
 	// crossing is the slot for a result that is first read in another region.
 	crossing int8
+	// isPlaced is set if it computes a value that others share. See place.
+	isPlaced bool
 }
 
 func newInst(code *opcode, source int32) inst {

@@ -5,8 +5,10 @@ import "slices"
 const (
 	// unrollFactor is how many iterations the assembler puts in a loop's body. Halves of it take the remainder.
 	unrollFactor = 4
-	// maxUnrolled is the most machine instructions in a loop that it unrolls.
-	maxUnrolled = 40
+	// The most machine instructions in a loop that it unrolls: as a rule, and if the loop loads from global memory, when
+	// each such load counts as two.
+	maxUnrolled        = 20
+	maxUnrolledLoading = 50
 )
 
 // iterations says which copies of an unrolled loop's body hold an instruction.
@@ -25,17 +27,21 @@ func (l *lowering) planUnrolling(b int32) {
 		return
 	}
 	var body []*op
-	size := 0
+	size, limit := 0, maxUnrolled
 	for ops, i := l.blockOps(b), 0; i < len(ops); i++ {
 		o := &ops[i]
 		if o.NoUnroll || o != branch && !o.dead && o.recipe.branches {
 			return
 		}
-		if !o.dead {
-			if body, size = append(body, o), size+len(o.recipe.steps); size > maxUnrolled {
-				return
-			}
+		if o.dead {
+			continue
 		}
+		if body, size = append(body, o), size+len(o.recipe.steps); o.loadsGlobal() {
+			size, limit = size+1, maxUnrolledLoading
+		}
+	}
+	if size > limit {
+		return
 	}
 	loop := loopBody{body: body, linear: map[int32]bool{}}
 	loop.findLinear()
