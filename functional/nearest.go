@@ -2,6 +2,7 @@ package functional
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -20,6 +21,9 @@ func Nearest(name string, known []string) string {
 		if max(len(name), len(candidate)) <= maxSuggestedLength {
 			distance = levenshtein.ComputeDistance(folded, strings.ToLower(candidate))
 		}
+		if distance == 2 && sortedLetters(folded) == sortedLetters(candidate) {
+			distance = 1 // two letters swapped are one slip
+		}
 		if len(name) > 2 && strings.Contains(candidate, name) {
 			distance = min(distance, 2)
 		}
@@ -32,3 +36,5 @@ func Nearest(name string, known []string) string {
 	}
 	return fmt.Sprintf(" (did you mean %q?)", best)
 }
+
+func sortedLetters(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }

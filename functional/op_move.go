@@ -11,17 +11,12 @@ var movableTypes = slices.Concat(scalarTypes, halfTypes, []ptx.Type{ptx.Pred, pt
 
 func move(b *builder) {
 	count, t := b.takeVector(), b.takeType(movableTypes...)
-	isVector := func(position int) bool {
-		operand := b.operand(position)
-		v := b.lookUp(operand).Variable
-		return len(operand.Items) > 1 || v != nil && v.Space == ptx.Reg && v.Vector > 1 && operand.Suffix == ""
-	}
 	switch {
 	case count > 1 || t == ptx.B128:
 		b.moveElements(count, t)
-	case isVector(0):
+	case b.vectorSize(b.operand(0)) > 1:
 		b.unpack(t)
-	case isVector(1):
+	case b.vectorSize(b.operand(1)) > 1:
 		b.pack(t)
 	default:
 		b.copy(b.dst(0, t), b.src(1, t))
@@ -72,10 +67,7 @@ func (b *builder) moveElements(count int, t ptx.Type) {
 // packedParts returns the elements of the side of a mov that is a vector, and their type.
 func (b *builder) packedParts(position int, whole ptx.Type) ([]ptx.Operand, ptx.Type) {
 	operand := b.operand(position)
-	count := len(operand.Items)
-	if v := b.lookUp(operand).Variable; v != nil {
-		count = v.Vector
-	}
+	count := b.vectorSize(operand)
 	part := map[int]ptx.Type{1: ptx.B8, 2: ptx.B16, 4: ptx.B32}[whole.Bytes()/count]
 	if count != 2 && count != 4 || part == ptx.NoType {
 		b.refuse("a .%s cannot be split into %d parts", whole, count)

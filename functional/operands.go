@@ -38,8 +38,8 @@ func (b *builder) elements(operand ptx.Operand, count int) []ptx.Operand {
 	items := []ptx.Operand{operand}
 	if operand.Kind == ptx.Vector {
 		items = operand.Items
-	} else if v := b.lookUp(operand).Variable; v != nil && v.Space == ptx.Reg && v.Vector > 1 && operand.Suffix == "" {
-		items = make([]ptx.Operand, v.Vector)
+	} else if size := b.vectorSize(operand); size > 1 {
+		items = make([]ptx.Operand, size)
 		for i := range items {
 			items[i] = ptx.Operand{Name: operand.Name, Suffix: string(elementNames[i])}
 		}
@@ -48,6 +48,20 @@ func (b *builder) elements(operand ptx.Operand, count int) []ptx.Operand {
 		b.refuse("operand %d must have %d elements, not %d", b.position+1, count, len(items))
 	}
 	return items
+}
+
+// vectorSize returns the number of elements that an operand stands for.
+func (b *builder) vectorSize(operand ptx.Operand) int {
+	switch v := b.lookUp(operand).Variable; {
+	case operand.Kind == ptx.Vector:
+		return len(operand.Items)
+	case operand.Kind != ptx.Named || operand.Suffix != "":
+	case v != nil && v.Space == ptx.Reg:
+		return v.Vector
+	case v == nil && specialRegisters()[operand.Name+".w"].content != nil:
+		return 4
+	}
+	return 1
 }
 
 // elementNames holds the suffixes of a vector's elements twice over. Digits stand for those that PTX has no name for.

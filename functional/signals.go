@@ -2,6 +2,7 @@ package functional
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"unsafe"
 )
@@ -73,7 +74,7 @@ func (w *warp) communicate(s *site, lane int, space Space, address uint64, at un
 	state, before := w.signalAt(space, address), snapshotOf(memory)
 	if s.direction == Load || s.direction == Atomic {
 		p := poll{space, address, s.direction == Atomic, memory, before, state, state.writes}
-		if w.recordPoll(&p, lane); p.read != before {
+		if w.recordPoll(&p); p.read != before {
 			at = unsafe.Pointer(&w.block.lanes.out)
 			*(*[maxPolledBytes]byte)(at) = p.read.data
 		}
@@ -104,7 +105,7 @@ func (w *warp) communicate(s *site, lane int, space Space, address uint64, at un
 // After a failed pass it reads the very next write, however many have followed. So the loop ends on the first write
 // that satisfies it, and its condition leaves out what other threads went on to do. A poll that has not failed waits
 // only for the first write, or for the warp's own: anything more would chain thread blocks that can overlap.
-func (w *warp) recordPoll(p *poll, lane int) {
+func (w *warp) recordPoll(p *poll) {
 	c, state := w.block, p.signal
 	awaited := min(state.writes, 1)
 	if i := slices.IndexFunc(w.spin.failed, func(q poll) bool { return q.signal == state }); i >= 0 {
@@ -116,12 +117,11 @@ func (w *warp) recordPoll(p *poll, lane int) {
 	} else if state.writer == w.number() {
 		awaited = state.writes
 	}
-	if w.spin.loop != nil {
-		state.watched = true
-		w.spin.polls = append(w.spin.polls, *p)
-	}
-	if lane == firstLane(c.step.Mask) || len(w.spin.polls) == 1 {
-		w.spin.notePoll(p.address, *(*uint64)(unsafe.Pointer(&p.read.data)))
+	if polls := w.spin.polls; w.spin.loop != nil && (len(polls) == 0 || polls[len(polls)-1].signal != state) {
+		state.watched, w.spin.polls = true, append(polls, *p)
+		if len(polls) == 0 {
+			w.spin.notePoll(p.address, binary.LittleEndian.Uint64(p.read.data[:]))
+		}
 	}
 	if awaited == 0 {
 		return

@@ -98,7 +98,9 @@ func addAxis(all map[string]specialRegister, axis int, suffix string) {
 	all["%nctaid"+suffix] = uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.Grid[axis] })
 	all["%clusterid"+suffix], all["%nclusterid"+suffix] = all["%ctaid"+suffix], all["%nctaid"+suffix]
 	all["%cluster_ctaid"+suffix], all["%cluster_nctaid"+suffix] = fixedSpecial(ptx.U32, 0), fixedSpecial(ptx.U32, 1)
-	for _, vector := range []string{"%tid", "%ntid", "%ctaid", "%nctaid"} {
+	for _, vector := range []string{
+		"%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid", "%cluster_nctaid",
+	} {
 		all[vector+".w"] = fixedSpecial(ptx.U32, 0)
 	}
 }

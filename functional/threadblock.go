@@ -142,7 +142,10 @@ func (c *threadBlock) scheduleCheck(total uint64) {
 // unblock is called when no lane can run. Lanes at a join go on without the rest if those cannot come. But where a
 // spin loop is probably waiting for another thread block, that gets its chance first, so that the warp stays whole.
 func (c *threadBlock) unblock() {
-	if c.anyPath((*path).pollsOtherBlocks) && !(c.anyPath((*path).pollsOwnBlock) && c.releaseJoin()) {
+	if c.anyPath((*path).pollsOwnBlock) && c.releaseJoin() {
+		return
+	}
+	if c.anyPath((*path).pollsOtherBlocks) {
 		if c.sleep(); c.sawChange() {
 			return
 		}
