@@ -164,7 +164,7 @@ func TestInvalidCodeIsRefusedByBothSides(t *testing.T) {
 		"resource size":     func(k *Kernel) { k.SharedBytes = -1 },
 		"no such successor": func(k *Kernel) { k.Blocks[0].Successors = []int32{1} },
 		"cover 2 of 1":      func(k *Kernel) { k.Blocks[0].End = 2 },
-		"unknown class":     func(k *Kernel) { k.Instructions[0].Class = System + 1 },
+		"unknown class":     func(k *Kernel) { k.Instructions[0].Class = Async + 1 },
 		"invalid operand":   func(k *Kernel) { k.Instructions[0].Dst = []Operand{{Kind: Register, Value: 1}} },
 		"targets":           func(k *Kernel) { k.Instructions[0].Targets = []int32{-1} },
 		"source file":       func(k *Kernel) { k.Instructions[0].Source = []SourceLine{{}} },

@@ -87,6 +87,8 @@ const (
 	Return                    // ret from a device function
 	Exit                      // exit, and ret from a kernel
 	System                    // everything else: sleeps, traps and calls of built-in functions
+	Matrix                    // multiplication on the tensor cores, and its fences and waits
+	Async                     // copies that go on in the background, their groups and their barriers
 )
 
 // OperandKind says what an Operand is.

@@ -44,7 +44,7 @@ func (k *Kernel) validate() error {
 func (k *Kernel) validateInstruction(in *Instruction) error {
 	badSource := func(s SourceLine) bool { return !within(len(k.SourceFiles)-1, s.File) }
 	switch use := in.Memory; {
-	case in.Class > System:
+	case in.Class > Async:
 		return errors.New("has an unknown class")
 	case k.badOperand(in.Guard), slices.ContainsFunc(in.Dst, k.badOperand), slices.ContainsFunc(in.Src, k.badOperand):
 		return errors.New("has an invalid operand")
