@@ -16,11 +16,16 @@ func Bits32(v float32) uint32 {
 // FMA32 is F32.FMA to nearest, several times faster. The product is exact in float64, so fusing changes nothing, and
 // rounding the sum twice differs from rounding it once only at a tie or outside the normal range.
 func FMA32(a, b, c uint32) uint32 {
-	sum := float64(math.Float32frombits(a))*float64(math.Float32frombits(b)) + float64(math.Float32frombits(c))
+	product := float64(math.Float32frombits(a)) * float64(math.Float32frombits(b))
+	addend := float64(math.Float32frombits(c))
+	sum := product + addend
 	pattern := math.Float64bits(sum)
 	const dropped, leastNormalField = 52 - 23, 1023 - 126
-	if pattern&(1<<dropped-1) == 1<<(dropped-1) || pattern>>52&0x7FF < leastNormalField && sum != 0 {
-		return uint32(F32.FMA(Nearest, uint64(a), uint64(b), uint64(c)))
+	if pattern&(1<<dropped-1) == 1<<(dropped-1) || pattern>>52&0x7FF < leastNormalField {
+		// Taking the greater term from the sum is exact, so this holds only if the sum was.
+		if sum-product != addend || sum-addend != product {
+			return uint32(F32.FMA(Nearest, uint64(a), uint64(b), uint64(c)))
+		}
 	}
 	return Bits32(float32(sum))
 }

@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -39,7 +40,9 @@ func BenchmarkOperation(b *testing.B) {
 		{"FMAF32", []Op{{Code: FMAF32}}}, {"DivF32", []Op{{Code: DivF32}}}, {"MaxF32", []Op{{Code: MaxF32}}},
 		{"FMAF64", []Op{{Code: FMAF64}}}, {"Exp2F32", []Op{{Code: Exp2F32, Mode: fp.Flush}}},
 		{"Log2F32", []Op{{Code: Log2F32}}}, {"SinF32", []Op{{Code: SinF32}}}, {"RsqrtF32", []Op{{Code: RsqrtF32}}},
-		{"FMAF32InChangingModes", []Op{{Code: FMAF32}, {Code: FMAF32, Mode: fp.Down}}},
+		{"FMAF32Flushing", []Op{{Code: FMAF32, Mode: fp.Flush}}},
+		{"FMAF32FlushingByTurns", []Op{{Code: FMAF32}, {Code: FMAF32, Mode: fp.Flush}}},
+		{"FMAF32RoundingByTurns", []Op{{Code: FMAF32}, {Code: FMAF32, Mode: fp.Down}}},
 	} {
 		ops := slices.Repeat(c.ops, length/len(c.ops))
 		for i := range ops {
@@ -56,10 +59,18 @@ func BenchmarkOperation(b *testing.B) {
 	}
 }
 
-func BenchmarkRunOfOne(b *testing.B) {
-	m, p := ordinaryMachine(), Compile([]Op{placed(Op{Code: Add32}, 0, 1, 2, 0)})
-	for range b.N {
-		m.run(p, fullMask)
+// BenchmarkRun times whole programs of the lengths found between memory accesses.
+func BenchmarkRun(b *testing.B) {
+	for _, mode := range []fp.Mode{fp.Nearest, fp.Flush} {
+		for _, length := range []int{1, 4, 8, 16, 32} {
+			op := placed(Op{Code: FMAF32, Mode: mode}, 0, 1, 2, 3)
+			m, p := ordinaryMachine(), Compile(slices.Repeat([]Op{op}, length))
+			b.Run(fmt.Sprintf("flush=%t/length=%d", mode == fp.Flush, length), func(b *testing.B) {
+				for range b.N {
+					m.run(p, fullMask)
+				}
+			})
+		}
 	}
 }
 

@@ -2,17 +2,13 @@ package simd
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 
 	"github.com/warpsim/warpsim/functional/internal/fp"
 )
 
 // operands holds the addresses that one operation works on.
-type operands struct {
-	d, a, b, c unsafe.Pointer
-	mask       uint32
-}
+type operands struct{ d, a, b, c unsafe.Pointer }
 
 func runPortable(code []instruction, registers, constantsEnd unsafe.Pointer, mask uint32) {
 	locate := func(r Ref) unsafe.Pointer {
@@ -26,55 +22,70 @@ func runPortable(code []instruction, registers, constantsEnd unsafe.Pointer, mas
 		if op.Code >= codeCount {
 			continue
 		}
-		o := operands{locate(op.D), locate(op.A), locate(op.B), locate(op.C), mask}
-		switch {
-		case op.Code < Move64:
-			integer32(op.Code, &o)
-		case op.Code < CompareU32:
-			integer64(op.Code, &o)
-		case op.Code < AddF32:
+		switch o := (operands{locate(op.D), locate(op.A), locate(op.B), locate(op.C)}); {
+		case CompareU32 <= op.Code && op.Code <= PredicateLogic:
 			d := (*uint32)(o.d)
-			*d ^= (*d ^ predicate(op, &o)) & mask
+			*d ^= (*d ^ predicate(op, o)) & mask
+		case mask == fullMask:
+			allLanes(op, o)
+		case op.Code.writesWide():
+			someLanes[uint64](op, o, mask)
 		default:
-			if op.Mode != fp.Nearest || !nativeFloat(op.Code, &o) {
-				exactFloat(op.Code, op.Mode, &o)
-			}
+			someLanes[uint32](op, o, mask)
 		}
+	}
+}
+
+func (c Code) writesWide() bool {
+	return Move64 <= c && c <= WidenS32 || c == Pack32 || AddF64 <= c && c <= SqrtF64
+}
+
+func someLanes[T uint32 | uint64](op *Op, o operands, mask uint32) {
+	var results [Lanes]T
+	d := (*[Lanes]T)(o.d)
+	allLanes(op, operands{unsafe.Pointer(&results), o.a, o.b, o.c})
+	eachLane(mask, func(i int) { d[i] = results[i] })
+}
+
+func allLanes(op *Op, o operands) {
+	switch {
+	case op.Code < Move64:
+		integer32(op.Code, o)
+	case op.Code < AddF32:
+		integer64(op.Code, o)
+	case op.Mode != fp.Nearest || !nativeFloat(op.Code, o):
+		exactFloat(op.Code, op.Mode, o)
 	}
 }
 
 // The next three are small enough to inline together with f, so that a lane costs no call.
 
-func unary[D, A any](o *operands, f func(A) D) {
-	for m := o.mask; m != 0; m &= m - 1 {
-		i := bits.TrailingZeros32(m)
+func unary[D, A any](o operands, f func(A) D) {
+	for i := range Lanes {
 		(*[Lanes]D)(o.d)[i] = f((*[Lanes]A)(o.a)[i])
 	}
 }
 
-func binary[D, A, B any](o *operands, f func(A, B) D) {
-	for m := o.mask; m != 0; m &= m - 1 {
-		i := bits.TrailingZeros32(m)
+func binary[D, A, B any](o operands, f func(A, B) D) {
+	for i := range Lanes {
 		(*[Lanes]D)(o.d)[i] = f((*[Lanes]A)(o.a)[i], (*[Lanes]B)(o.b)[i])
 	}
 }
 
-func ternary[T any](o *operands, f func(a, b, c T) T) {
-	for m := o.mask; m != 0; m &= m - 1 {
-		i := bits.TrailingZeros32(m)
+func ternary[T any](o operands, f func(a, b, c T) T) {
+	for i := range Lanes {
 		(*[Lanes]T)(o.d)[i] = f((*[Lanes]T)(o.a)[i], (*[Lanes]T)(o.b)[i], (*[Lanes]T)(o.c)[i])
 	}
 }
 
-func choose[T uint32 | uint64](o *operands) {
+func choose[T uint32 | uint64](o operands) {
 	sources, condition := [2]*[Lanes]T{(*[Lanes]T)(o.b), (*[Lanes]T)(o.a)}, *(*uint32)(o.c)
-	for m := o.mask; m != 0; m &= m - 1 {
-		i := bits.TrailingZeros32(m)
+	for i := range Lanes {
 		(*[Lanes]T)(o.d)[i] = sources[condition>>i&1][i]
 	}
 }
 
-func integer32(code Code, o *operands) {
+func integer32(code Code, o operands) {
 	switch code {
 	case Move32:
 		unary(o, func(a uint32) uint32 { return a })
@@ -120,7 +131,7 @@ func integer32(code Code, o *operands) {
 	}
 }
 
-func integer64(code Code, o *operands) {
+func integer64(code Code, o operands) {
 	switch code {
 	case Move64:
 		unary(o, func(a uint64) uint64 { return a })
@@ -162,7 +173,7 @@ func integer64(code Code, o *operands) {
 }
 
 // predicate computes all 32 bits of a comparison or of PredicateLogic.
-func predicate(op *Op, o *operands) uint32 {
+func predicate(op *Op, o operands) uint32 {
 	table := fp.Relation(op.Table)
 	switch op.Code {
 	case CompareU32:

@@ -14,7 +14,7 @@ func source32(m fp.Mode, a uint32) uint32 {
 }
 
 // nativeFloat runs an operation to nearest and without flushing, if Go's own arithmetic can, and reports whether it did.
-func nativeFloat(code Code, o *operands) bool {
+func nativeFloat(code Code, o operands) bool {
 	switch code {
 	case AddF32:
 		binary(o, func(a, b float32) uint32 { return fp.Bits32(a + b) })
@@ -28,6 +28,14 @@ func nativeFloat(code Code, o *operands) bool {
 		binary(o, func(a, b float32) uint32 { return fp.Bits32(a / b) })
 	case SqrtF32:
 		unary(o, func(a float32) uint32 { return fp.Bits32(sqrt32(a)) })
+	case MinF32:
+		binary(o, func(a, b float32) uint32 { return fp.Bits32(min(numberOr(a, b), numberOr(b, a))) })
+	case MaxF32:
+		binary(o, func(a, b float32) uint32 { return fp.Bits32(max(numberOr(a, b), numberOr(b, a))) })
+	case AbsF32:
+		unary(o, func(a float32) uint32 { return fp.Bits32(abs(a)) })
+	case NegF32:
+		unary(o, func(a float32) uint32 { return fp.Bits32(-a) })
 	case AddF64:
 		binary(o, func(a, b float64) uint64 { return bits64(a+b, b, a, a) })
 	case SubF64:
@@ -50,6 +58,13 @@ func nativeFloat(code Code, o *operands) bool {
 	return true
 }
 
+func numberOr(a, b float32) float32 {
+	if a != a {
+		return b
+	}
+	return a
+}
+
 func sqrt32(a float32) float32 { return float32(math.Sqrt(float64(a))) }
 
 // bits64 encodes an f64 result, given the operands in the order in which their NaNs win.
@@ -60,7 +75,7 @@ func bits64(result, first, second, third float64) uint64 {
 	return math.Float64bits(result)
 }
 
-func exactFloat(code Code, m fp.Mode, o *operands) {
+func exactFloat(code Code, m fp.Mode, o operands) {
 	switch code {
 	case AddF32, SubF32, MulF32, DivF32, MinF32, MaxF32:
 		f := exactBinary[code]

@@ -8,8 +8,10 @@ import (
 
 const fullMask = 1<<Lanes - 1
 
-// variants is the number of kernels that one Code may have.
-const variants = 16
+const (
+	variants     = 32 // the number of kernels that one Code may have
+	selfFlushing = 16 // added to the variant of an operation that flushesAlone
+)
 
 // instruction is an Op and the index of the vector kernel that runs it.
 type instruction struct {
@@ -31,10 +33,17 @@ func Compile(ops []Op) Program {
 			current = m
 		}
 	}
-	for _, op := range ops {
+	for i, op := range ops {
 		wanted, matters := environment(op)
+		alone := flushesAlone(op) && current != fp.Flush && !worthFlushing(ops[i:])
+		if alone {
+			wanted = fp.Nearest
+		}
 		switchTo(current&^matters | wanted&matters)
 		emit(op)
+		if alone {
+			code[len(code)-1].kernel += selfFlushing
+		}
 	}
 	switchTo(fp.Nearest)
 	emit(Op{Code: finish})
@@ -54,7 +63,7 @@ func variant(op Op) uint32 {
 	case CompareU32, CompareS32, CompareU64, CompareS64:
 		return uint32(fp.Relation(op.Table) & (fp.Less | fp.Equal | fp.Greater))
 	case CompareF32, CompareF64:
-		return uint32(op.Table % variants)
+		return uint32(op.Table % selfFlushing)
 	case RoundF32, F32ToS32, F32ToU32:
 		return uint32(op.Mode & directionBits)
 	case MinF32, MaxF32, AbsF32, NegF32, SaturateF32, Exp2F32, Log2F32, SinF32, RsqrtF32:
@@ -84,9 +93,32 @@ func environment(op Op) (wanted, matters fp.Mode) {
 	return 0, 0
 }
 
+// flushesAlone reports whether op also has a slower kernel that flushes while the CPU is in its usual mode.
+func flushesAlone(op Op) bool {
+	return op.Mode == fp.Flush && (AddF32 <= op.Code && op.Code <= SqrtF32 || op.Code == CompareF32)
+}
+
+// worthFlushing reports whether enough of the next operations gain from the CPU's flushing to pay for turning it on and
+// off again.
+func worthFlushing(ops []Op) bool {
+	const breakEven = 12
+	gaining := 0
+	for _, op := range ops {
+		if wanted, matters := environment(op); (wanted^fp.Flush)&matters != 0 {
+			break
+		}
+		if gaining += int(bit(flushesAlone(op))); gaining == breakEven {
+			return true
+		}
+	}
+	return false
+}
+
 func mxcsr(m fp.Mode) Ref {
 	const exceptionsMasked, directionShift, flushToZero, denormalsAreZero = 0x1F80, 13, 1 << 15, 1 << 6
-	value := exceptionsMasked | Ref(m&directionBits)<<directionShift
+	// Raising an exception flag that is clear stalls the CPU, and nothing reads them, so they start out raised.
+	const flagsRaised = 0x3F
+	value := flagsRaised | exceptionsMasked | Ref(m&directionBits)<<directionShift
 	if m&fp.Flush != 0 {
 		value |= flushToZero | denormalsAreZero
 	}

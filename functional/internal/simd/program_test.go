@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/warpsim/warpsim/functional/internal/fp"
@@ -69,9 +70,31 @@ func TestOperationsIgnoreTheModeBeforeThem(t *testing.T) {
 		m := randomMachine(r)
 		for code := CompareF32; code < codeCount; code++ {
 			for modes := range fp.Mode(64) {
-				first := placed(Op{Code: AddF32, Mode: modes / 8}, 0, 0, 0, 0)
+				first := placed(Op{Code: AddF64, Mode: modes / 8}, 0, 0, 0, 0)
 				second := placed(Op{Code: code, Mode: modes % 8, Table: uint8(r.Uint32())}, 1, 1, 2, 3)
 				if d := difference([]Op{first, second}, m, fullMask); d != "" {
+					t.Fatal(d)
+				}
+			}
+		}
+	}
+}
+
+// One tiny value among ordinary ones must be enough to make a kernel flush.
+func TestFlushingNoticesEveryLane(t *testing.T) {
+	const half, belowOne, leastNormal = 0x3F000000, 0x3F7FFFFF, 0x00800000
+	cases := [][3]uint32{
+		{1, 0x7F000000, 0}, {0x7F000000, sign32 | 1, 0}, {leastNormal, 0x40000000, 0x007FFFFF}, {leastNormal, half, 0},
+		{leastNormal, belowOne, 0}, {leastNormal + 1, sign32 | leastNormal, 0}, {leastNormal + 1, 0x40000000, 0},
+	}
+	for code := AddF32; code <= SqrtF32; code++ {
+		for _, sources := range cases {
+			for lane := range Lanes {
+				m := ordinaryMachine()
+				for i, v := range sources {
+					m.registers.rows[1+i][lane] = v
+				}
+				if d := difference([]Op{placed(Op{Code: code, Mode: fp.Flush}, 1, 1, 2, 3)}, m, fullMask); d != "" {
 					t.Fatal(d)
 				}
 			}
@@ -83,7 +106,7 @@ func TestRunRestoresTheMode(t *testing.T) {
 	m := newMachine()
 	for mode := range 2 * fp.Flush {
 		m.registers.rows[0][0], m.registers.rows[0][1] = math.Float32bits(1), 1
-		m.run(Compile([]Op{placed(Op{Code: MulF32, Mode: mode}, 1, 2, 3, 0)}), fullMask)
+		m.run(Compile([]Op{placed(Op{Code: MulF32, Mode: mode}, 1, 0, 0, 0)}), fullMask)
 		one, least := math.Float32frombits(m.registers.rows[0][0]), math.Float32frombits(m.registers.rows[0][1])
 		if one+0x1p-30 != one || one-0x1p-30 != one || math.Float32bits(least+least) != 2 {
 			t.Fatalf("mode %d outlasts the program", mode)
@@ -97,10 +120,12 @@ func TestCompileChangesModeOnlyWhereNeeded(t *testing.T) {
 		ops     []Op
 		changes int
 	}{
-		"to nearest":         {[]Op{{Code: AddF32}, {Code: CompareF32}, {Code: MulF64}}, 0},
-		"self-contained":     {[]Op{{Code: Exp2F32, Mode: fp.Flush}, {Code: F32ToS32, Mode: fp.Zero}}, 0},
-		"flushing all along": {[]Op{flushing, {Code: Add32}, {Code: SinF32, Mode: fp.Flush}, flushing}, 2},
-		"there and back":     {[]Op{flushing, {Code: AddF32}, {Code: AddF32, Mode: fp.Down}}, 4},
+		"to nearest":        {[]Op{{Code: AddF32}, {Code: CompareF32}, {Code: MulF64}}, 0},
+		"self-contained":    {[]Op{{Code: Exp2F32, Mode: fp.Flush}, {Code: F32ToS32, Mode: fp.Zero}}, 0},
+		"flushing briefly":  {[]Op{flushing, {Code: Add32}, {Code: SinF32, Mode: fp.Flush}, flushing}, 0},
+		"flushing for long": {slices.Repeat([]Op{flushing, {Code: Add32}}, 50), 2},
+		"flushing by turns": {slices.Repeat([]Op{flushing, {Code: AddF32}}, 50), 0},
+		"there and back":    {[]Op{{Code: AddF64, Mode: fp.Up}, {Code: AddF32}, {Code: AddF32, Mode: fp.Down}}, 4},
 	} {
 		if got := len(Compile(c.ops).code) - len(c.ops) - 1; got != c.changes {
 			t.Errorf("%s: %d changes of mode, want %d", name, got, c.changes)

@@ -12,7 +12,7 @@ import (
 
 // vectorized is read by the functions below. Without it each jumps to its twin, whose name ends in Portable. Choosing in
 // assembly keeps their callers small enough to inline.
-var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT
+var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 //go:noescape
 func run(code []instruction, registers, constantsEnd unsafe.Pointer, mask uint32)

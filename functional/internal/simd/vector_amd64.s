@@ -5484,6 +5484,87 @@ TEXT CompareF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0b, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0b, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0b, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0b, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+DATA constant16<>+0(SB)/8, $0x7f8000007f800000
+DATA constant16<>+8(SB)/8, $0x7f8000007f800000
+DATA constant16<>+16(SB)/8, $0x7f8000007f800000
+DATA constant16<>+24(SB)/8, $0x7f8000007f800000
+GLOBL constant16<>(SB), RODATA|NOPTR, $32
+
 TEXT CompareF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -5558,6 +5639,81 @@ TEXT CompareF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x01, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x01, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_17<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x01, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x01, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x01, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -5672,6 +5828,81 @@ TEXT CompareF32_2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_18<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x00, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x00, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x00, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x00, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_2<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -5746,6 +5977,81 @@ TEXT CompareF32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x02, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x02, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_19<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x02, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x02, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x02, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x02, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -5860,6 +6166,81 @@ TEXT CompareF32_4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_20<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0e, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0e, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0e, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0e, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_4<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -5934,6 +6315,81 @@ TEXT CompareF32_5<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x0c, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x0c, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_21<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0c, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0c, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0c, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0c, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -6048,6 +6504,81 @@ TEXT CompareF32_6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_22<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0d, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0d, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0d, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0d, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_6<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -6122,6 +6653,81 @@ TEXT CompareF32_7<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x07, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x07, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_23<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x07, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x07, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x07, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x07, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -6236,6 +6842,81 @@ TEXT CompareF32_8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_24<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x03, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x03, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x03, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x03, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_8<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -6310,6 +6991,81 @@ TEXT CompareF32_9<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x09, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x09, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_25<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x09, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x09, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x09, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x09, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -6424,6 +7180,81 @@ TEXT CompareF32_10<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_26<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x08, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x08, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x08, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x08, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_10<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -6498,6 +7329,81 @@ TEXT CompareF32_11<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x0a, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x0a, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_27<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0a, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0a, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0a, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0a, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -6612,6 +7518,81 @@ TEXT CompareF32_12<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_28<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x06, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x06, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x06, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x06, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_12<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -6686,6 +7667,81 @@ TEXT CompareF32_13<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x04, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x04, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_29<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x04, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x04, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x04, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x04, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -6800,6 +7856,81 @@ TEXT CompareF32_14<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ      (DI)(AX*8), AX
 	JMP       AX
 
+TEXT CompareF32_30<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x05, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x05, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x05, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x05, Y4, Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
 TEXT CompareF64_14<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_A+0(SI), AX
 	MOVQ      R8, CX
@@ -6874,6 +8005,81 @@ TEXT CompareF32_15<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS    $0x0f, 64(CX), Y2, Y2
 	VMOVDQU   96(AX), Y3
 	VCMPPS    $0x0f, 96(CX), Y3, Y3
+	VPACKSSDW Y1, Y0, Y0
+	VPACKSSDW Y3, Y2, Y1
+	VPACKSSWB Y1, Y0, Y0
+	VMOVDQU   constant15<>+0(SB), Y1
+	VPERMD    Y0, Y1, Y0
+	VPMOVMSKB Y0, AX
+	MOVLQSX   Op_D+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	XORL      (CX), AX
+	ANDL      R10, AX
+	XORL      (CX), AX
+	MOVL      AX, (CX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CompareF32_31<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_A+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	VMOVDQU   (AX), Y0
+	VPAND     constant16<>+0(SB), Y0, Y1
+	VPCMPEQD  constant12<>+0(SB), Y1, Y1
+	VPSRLD    $0x01, Y1, Y1
+	VPANDN    Y0, Y1, Y0
+	MOVLQSX   Op_B+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VCMPPS    $0x0f, Y1, Y0, Y0
+	VMOVDQU   32(AX), Y1
+	VPAND     constant16<>+0(SB), Y1, Y2
+	VPCMPEQD  constant12<>+0(SB), Y2, Y2
+	VPSRLD    $0x01, Y2, Y2
+	VPANDN    Y1, Y2, Y1
+	VMOVDQU   32(CX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VCMPPS    $0x0f, Y2, Y1, Y1
+	VMOVDQU   64(AX), Y2
+	VPAND     constant16<>+0(SB), Y2, Y3
+	VPCMPEQD  constant12<>+0(SB), Y3, Y3
+	VPSRLD    $0x01, Y3, Y3
+	VPANDN    Y2, Y3, Y2
+	VMOVDQU   64(CX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VCMPPS    $0x0f, Y3, Y2, Y2
+	VMOVDQU   96(AX), Y3
+	VPAND     constant16<>+0(SB), Y3, Y4
+	VPCMPEQD  constant12<>+0(SB), Y4, Y4
+	VPSRLD    $0x01, Y4, Y4
+	VPANDN    Y3, Y4, Y3
+	VMOVDQU   96(CX), Y4
+	VPAND     constant16<>+0(SB), Y4, Y5
+	VPCMPEQD  constant12<>+0(SB), Y5, Y5
+	VPSRLD    $0x01, Y5, Y5
+	VPANDN    Y4, Y5, Y4
+	VCMPPS    $0x0f, Y4, Y3, Y3
 	VPACKSSDW Y1, Y0, Y0
 	VPACKSSDW Y3, Y2, Y1
 	VPACKSSWB Y1, Y0, Y0
@@ -7070,16 +8276,16 @@ TEXT AddF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7092,11 +8298,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant16<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant16<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL constant16<>(SB), RODATA|NOPTR, $32
+DATA constant17<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant17<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL constant17<>(SB), RODATA|NOPTR, $32
 
 TEXT AddF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -7128,16 +8334,244 @@ TEXT AddF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT AddF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VADDPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VADDPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VADDPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VADDPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VADDPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VADDPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VADDPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VADDPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+DATA constant18<>+0(SB)/8, $0xfffffffefffffffe
+DATA constant18<>+8(SB)/8, $0xfffffffefffffffe
+DATA constant18<>+16(SB)/8, $0xfffffffefffffffe
+DATA constant18<>+24(SB)/8, $0xfffffffefffffffe
+GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+DATA constant19<>+0(SB)/8, $0x000000ff000000ff
+DATA constant19<>+8(SB)/8, $0x000000ff000000ff
+DATA constant19<>+16(SB)/8, $0x000000ff000000ff
+DATA constant19<>+24(SB)/8, $0x000000ff000000ff
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
+
+DATA constant20<>+0(SB)/8, $0x00009fff00009fff
+DATA constant20<>+8(SB)/8, $0x00009fff00009fff
+DATA constant20<>+16(SB)/8, $0x00009fff00009fff
+DATA constant20<>+24(SB)/8, $0x00009fff00009fff
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
+DATA constant21<>+0(SB)/8, $0x00001fbf00001fbf
+DATA constant21<>+8(SB)/8, $0x00001fbf00001fbf
+DATA constant21<>+16(SB)/8, $0x00001fbf00001fbf
+DATA constant21<>+24(SB)/8, $0x00001fbf00001fbf
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
+
+TEXT AddF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VADDPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VADDPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VADDPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VADDPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VADDPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VADDPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VADDPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VADDPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7192,16 +8626,16 @@ TEXT SubF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7244,16 +8678,220 @@ TEXT SubF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT SubF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VSUBPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VSUBPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VSUBPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VSUBPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VSUBPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VSUBPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VSUBPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VSUBPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT SubF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VSUBPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VSUBPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VSUBPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VSUBPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VSUBPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VSUBPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VSUBPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VSUBPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7308,16 +8946,16 @@ TEXT MulF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7360,16 +8998,220 @@ TEXT MulF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT MulF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VMULPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VMULPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VMULPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VMULPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VMULPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VMULPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VMULPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VMULPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT MulF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VMULPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VMULPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VMULPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VMULPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VMULPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VMULPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VMULPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VMULPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7433,16 +9275,16 @@ TEXT FMAF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y4, Y4
 	JEQ         numbers
 	VCMPPS      $0x03, Y0, Y0, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS   Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU     Y0, Y0
 	VCMPPS      $0x03, Y1, Y1, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS   Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU     Y1, Y1
 	VCMPPS      $0x03, Y2, Y2, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS   Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU     Y2, Y2
 	VCMPPS      $0x03, Y3, Y3, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS   Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU     Y3, Y3
 
 numbers:
@@ -7494,17 +9336,263 @@ TEXT FMAF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y4, Y4
 	JEQ         numbers
 	VCMPPS      $0x03, Y0, Y0, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS   Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU     Y0, Y0
 	VCMPPS      $0x03, Y1, Y1, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS   Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU     Y1, Y1
 	VCMPPS      $0x03, Y2, Y2, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS   Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU     Y2, Y2
 	VCMPPS      $0x03, Y3, Y3, Y4
-	VBLENDVPS   Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS   Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU     Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT FMAF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX     Op_D+0(SI), AX
+	MOVQ        R8, CX
+	TESTQ       AX, AX
+	CMOVQLT     R9, CX
+	ADDQ        CX, AX
+	MOVLQSX     Op_A+0(SI), CX
+	MOVQ        R8, DX
+	TESTQ       CX, CX
+	CMOVQLT     R9, DX
+	ADDQ        DX, CX
+	MOVLQSX     Op_B+0(SI), DX
+	MOVQ        R8, BX
+	TESTQ       DX, DX
+	CMOVQLT     R9, BX
+	ADDQ        BX, DX
+	MOVLQSX     Op_C+0(SI), BX
+	MOVQ        R8, R11
+	TESTQ       BX, BX
+	CMOVQLT     R9, R11
+	ADDQ        R11, BX
+	VMOVDQU     (BX), Y0
+	VMOVDQU     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVDQU     32(BX), Y1
+	VMOVDQU     32(CX), Y2
+	VFMADD231PS 32(DX), Y2, Y1
+	VMOVDQU     64(BX), Y2
+	VMOVDQU     64(CX), Y3
+	VFMADD231PS 64(DX), Y3, Y2
+	VMOVDQU     96(BX), Y3
+	VMOVDQU     96(CX), Y4
+	VFMADD231PS 96(DX), Y4, Y3
+	VMOVDQU     constant18<>+0(SB), Y4
+	VPMULLD     Y0, Y4, Y5
+	VPMULLD     (CX), Y4, Y6
+	VPMULLD     (DX), Y4, Y7
+	VPMULLD     (BX), Y4, Y8
+	VPMAXUD     Y6, Y5, Y5
+	VPMAXUD     Y8, Y7, Y6
+	VPMAXUD     Y6, Y5, Y5
+	VPMULLD     Y1, Y4, Y6
+	VPMULLD     32(CX), Y4, Y7
+	VPMULLD     32(DX), Y4, Y8
+	VPMULLD     32(BX), Y4, Y9
+	VPMAXUD     Y7, Y6, Y6
+	VPMAXUD     Y9, Y8, Y7
+	VPMAXUD     Y7, Y6, Y6
+	VPMULLD     Y2, Y4, Y7
+	VPMULLD     64(CX), Y4, Y8
+	VPMULLD     64(DX), Y4, Y9
+	VPMULLD     64(BX), Y4, Y10
+	VPMAXUD     Y8, Y7, Y7
+	VPMAXUD     Y10, Y9, Y8
+	VPMAXUD     Y8, Y7, Y7
+	VPMULLD     Y3, Y4, Y8
+	VPMULLD     96(CX), Y4, Y9
+	VPMULLD     96(DX), Y4, Y10
+	VPMULLD     96(BX), Y4, Y4
+	VPMAXUD     Y9, Y8, Y8
+	VPMAXUD     Y4, Y10, Y4
+	VPMAXUD     Y4, Y8, Y4
+	VPMAXUD     Y6, Y5, Y5
+	VPMAXUD     Y4, Y7, Y4
+	VPMAXUD     Y4, Y5, Y4
+	VPSRLD      $0x18, Y4, Y4
+	VPCMPEQD    constant19<>+0(SB), Y4, Y4
+	VTESTPS     Y4, Y4
+	JEQ         normal
+	VLDMXCSR    constant20<>+0(SB)
+	VMOVDQU     (BX), Y0
+	VMOVDQU     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVDQU     Y0, Y0
+	VMOVDQU     32(BX), Y1
+	VMOVDQU     32(CX), Y2
+	VFMADD231PS 32(DX), Y2, Y1
+	VMOVDQU     Y1, Y1
+	VMOVDQU     64(BX), Y2
+	VMOVDQU     64(CX), Y3
+	VFMADD231PS 64(DX), Y3, Y2
+	VMOVDQU     Y2, Y2
+	VMOVDQU     96(BX), Y3
+	VMOVDQU     96(CX), Y4
+	VFMADD231PS 96(DX), Y4, Y3
+	VMOVDQU     Y3, Y3
+	VLDMXCSR    constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT FMAF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX     Op_D+0(SI), AX
+	MOVQ        R8, CX
+	TESTQ       AX, AX
+	CMOVQLT     R9, CX
+	ADDQ        CX, AX
+	MOVLQSX     Op_A+0(SI), CX
+	MOVQ        R8, DX
+	TESTQ       CX, CX
+	CMOVQLT     R9, DX
+	ADDQ        DX, CX
+	MOVLQSX     Op_B+0(SI), DX
+	MOVQ        R8, BX
+	TESTQ       DX, DX
+	CMOVQLT     R9, BX
+	ADDQ        BX, DX
+	MOVLQSX     Op_C+0(SI), BX
+	MOVQ        R8, R11
+	TESTQ       BX, BX
+	CMOVQLT     R9, R11
+	ADDQ        R11, BX
+	VMOVDQU     (BX), Y0
+	VMOVDQU     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVDQU     32(BX), Y1
+	VMOVDQU     32(CX), Y2
+	VFMADD231PS 32(DX), Y2, Y1
+	VMOVDQU     64(BX), Y2
+	VMOVDQU     64(CX), Y3
+	VFMADD231PS 64(DX), Y3, Y2
+	VMOVDQU     96(BX), Y3
+	VMOVDQU     96(CX), Y4
+	VFMADD231PS 96(DX), Y4, Y3
+	VMOVDQU     constant18<>+0(SB), Y4
+	VPMULLD     Y0, Y4, Y5
+	VPMULLD     (CX), Y4, Y6
+	VPMULLD     (DX), Y4, Y7
+	VPMULLD     (BX), Y4, Y8
+	VPMAXUD     Y6, Y5, Y5
+	VPMAXUD     Y8, Y7, Y6
+	VPMAXUD     Y6, Y5, Y5
+	VPMULLD     Y1, Y4, Y6
+	VPMULLD     32(CX), Y4, Y7
+	VPMULLD     32(DX), Y4, Y8
+	VPMULLD     32(BX), Y4, Y9
+	VPMAXUD     Y7, Y6, Y6
+	VPMAXUD     Y9, Y8, Y7
+	VPMAXUD     Y7, Y6, Y6
+	VPMULLD     Y2, Y4, Y7
+	VPMULLD     64(CX), Y4, Y8
+	VPMULLD     64(DX), Y4, Y9
+	VPMULLD     64(BX), Y4, Y10
+	VPMAXUD     Y8, Y7, Y7
+	VPMAXUD     Y10, Y9, Y8
+	VPMAXUD     Y8, Y7, Y7
+	VPMULLD     Y3, Y4, Y8
+	VPMULLD     96(CX), Y4, Y9
+	VPMULLD     96(DX), Y4, Y10
+	VPMULLD     96(BX), Y4, Y4
+	VPMAXUD     Y9, Y8, Y8
+	VPMAXUD     Y4, Y10, Y4
+	VPMAXUD     Y4, Y8, Y4
+	VPMAXUD     Y6, Y5, Y5
+	VPMAXUD     Y4, Y7, Y4
+	VPMAXUD     Y4, Y5, Y4
+	VPSRLD      $0x18, Y4, Y4
+	VPCMPEQD    constant19<>+0(SB), Y4, Y4
+	VTESTPS     Y4, Y4
+	JEQ         normal
+	VLDMXCSR    constant20<>+0(SB)
+	VMOVDQU     (BX), Y0
+	VMOVDQU     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVDQU     Y0, Y0
+	VMOVDQU     32(BX), Y1
+	VMOVDQU     32(CX), Y2
+	VFMADD231PS 32(DX), Y2, Y1
+	VMOVDQU     Y1, Y1
+	VMOVDQU     64(BX), Y2
+	VMOVDQU     64(CX), Y3
+	VFMADD231PS 64(DX), Y3, Y2
+	VMOVDQU     Y2, Y2
+	VMOVDQU     96(BX), Y3
+	VMOVDQU     96(CX), Y4
+	VFMADD231PS 96(DX), Y4, Y3
+	VMOVDQU     Y3, Y3
+	VLDMXCSR    constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
 
 numbers:
 	VPSLLVD   constant0<>+0(SB), Y14, Y4
@@ -7558,16 +9646,16 @@ TEXT DivF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7610,16 +9698,220 @@ TEXT DivF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT DivF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VDIVPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VDIVPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VDIVPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VDIVPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VDIVPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VDIVPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VDIVPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VDIVPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT DivF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	MOVLQSX  Op_B+0(SI), DX
+	MOVQ     R8, BX
+	TESTQ    DX, DX
+	CMOVQLT  R9, BX
+	ADDQ     BX, DX
+	VMOVDQU  (CX), Y0
+	VDIVPS   (DX), Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VDIVPS   32(DX), Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VDIVPS   64(DX), Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VDIVPS   96(DX), Y3, Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMULLD  (DX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMULLD  32(DX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMULLD  64(DX), Y4, Y9
+	VPMAXUD  Y9, Y8, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y9
+	VPMULLD  96(DX), Y4, Y4
+	VPMAXUD  Y4, Y9, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VMOVDQU  (CX), Y0
+	VDIVPS   (DX), Y0, Y0
+	VMOVDQU  Y0, Y0
+	VMOVDQU  32(CX), Y1
+	VDIVPS   32(DX), Y1, Y1
+	VMOVDQU  Y1, Y1
+	VMOVDQU  64(CX), Y2
+	VDIVPS   64(DX), Y2, Y2
+	VMOVDQU  Y2, Y2
+	VMOVDQU  96(CX), Y3
+	VDIVPS   96(DX), Y3, Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7665,16 +9957,16 @@ TEXT SqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7708,16 +10000,178 @@ TEXT SqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT SqrtF32_16<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	VSQRTPS  (CX), Y0
+	VSQRTPS  32(CX), Y1
+	VSQRTPS  64(CX), Y2
+	VSQRTPS  96(CX), Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VSQRTPS  (CX), Y0
+	VMOVDQU  Y0, Y0
+	VSQRTPS  32(CX), Y1
+	VMOVDQU  Y1, Y1
+	VSQRTPS  64(CX), Y2
+	VMOVDQU  Y2, Y2
+	VSQRTPS  96(CX), Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT SqrtF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX  Op_D+0(SI), AX
+	MOVQ     R8, CX
+	TESTQ    AX, AX
+	CMOVQLT  R9, CX
+	ADDQ     CX, AX
+	MOVLQSX  Op_A+0(SI), CX
+	MOVQ     R8, DX
+	TESTQ    CX, CX
+	CMOVQLT  R9, DX
+	ADDQ     DX, CX
+	VSQRTPS  (CX), Y0
+	VSQRTPS  32(CX), Y1
+	VSQRTPS  64(CX), Y2
+	VSQRTPS  96(CX), Y3
+	VMOVDQU  constant18<>+0(SB), Y4
+	VPMULLD  Y0, Y4, Y5
+	VPMULLD  (CX), Y4, Y6
+	VPMAXUD  Y6, Y5, Y5
+	VPMULLD  Y1, Y4, Y6
+	VPMULLD  32(CX), Y4, Y7
+	VPMAXUD  Y7, Y6, Y6
+	VPMULLD  Y2, Y4, Y7
+	VPMULLD  64(CX), Y4, Y8
+	VPMAXUD  Y8, Y7, Y7
+	VPMULLD  Y3, Y4, Y8
+	VPMULLD  96(CX), Y4, Y4
+	VPMAXUD  Y4, Y8, Y4
+	VPMAXUD  Y6, Y5, Y5
+	VPMAXUD  Y4, Y7, Y4
+	VPMAXUD  Y4, Y5, Y4
+	VPSRLD   $0x18, Y4, Y4
+	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VTESTPS  Y4, Y4
+	JEQ      normal
+	VLDMXCSR constant20<>+0(SB)
+	VSQRTPS  (CX), Y0
+	VMOVDQU  Y0, Y0
+	VSQRTPS  32(CX), Y1
+	VMOVDQU  Y1, Y1
+	VSQRTPS  64(CX), Y2
+	VMOVDQU  Y2, Y2
+	VSQRTPS  96(CX), Y3
+	VMOVDQU  Y3, Y3
+	VLDMXCSR constant21<>+0(SB)
+
+normal:
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7804,16 +10258,16 @@ TEXT MinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7888,16 +10342,16 @@ TEXT MinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -7984,16 +10438,16 @@ TEXT MaxF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8068,16 +10522,16 @@ TEXT MaxF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8114,29 +10568,29 @@ TEXT AbsF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant16<>+0(SB), Y0, Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant16<>+0(SB), Y1, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant16<>+0(SB), Y2, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant16<>+0(SB), Y3, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8161,29 +10615,29 @@ TEXT AbsF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant16<>+0(SB), Y0, Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant16<>+0(SB), Y1, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant16<>+0(SB), Y2, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant16<>+0(SB), Y3, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8233,16 +10687,16 @@ TEXT NegF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8280,16 +10734,16 @@ TEXT NegF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8328,22 +10782,22 @@ TEXT SaturateF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU (CX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y1
 	VPMAXSD constant12<>+0(SB), Y0, Y0
-	VPMINSD constant17<>+0(SB), Y0, Y0
+	VPMINSD constant22<>+0(SB), Y0, Y0
 	VPANDN  Y0, Y1, Y0
 	VMOVDQU 32(CX), Y1
 	VCMPPS  $0x03, Y1, Y1, Y2
 	VPMAXSD constant12<>+0(SB), Y1, Y1
-	VPMINSD constant17<>+0(SB), Y1, Y1
+	VPMINSD constant22<>+0(SB), Y1, Y1
 	VPANDN  Y1, Y2, Y1
 	VMOVDQU 64(CX), Y2
 	VCMPPS  $0x03, Y2, Y2, Y3
 	VPMAXSD constant12<>+0(SB), Y2, Y2
-	VPMINSD constant17<>+0(SB), Y2, Y2
+	VPMINSD constant22<>+0(SB), Y2, Y2
 	VPANDN  Y2, Y3, Y2
 	VMOVDQU 96(CX), Y3
 	VCMPPS  $0x03, Y3, Y3, Y4
 	VPMAXSD constant12<>+0(SB), Y3, Y3
-	VPMINSD constant17<>+0(SB), Y3, Y3
+	VPMINSD constant22<>+0(SB), Y3, Y3
 	VPANDN  Y3, Y4, Y3
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
@@ -8354,11 +10808,11 @@ TEXT SaturateF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant17<>+0(SB)/8, $0x3f8000003f800000
-DATA constant17<>+8(SB)/8, $0x3f8000003f800000
-DATA constant17<>+16(SB)/8, $0x3f8000003f800000
-DATA constant17<>+24(SB)/8, $0x3f8000003f800000
-GLOBL constant17<>(SB), RODATA|NOPTR, $32
+DATA constant22<>+0(SB)/8, $0x3f8000003f800000
+DATA constant22<>+8(SB)/8, $0x3f8000003f800000
+DATA constant22<>+16(SB)/8, $0x3f8000003f800000
+DATA constant22<>+24(SB)/8, $0x3f8000003f800000
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
 
 TEXT SaturateF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -8374,22 +10828,22 @@ TEXT SaturateF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU   (CX), Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
 	VPMAXSD   constant12<>+0(SB), Y0, Y0
-	VPMINSD   constant17<>+0(SB), Y0, Y0
+	VPMINSD   constant22<>+0(SB), Y0, Y0
 	VPANDN    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPMAXSD   constant12<>+0(SB), Y1, Y1
-	VPMINSD   constant17<>+0(SB), Y1, Y1
+	VPMINSD   constant22<>+0(SB), Y1, Y1
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VCMPPS    $0x03, Y2, Y2, Y3
 	VPMAXSD   constant12<>+0(SB), Y2, Y2
-	VPMINSD   constant17<>+0(SB), Y2, Y2
+	VPMINSD   constant22<>+0(SB), Y2, Y2
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VCMPPS    $0x03, Y3, Y3, Y4
 	VPMAXSD   constant12<>+0(SB), Y3, Y3
-	VPMINSD   constant17<>+0(SB), Y3, Y3
+	VPMINSD   constant22<>+0(SB), Y3, Y3
 	VPANDN    Y3, Y4, Y3
 	VPSLLVD   constant0<>+0(SB), Y14, Y4
 	VMOVDQU   (AX), Y5
@@ -8424,7 +10878,7 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
@@ -8434,7 +10888,7 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, BX
 	ADDQ      BX, DX
 	VMOVDQU   (DX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
@@ -8447,12 +10901,12 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y3, Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   32(DX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
@@ -8465,12 +10919,12 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y4, Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   64(DX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -8483,12 +10937,12 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y5, Y4, Y4
 	VBLENDVPS Y4, Y3, Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VMOVDQU   96(DX), Y4
-	VPAND     constant18<>+0(SB), Y4, Y5
+	VPAND     constant16<>+0(SB), Y4, Y5
 	VPCMPEQD  constant12<>+0(SB), Y5, Y5
 	VPSRLD    $0x01, Y5, Y5
 	VPANDN    Y4, Y5, Y4
@@ -8506,16 +10960,16 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8527,12 +10981,6 @@ numbers:
 	MOVL    instruction_kernel+0(SI), AX
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
-
-DATA constant18<>+0(SB)/8, $0x7f8000007f800000
-DATA constant18<>+8(SB)/8, $0x7f8000007f800000
-DATA constant18<>+16(SB)/8, $0x7f8000007f800000
-DATA constant18<>+24(SB)/8, $0x7f8000007f800000
-GLOBL constant18<>(SB), RODATA|NOPTR, $32
 
 TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -8546,7 +10994,7 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
@@ -8556,7 +11004,7 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, BX
 	ADDQ      BX, DX
 	VMOVDQU   (DX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
@@ -8569,12 +11017,12 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y3, Y2, Y2
 	VBLENDVPS Y2, Y1, Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   32(DX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
@@ -8587,12 +11035,12 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y4, Y3, Y3
 	VBLENDVPS Y3, Y2, Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   64(DX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -8605,12 +11053,12 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y5, Y4, Y4
 	VBLENDVPS Y4, Y3, Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VMOVDQU   96(DX), Y4
-	VPAND     constant18<>+0(SB), Y4, Y5
+	VPAND     constant16<>+0(SB), Y4, Y5
 	VPCMPEQD  constant12<>+0(SB), Y5, Y5
 	VPSRLD    $0x01, Y5, Y5
 	VPANDN    Y4, Y5, Y4
@@ -8628,16 +11076,16 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8674,7 +11122,7 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
@@ -8684,7 +11132,7 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, BX
 	ADDQ      BX, DX
 	VMOVDQU   (DX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
@@ -8697,12 +11145,12 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y3, Y2, Y2
 	VBLENDVPS Y2, Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   32(DX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
@@ -8715,12 +11163,12 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y4, Y3, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   64(DX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -8733,12 +11181,12 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y5, Y4, Y4
 	VBLENDVPS Y4, Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VMOVDQU   96(DX), Y4
-	VPAND     constant18<>+0(SB), Y4, Y5
+	VPAND     constant16<>+0(SB), Y4, Y5
 	VPCMPEQD  constant12<>+0(SB), Y5, Y5
 	VPSRLD    $0x01, Y5, Y5
 	VPANDN    Y4, Y5, Y4
@@ -8756,16 +11204,16 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8790,7 +11238,7 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
@@ -8800,7 +11248,7 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, BX
 	ADDQ      BX, DX
 	VMOVDQU   (DX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
@@ -8813,12 +11261,12 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y3, Y2, Y2
 	VBLENDVPS Y2, Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   32(DX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
@@ -8831,12 +11279,12 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y4, Y3, Y3
 	VBLENDVPS Y3, Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   64(DX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -8849,12 +11297,12 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPXOR     Y5, Y4, Y4
 	VBLENDVPS Y4, Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VMOVDQU   96(DX), Y4
-	VPAND     constant18<>+0(SB), Y4, Y5
+	VPAND     constant16<>+0(SB), Y4, Y5
 	VPCMPEQD  constant12<>+0(SB), Y5, Y5
 	VPSRLD    $0x01, Y5, Y5
 	VPANDN    Y4, Y5, Y4
@@ -8872,16 +11320,16 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8918,45 +11366,45 @@ TEXT AbsF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
-	VPAND     constant16<>+0(SB), Y0, Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
-	VPAND     constant16<>+0(SB), Y1, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
-	VPAND     constant16<>+0(SB), Y2, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
-	VPAND     constant16<>+0(SB), Y3, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8981,45 +11429,45 @@ TEXT AbsF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
-	VPAND     constant16<>+0(SB), Y0, Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
-	VPAND     constant16<>+0(SB), Y1, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
-	VPAND     constant16<>+0(SB), Y2, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
-	VPAND     constant16<>+0(SB), Y3, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9056,25 +11504,25 @@ TEXT NegF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VPXOR     constant13<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VPXOR     constant13<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VPXOR     constant13<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -9085,16 +11533,16 @@ TEXT NegF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9119,25 +11567,25 @@ TEXT NegF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VPXOR     constant13<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VPXOR     constant13<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VPXOR     constant13<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
@@ -9148,16 +11596,16 @@ TEXT NegF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9194,40 +11642,40 @@ TEXT SaturateF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT  R9, DX
 	ADDQ     DX, CX
 	VMOVDQU  (CX), Y0
-	VPAND    constant18<>+0(SB), Y0, Y1
+	VPAND    constant16<>+0(SB), Y0, Y1
 	VPCMPEQD constant12<>+0(SB), Y1, Y1
 	VPSRLD   $0x01, Y1, Y1
 	VPANDN   Y0, Y1, Y0
 	VCMPPS   $0x03, Y0, Y0, Y1
 	VPMAXSD  constant12<>+0(SB), Y0, Y0
-	VPMINSD  constant17<>+0(SB), Y0, Y0
+	VPMINSD  constant22<>+0(SB), Y0, Y0
 	VPANDN   Y0, Y1, Y0
 	VMOVDQU  32(CX), Y1
-	VPAND    constant18<>+0(SB), Y1, Y2
+	VPAND    constant16<>+0(SB), Y1, Y2
 	VPCMPEQD constant12<>+0(SB), Y2, Y2
 	VPSRLD   $0x01, Y2, Y2
 	VPANDN   Y1, Y2, Y1
 	VCMPPS   $0x03, Y1, Y1, Y2
 	VPMAXSD  constant12<>+0(SB), Y1, Y1
-	VPMINSD  constant17<>+0(SB), Y1, Y1
+	VPMINSD  constant22<>+0(SB), Y1, Y1
 	VPANDN   Y1, Y2, Y1
 	VMOVDQU  64(CX), Y2
-	VPAND    constant18<>+0(SB), Y2, Y3
+	VPAND    constant16<>+0(SB), Y2, Y3
 	VPCMPEQD constant12<>+0(SB), Y3, Y3
 	VPSRLD   $0x01, Y3, Y3
 	VPANDN   Y2, Y3, Y2
 	VCMPPS   $0x03, Y2, Y2, Y3
 	VPMAXSD  constant12<>+0(SB), Y2, Y2
-	VPMINSD  constant17<>+0(SB), Y2, Y2
+	VPMINSD  constant22<>+0(SB), Y2, Y2
 	VPANDN   Y2, Y3, Y2
 	VMOVDQU  96(CX), Y3
-	VPAND    constant18<>+0(SB), Y3, Y4
+	VPAND    constant16<>+0(SB), Y3, Y4
 	VPCMPEQD constant12<>+0(SB), Y4, Y4
 	VPSRLD   $0x01, Y4, Y4
 	VPANDN   Y3, Y4, Y3
 	VCMPPS   $0x03, Y3, Y3, Y4
 	VPMAXSD  constant12<>+0(SB), Y3, Y3
-	VPMINSD  constant17<>+0(SB), Y3, Y3
+	VPMINSD  constant22<>+0(SB), Y3, Y3
 	VPANDN   Y3, Y4, Y3
 	VMOVDQU  Y0, (AX)
 	VMOVDQU  Y1, 32(AX)
@@ -9250,40 +11698,40 @@ TEXT SaturateF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
 	VPMAXSD   constant12<>+0(SB), Y0, Y0
-	VPMINSD   constant17<>+0(SB), Y0, Y0
+	VPMINSD   constant22<>+0(SB), Y0, Y0
 	VPANDN    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPMAXSD   constant12<>+0(SB), Y1, Y1
-	VPMINSD   constant17<>+0(SB), Y1, Y1
+	VPMINSD   constant22<>+0(SB), Y1, Y1
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VCMPPS    $0x03, Y2, Y2, Y3
 	VPMAXSD   constant12<>+0(SB), Y2, Y2
-	VPMINSD   constant17<>+0(SB), Y2, Y2
+	VPMINSD   constant22<>+0(SB), Y2, Y2
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VCMPPS    $0x03, Y3, Y3, Y4
 	VPMAXSD   constant12<>+0(SB), Y3, Y3
-	VPMINSD   constant17<>+0(SB), Y3, Y3
+	VPMINSD   constant22<>+0(SB), Y3, Y3
 	VPANDN    Y3, Y4, Y3
 	VPSLLVD   constant0<>+0(SB), Y14, Y4
 	VMOVDQU   (AX), Y5
@@ -9348,74 +11796,74 @@ TEXT AddF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -9434,11 +11882,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant19<>+0(SB)/8, $0x0008000000000000
-DATA constant19<>+8(SB)/8, $0x0008000000000000
-DATA constant19<>+16(SB)/8, $0x0008000000000000
-DATA constant19<>+24(SB)/8, $0x0008000000000000
-GLOBL constant19<>(SB), RODATA|NOPTR, $32
+DATA constant23<>+0(SB)/8, $0x0008000000000000
+DATA constant23<>+8(SB)/8, $0x0008000000000000
+DATA constant23<>+16(SB)/8, $0x0008000000000000
+DATA constant23<>+24(SB)/8, $0x0008000000000000
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
 
 TEXT AddF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -9482,74 +11930,74 @@ TEXT AddF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -9634,74 +12082,74 @@ TEXT SubF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -9762,74 +12210,74 @@ TEXT SubF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -9914,74 +12362,74 @@ TEXT MulF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -10042,74 +12490,74 @@ TEXT MulF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -10207,106 +12655,106 @@ TEXT FMAF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y8, Y8
 	JEQ         numbers
 	VMOVDQU     (BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     Y0, Y0
 	VMOVDQU     32(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     Y1, Y1
 	VMOVDQU     64(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     Y2, Y2
 	VMOVDQU     96(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     Y3, Y3
 	VMOVDQU     128(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     Y4, Y4
 	VMOVDQU     160(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     Y5, Y5
 	VMOVDQU     192(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     Y6, Y6
 	VMOVDQU     224(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     Y7, Y7
@@ -10380,106 +12828,106 @@ TEXT FMAF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y8, Y8
 	JEQ         numbers
 	VMOVDQU     (BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     Y0, Y0
 	VMOVDQU     32(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     Y1, Y1
 	VMOVDQU     64(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     Y2, Y2
 	VMOVDQU     96(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     Y3, Y3
 	VMOVDQU     128(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     Y4, Y4
 	VMOVDQU     160(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     Y5, Y5
 	VMOVDQU     192(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     Y6, Y6
 	VMOVDQU     224(BX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(CX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(DX), Y8
-	VPOR        constant19<>+0(SB), Y8, Y9
+	VPOR        constant23<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     Y7, Y7
@@ -10564,74 +13012,74 @@ TEXT DivF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -10692,74 +13140,74 @@ TEXT DivF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(DX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(CX), Y8
-	VPOR      constant19<>+0(SB), Y8, Y9
+	VPOR      constant23<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -10964,27 +13412,27 @@ TEXT U32ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     (CX), Y0
 	VPSRLD      $0x10, Y0, Y1
 	VCVTDQ2PS   Y1, Y1
-	VPAND       constant20<>+0(SB), Y0, Y0
+	VPAND       constant24<>+0(SB), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VFMADD231PS constant21<>+0(SB), Y1, Y0
+	VFMADD231PS constant25<>+0(SB), Y1, Y0
 	VMOVDQU     32(CX), Y1
 	VPSRLD      $0x10, Y1, Y2
 	VCVTDQ2PS   Y2, Y2
-	VPAND       constant20<>+0(SB), Y1, Y1
+	VPAND       constant24<>+0(SB), Y1, Y1
 	VCVTDQ2PS   Y1, Y1
-	VFMADD231PS constant21<>+0(SB), Y2, Y1
+	VFMADD231PS constant25<>+0(SB), Y2, Y1
 	VMOVDQU     64(CX), Y2
 	VPSRLD      $0x10, Y2, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPAND       constant20<>+0(SB), Y2, Y2
+	VPAND       constant24<>+0(SB), Y2, Y2
 	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS constant21<>+0(SB), Y3, Y2
+	VFMADD231PS constant25<>+0(SB), Y3, Y2
 	VMOVDQU     96(CX), Y3
 	VPSRLD      $0x10, Y3, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPAND       constant20<>+0(SB), Y3, Y3
+	VPAND       constant24<>+0(SB), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VFMADD231PS constant21<>+0(SB), Y4, Y3
+	VFMADD231PS constant25<>+0(SB), Y4, Y3
 	VMOVDQU     Y0, (AX)
 	VMOVDQU     Y1, 32(AX)
 	VMOVDQU     Y2, 64(AX)
@@ -10994,17 +13442,17 @@ TEXT U32ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        (DI)(AX*8), AX
 	JMP         AX
 
-DATA constant20<>+0(SB)/8, $0x0000ffff0000ffff
-DATA constant20<>+8(SB)/8, $0x0000ffff0000ffff
-DATA constant20<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constant20<>+24(SB)/8, $0x0000ffff0000ffff
-GLOBL constant20<>(SB), RODATA|NOPTR, $32
+DATA constant24<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant24<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant24<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant24<>+24(SB)/8, $0x0000ffff0000ffff
+GLOBL constant24<>(SB), RODATA|NOPTR, $32
 
-DATA constant21<>+0(SB)/8, $0x4780000047800000
-DATA constant21<>+8(SB)/8, $0x4780000047800000
-DATA constant21<>+16(SB)/8, $0x4780000047800000
-DATA constant21<>+24(SB)/8, $0x4780000047800000
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
+DATA constant25<>+0(SB)/8, $0x4780000047800000
+DATA constant25<>+8(SB)/8, $0x4780000047800000
+DATA constant25<>+16(SB)/8, $0x4780000047800000
+DATA constant25<>+24(SB)/8, $0x4780000047800000
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
 
 TEXT U32ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX     Op_D+0(SI), AX
@@ -11020,27 +13468,27 @@ TEXT U32ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     (CX), Y0
 	VPSRLD      $0x10, Y0, Y1
 	VCVTDQ2PS   Y1, Y1
-	VPAND       constant20<>+0(SB), Y0, Y0
+	VPAND       constant24<>+0(SB), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VFMADD231PS constant21<>+0(SB), Y1, Y0
+	VFMADD231PS constant25<>+0(SB), Y1, Y0
 	VMOVDQU     32(CX), Y1
 	VPSRLD      $0x10, Y1, Y2
 	VCVTDQ2PS   Y2, Y2
-	VPAND       constant20<>+0(SB), Y1, Y1
+	VPAND       constant24<>+0(SB), Y1, Y1
 	VCVTDQ2PS   Y1, Y1
-	VFMADD231PS constant21<>+0(SB), Y2, Y1
+	VFMADD231PS constant25<>+0(SB), Y2, Y1
 	VMOVDQU     64(CX), Y2
 	VPSRLD      $0x10, Y2, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPAND       constant20<>+0(SB), Y2, Y2
+	VPAND       constant24<>+0(SB), Y2, Y2
 	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS constant21<>+0(SB), Y3, Y2
+	VFMADD231PS constant25<>+0(SB), Y3, Y2
 	VMOVDQU     96(CX), Y3
 	VPSRLD      $0x10, Y3, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPAND       constant20<>+0(SB), Y3, Y3
+	VPAND       constant24<>+0(SB), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VFMADD231PS constant21<>+0(SB), Y4, Y3
+	VFMADD231PS constant25<>+0(SB), Y4, Y3
 	VPSLLVD     constant0<>+0(SB), Y14, Y4
 	VMOVDQU     (AX), Y5
 	VBLENDVPS   Y4, Y0, Y5, Y0
@@ -11087,16 +13535,16 @@ TEXT RoundF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11134,16 +13582,16 @@ TEXT RoundF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11183,28 +13631,28 @@ TEXT F32ToS32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -11216,11 +13664,11 @@ TEXT F32ToS32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ       (DI)(AX*8), AX
 	JMP        AX
 
-DATA constant22<>+0(SB)/8, $0x4f0000004f000000
-DATA constant22<>+8(SB)/8, $0x4f0000004f000000
-DATA constant22<>+16(SB)/8, $0x4f0000004f000000
-DATA constant22<>+24(SB)/8, $0x4f0000004f000000
-GLOBL constant22<>(SB), RODATA|NOPTR, $32
+DATA constant26<>+0(SB)/8, $0x4f0000004f000000
+DATA constant26<>+8(SB)/8, $0x4f0000004f000000
+DATA constant26<>+16(SB)/8, $0x4f0000004f000000
+DATA constant26<>+24(SB)/8, $0x4f0000004f000000
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
 
 TEXT F32ToS32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX    Op_D+0(SI), AX
@@ -11237,28 +13685,28 @@ TEXT F32ToS32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -11297,45 +13745,45 @@ TEXT F32ToU32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -11346,11 +13794,11 @@ TEXT F32ToU32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ       (DI)(AX*8), AX
 	JMP        AX
 
-DATA constant23<>+0(SB)/8, $0x4f8000004f800000
-DATA constant23<>+8(SB)/8, $0x4f8000004f800000
-DATA constant23<>+16(SB)/8, $0x4f8000004f800000
-DATA constant23<>+24(SB)/8, $0x4f8000004f800000
-GLOBL constant23<>(SB), RODATA|NOPTR, $32
+DATA constant27<>+0(SB)/8, $0x4f8000004f800000
+DATA constant27<>+8(SB)/8, $0x4f8000004f800000
+DATA constant27<>+16(SB)/8, $0x4f8000004f800000
+DATA constant27<>+24(SB)/8, $0x4f8000004f800000
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
 
 TEXT F32ToU32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX    Op_D+0(SI), AX
@@ -11367,45 +13815,45 @@ TEXT F32ToU32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -11453,16 +13901,16 @@ TEXT RoundF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11500,16 +13948,16 @@ TEXT RoundF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11549,28 +13997,28 @@ TEXT F32ToS32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -11597,28 +14045,28 @@ TEXT F32ToS32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -11657,45 +14105,45 @@ TEXT F32ToU32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -11721,45 +14169,45 @@ TEXT F32ToU32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -11807,16 +14255,16 @@ TEXT RoundF32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11854,16 +14302,16 @@ TEXT RoundF32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11903,28 +14351,28 @@ TEXT F32ToS32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -11951,28 +14399,28 @@ TEXT F32ToS32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -12011,45 +14459,45 @@ TEXT F32ToU32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -12075,45 +14523,45 @@ TEXT F32ToU32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -12161,16 +14609,16 @@ TEXT RoundF32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -12208,16 +14656,16 @@ TEXT RoundF32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -12256,25 +14704,25 @@ TEXT F32ToS32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -12300,25 +14748,25 @@ TEXT F32ToS32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant22<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant22<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant22<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant22<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -12356,42 +14804,42 @@ TEXT F32ToU32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -12416,42 +14864,42 @@ TEXT F32ToU32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant22<>+0(SB), Y0, Y2
+	VSUBPS     constant26<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant23<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant22<>+0(SB), Y1, Y3
+	VSUBPS     constant26<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant23<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant22<>+0(SB), Y2, Y4
+	VSUBPS     constant26<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant23<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant22<>+0(SB), Y3, Y5
+	VSUBPS     constant26<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant23<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -12485,9 +14933,9 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ        CX, CX
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
-	VMOVDQU      constant25<>+0(SB), Y0
+	VMOVDQU      constant29<>+0(SB), Y0
 	VMINPS       (CX), Y0, Y0
-	VMOVDQU      constant24<>+0(SB), Y1
+	VMOVDQU      constant28<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
@@ -12507,15 +14955,15 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y1, Y0
 	VPSRAD       $0x01, Y0, Y1
 	VPSLLD       $0x17, Y1, Y3
-	VPADDD       constant17<>+0(SB), Y3, Y3
+	VPADDD       constant22<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y2, Y2
 	VPSUBD       Y1, Y0, Y0
 	VPSLLD       $0x17, Y0, Y0
-	VPADDD       constant17<>+0(SB), Y0, Y0
+	VPADDD       constant22<>+0(SB), Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	VMOVDQU      constant25<>+0(SB), Y1
+	VMOVDQU      constant29<>+0(SB), Y1
 	VMINPS       32(CX), Y1, Y1
-	VMOVDQU      constant24<>+0(SB), Y2
+	VMOVDQU      constant28<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -12535,15 +14983,15 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y2, Y1
 	VPSRAD       $0x01, Y1, Y2
 	VPSLLD       $0x17, Y2, Y4
-	VPADDD       constant17<>+0(SB), Y4, Y4
+	VPADDD       constant22<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSUBD       Y2, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
-	VPADDD       constant17<>+0(SB), Y1, Y1
+	VPADDD       constant22<>+0(SB), Y1, Y1
 	VMULPS       Y1, Y3, Y1
-	VMOVDQU      constant25<>+0(SB), Y2
+	VMOVDQU      constant29<>+0(SB), Y2
 	VMINPS       64(CX), Y2, Y2
-	VMOVDQU      constant24<>+0(SB), Y3
+	VMOVDQU      constant28<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -12563,15 +15011,15 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y3, Y2
 	VPSRAD       $0x01, Y2, Y3
 	VPSLLD       $0x17, Y3, Y5
-	VPADDD       constant17<>+0(SB), Y5, Y5
+	VPADDD       constant22<>+0(SB), Y5, Y5
 	VMULPS       Y5, Y4, Y4
 	VPSUBD       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
-	VPADDD       constant17<>+0(SB), Y2, Y2
+	VPADDD       constant22<>+0(SB), Y2, Y2
 	VMULPS       Y2, Y4, Y2
-	VMOVDQU      constant25<>+0(SB), Y3
+	VMOVDQU      constant29<>+0(SB), Y3
 	VMINPS       96(CX), Y3, Y3
-	VMOVDQU      constant24<>+0(SB), Y4
+	VMOVDQU      constant28<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -12591,11 +15039,11 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y4, Y3
 	VPSRAD       $0x01, Y3, Y4
 	VPSLLD       $0x17, Y4, Y6
-	VPADDD       constant17<>+0(SB), Y6, Y6
+	VPADDD       constant22<>+0(SB), Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VPSUBD       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
-	VPADDD       constant17<>+0(SB), Y3, Y3
+	VPADDD       constant22<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -12603,16 +15051,16 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -12625,17 +15073,17 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant24<>+0(SB)/8, $0xc3180000c3180000
-DATA constant24<>+8(SB)/8, $0xc3180000c3180000
-DATA constant24<>+16(SB)/8, $0xc3180000c3180000
-DATA constant24<>+24(SB)/8, $0xc3180000c3180000
-GLOBL constant24<>(SB), RODATA|NOPTR, $32
+DATA constant28<>+0(SB)/8, $0xc3180000c3180000
+DATA constant28<>+8(SB)/8, $0xc3180000c3180000
+DATA constant28<>+16(SB)/8, $0xc3180000c3180000
+DATA constant28<>+24(SB)/8, $0xc3180000c3180000
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
 
-DATA constant25<>+0(SB)/8, $0x4301000043010000
-DATA constant25<>+8(SB)/8, $0x4301000043010000
-DATA constant25<>+16(SB)/8, $0x4301000043010000
-DATA constant25<>+24(SB)/8, $0x4301000043010000
-GLOBL constant25<>(SB), RODATA|NOPTR, $32
+DATA constant29<>+0(SB)/8, $0x4301000043010000
+DATA constant29<>+8(SB)/8, $0x4301000043010000
+DATA constant29<>+16(SB)/8, $0x4301000043010000
+DATA constant29<>+24(SB)/8, $0x4301000043010000
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
 TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -12648,9 +15096,9 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ        CX, CX
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
-	VMOVDQU      constant25<>+0(SB), Y0
+	VMOVDQU      constant29<>+0(SB), Y0
 	VMINPS       (CX), Y0, Y0
-	VMOVDQU      constant24<>+0(SB), Y1
+	VMOVDQU      constant28<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
@@ -12670,15 +15118,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y1, Y0
 	VPSRAD       $0x01, Y0, Y1
 	VPSLLD       $0x17, Y1, Y3
-	VPADDD       constant17<>+0(SB), Y3, Y3
+	VPADDD       constant22<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y2, Y2
 	VPSUBD       Y1, Y0, Y0
 	VPSLLD       $0x17, Y0, Y0
-	VPADDD       constant17<>+0(SB), Y0, Y0
+	VPADDD       constant22<>+0(SB), Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	VMOVDQU      constant25<>+0(SB), Y1
+	VMOVDQU      constant29<>+0(SB), Y1
 	VMINPS       32(CX), Y1, Y1
-	VMOVDQU      constant24<>+0(SB), Y2
+	VMOVDQU      constant28<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -12698,15 +15146,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y2, Y1
 	VPSRAD       $0x01, Y1, Y2
 	VPSLLD       $0x17, Y2, Y4
-	VPADDD       constant17<>+0(SB), Y4, Y4
+	VPADDD       constant22<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSUBD       Y2, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
-	VPADDD       constant17<>+0(SB), Y1, Y1
+	VPADDD       constant22<>+0(SB), Y1, Y1
 	VMULPS       Y1, Y3, Y1
-	VMOVDQU      constant25<>+0(SB), Y2
+	VMOVDQU      constant29<>+0(SB), Y2
 	VMINPS       64(CX), Y2, Y2
-	VMOVDQU      constant24<>+0(SB), Y3
+	VMOVDQU      constant28<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -12726,15 +15174,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y3, Y2
 	VPSRAD       $0x01, Y2, Y3
 	VPSLLD       $0x17, Y3, Y5
-	VPADDD       constant17<>+0(SB), Y5, Y5
+	VPADDD       constant22<>+0(SB), Y5, Y5
 	VMULPS       Y5, Y4, Y4
 	VPSUBD       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
-	VPADDD       constant17<>+0(SB), Y2, Y2
+	VPADDD       constant22<>+0(SB), Y2, Y2
 	VMULPS       Y2, Y4, Y2
-	VMOVDQU      constant25<>+0(SB), Y3
+	VMOVDQU      constant29<>+0(SB), Y3
 	VMINPS       96(CX), Y3, Y3
-	VMOVDQU      constant24<>+0(SB), Y4
+	VMOVDQU      constant28<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -12754,11 +15202,11 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y4, Y3
 	VPSRAD       $0x01, Y3, Y4
 	VPSLLD       $0x17, Y4, Y6
-	VPADDD       constant17<>+0(SB), Y6, Y6
+	VPADDD       constant22<>+0(SB), Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VPSUBD       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
-	VPADDD       constant17<>+0(SB), Y3, Y3
+	VPADDD       constant22<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -12766,16 +15214,16 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -12812,7 +15260,7 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VMOVDQU      constant26<>+0(SB), Y1
+	VMOVDQU      constant30<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -12830,12 +15278,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VCVTTPS2DQ   Y2, Y1
-	VCMPPS       $0x01, constant27<>+0(SB), Y0, Y0
+	VCMPPS       $0x01, constant31<>+0(SB), Y0, Y0
 	VPSLLD       $0x17, Y1, Y1
 	VPADDD       Y1, Y3, Y1
 	VPANDN       Y1, Y0, Y0
 	VMOVDQU      32(CX), Y1
-	VMOVDQU      constant26<>+0(SB), Y2
+	VMOVDQU      constant30<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -12853,12 +15301,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VCVTTPS2DQ   Y3, Y2
-	VCMPPS       $0x01, constant27<>+0(SB), Y1, Y1
+	VCMPPS       $0x01, constant31<>+0(SB), Y1, Y1
 	VPSLLD       $0x17, Y2, Y2
 	VPADDD       Y2, Y4, Y2
 	VPANDN       Y2, Y1, Y1
 	VMOVDQU      64(CX), Y2
-	VMOVDQU      constant26<>+0(SB), Y3
+	VMOVDQU      constant30<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -12876,12 +15324,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VCVTTPS2DQ   Y4, Y3
-	VCMPPS       $0x01, constant27<>+0(SB), Y2, Y2
+	VCMPPS       $0x01, constant31<>+0(SB), Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       Y3, Y5, Y3
 	VPANDN       Y3, Y2, Y2
 	VMOVDQU      96(CX), Y3
-	VMOVDQU      constant26<>+0(SB), Y4
+	VMOVDQU      constant30<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
@@ -12899,7 +15347,7 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y6
 	VFMADD231PS  Y4, Y7, Y6
 	VCVTTPS2DQ   Y5, Y4
-	VCMPPS       $0x01, constant27<>+0(SB), Y3, Y3
+	VCMPPS       $0x01, constant31<>+0(SB), Y3, Y3
 	VPSLLD       $0x17, Y4, Y4
 	VPADDD       Y4, Y6, Y4
 	VPANDN       Y4, Y3, Y3
@@ -12909,16 +15357,16 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -12931,17 +15379,17 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant26<>+0(SB)/8, $0x4300000043000000
-DATA constant26<>+8(SB)/8, $0x4300000043000000
-DATA constant26<>+16(SB)/8, $0x4300000043000000
-DATA constant26<>+24(SB)/8, $0x4300000043000000
-GLOBL constant26<>(SB), RODATA|NOPTR, $32
+DATA constant30<>+0(SB)/8, $0x4300000043000000
+DATA constant30<>+8(SB)/8, $0x4300000043000000
+DATA constant30<>+16(SB)/8, $0x4300000043000000
+DATA constant30<>+24(SB)/8, $0x4300000043000000
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
-DATA constant27<>+0(SB)/8, $0xc2fc0000c2fc0000
-DATA constant27<>+8(SB)/8, $0xc2fc0000c2fc0000
-DATA constant27<>+16(SB)/8, $0xc2fc0000c2fc0000
-DATA constant27<>+24(SB)/8, $0xc2fc0000c2fc0000
-GLOBL constant27<>(SB), RODATA|NOPTR, $32
+DATA constant31<>+0(SB)/8, $0xc2fc0000c2fc0000
+DATA constant31<>+8(SB)/8, $0xc2fc0000c2fc0000
+DATA constant31<>+16(SB)/8, $0xc2fc0000c2fc0000
+DATA constant31<>+24(SB)/8, $0xc2fc0000c2fc0000
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
 TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -12955,7 +15403,7 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VMOVDQU      constant26<>+0(SB), Y1
+	VMOVDQU      constant30<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -12973,12 +15421,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VCVTTPS2DQ   Y2, Y1
-	VCMPPS       $0x01, constant27<>+0(SB), Y0, Y0
+	VCMPPS       $0x01, constant31<>+0(SB), Y0, Y0
 	VPSLLD       $0x17, Y1, Y1
 	VPADDD       Y1, Y3, Y1
 	VPANDN       Y1, Y0, Y0
 	VMOVDQU      32(CX), Y1
-	VMOVDQU      constant26<>+0(SB), Y2
+	VMOVDQU      constant30<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -12996,12 +15444,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VCVTTPS2DQ   Y3, Y2
-	VCMPPS       $0x01, constant27<>+0(SB), Y1, Y1
+	VCMPPS       $0x01, constant31<>+0(SB), Y1, Y1
 	VPSLLD       $0x17, Y2, Y2
 	VPADDD       Y2, Y4, Y2
 	VPANDN       Y2, Y1, Y1
 	VMOVDQU      64(CX), Y2
-	VMOVDQU      constant26<>+0(SB), Y3
+	VMOVDQU      constant30<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -13019,12 +15467,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VCVTTPS2DQ   Y4, Y3
-	VCMPPS       $0x01, constant27<>+0(SB), Y2, Y2
+	VCMPPS       $0x01, constant31<>+0(SB), Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       Y3, Y5, Y3
 	VPANDN       Y3, Y2, Y2
 	VMOVDQU      96(CX), Y3
-	VMOVDQU      constant26<>+0(SB), Y4
+	VMOVDQU      constant30<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
@@ -13042,7 +15490,7 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y6
 	VFMADD231PS  Y4, Y7, Y6
 	VCVTTPS2DQ   Y5, Y4
-	VCMPPS       $0x01, constant27<>+0(SB), Y3, Y3
+	VCMPPS       $0x01, constant31<>+0(SB), Y3, Y3
 	VPSLLD       $0x17, Y4, Y4
 	VPADDD       Y4, Y6, Y4
 	VPANDN       Y4, Y3, Y3
@@ -13052,16 +15500,16 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -13098,15 +15546,15 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VCMPPS       $0x01, constant28<>+0(SB), Y0, Y1
-	VMULPS       constant29<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant32<>+0(SB), Y0, Y1
+	VMULPS       constant33<>+0(SB), Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VPAND        constant30<>+0(SB), Y1, Y1
-	VPSUBD       constant31<>+0(SB), Y0, Y2
+	VPAND        constant34<>+0(SB), Y1, Y1
+	VPSUBD       constant35<>+0(SB), Y0, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y0, Y3
-	VSUBPS       constant17<>+0(SB), Y3, Y3
+	VSUBPS       constant22<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -13127,22 +15575,22 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y1, Y2, Y1
 	VCVTDQ2PS    Y1, Y1
 	VFMADD231PS  Y3, Y4, Y1
-	VCMPPS       $0x00, constant18<>+0(SB), Y0, Y2
+	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant32<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VCMPPS       $0x01, constant28<>+0(SB), Y1, Y2
-	VMULPS       constant29<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant32<>+0(SB), Y1, Y2
+	VMULPS       constant33<>+0(SB), Y1, Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VPAND        constant30<>+0(SB), Y2, Y2
-	VPSUBD       constant31<>+0(SB), Y1, Y3
+	VPAND        constant34<>+0(SB), Y2, Y2
+	VPSUBD       constant35<>+0(SB), Y1, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y1, Y4
-	VSUBPS       constant17<>+0(SB), Y4, Y4
+	VSUBPS       constant22<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -13163,22 +15611,22 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y2, Y3, Y2
 	VCVTDQ2PS    Y2, Y2
 	VFMADD231PS  Y4, Y5, Y2
-	VCMPPS       $0x00, constant18<>+0(SB), Y1, Y3
+	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant32<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VCMPPS       $0x01, constant28<>+0(SB), Y2, Y3
-	VMULPS       constant29<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant32<>+0(SB), Y2, Y3
+	VMULPS       constant33<>+0(SB), Y2, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VPAND        constant30<>+0(SB), Y3, Y3
-	VPSUBD       constant31<>+0(SB), Y2, Y4
+	VPAND        constant34<>+0(SB), Y3, Y3
+	VPSUBD       constant35<>+0(SB), Y2, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y2, Y5
-	VSUBPS       constant17<>+0(SB), Y5, Y5
+	VSUBPS       constant22<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -13199,22 +15647,22 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y3, Y4, Y3
 	VCVTDQ2PS    Y3, Y3
 	VFMADD231PS  Y5, Y6, Y3
-	VCMPPS       $0x00, constant18<>+0(SB), Y2, Y4
+	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant32<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VCMPPS       $0x01, constant28<>+0(SB), Y3, Y4
-	VMULPS       constant29<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant32<>+0(SB), Y3, Y4
+	VMULPS       constant33<>+0(SB), Y3, Y5
 	VBLENDVPS    Y4, Y5, Y3, Y3
-	VPAND        constant30<>+0(SB), Y4, Y4
-	VPSUBD       constant31<>+0(SB), Y3, Y5
+	VPAND        constant34<>+0(SB), Y4, Y4
+	VPSUBD       constant35<>+0(SB), Y3, Y5
 	VPSRAD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y5, Y6
 	VPSUBD       Y6, Y3, Y6
-	VSUBPS       constant17<>+0(SB), Y6, Y6
+	VSUBPS       constant22<>+0(SB), Y6, Y6
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y7
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y8
 	VFMADD231PS  Y6, Y7, Y8
@@ -13235,10 +15683,10 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y4, Y5, Y4
 	VCVTDQ2PS    Y4, Y4
 	VFMADD231PS  Y6, Y7, Y4
-	VCMPPS       $0x00, constant18<>+0(SB), Y3, Y5
+	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant32<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -13247,16 +15695,16 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -13269,35 +15717,35 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant28<>+0(SB)/8, $0x0080000000800000
-DATA constant28<>+8(SB)/8, $0x0080000000800000
-DATA constant28<>+16(SB)/8, $0x0080000000800000
-DATA constant28<>+24(SB)/8, $0x0080000000800000
-GLOBL constant28<>(SB), RODATA|NOPTR, $32
-
-DATA constant29<>+0(SB)/8, $0x4b0000004b000000
-DATA constant29<>+8(SB)/8, $0x4b0000004b000000
-DATA constant29<>+16(SB)/8, $0x4b0000004b000000
-DATA constant29<>+24(SB)/8, $0x4b0000004b000000
-GLOBL constant29<>(SB), RODATA|NOPTR, $32
-
-DATA constant30<>+0(SB)/8, $0x0000001700000017
-DATA constant30<>+8(SB)/8, $0x0000001700000017
-DATA constant30<>+16(SB)/8, $0x0000001700000017
-DATA constant30<>+24(SB)/8, $0x0000001700000017
-GLOBL constant30<>(SB), RODATA|NOPTR, $32
-
-DATA constant31<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA constant31<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA constant31<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA constant31<>+24(SB)/8, $0x3f3504f33f3504f3
-GLOBL constant31<>(SB), RODATA|NOPTR, $32
-
-DATA constant32<>+0(SB)/8, $0xff800000ff800000
-DATA constant32<>+8(SB)/8, $0xff800000ff800000
-DATA constant32<>+16(SB)/8, $0xff800000ff800000
-DATA constant32<>+24(SB)/8, $0xff800000ff800000
+DATA constant32<>+0(SB)/8, $0x0080000000800000
+DATA constant32<>+8(SB)/8, $0x0080000000800000
+DATA constant32<>+16(SB)/8, $0x0080000000800000
+DATA constant32<>+24(SB)/8, $0x0080000000800000
 GLOBL constant32<>(SB), RODATA|NOPTR, $32
+
+DATA constant33<>+0(SB)/8, $0x4b0000004b000000
+DATA constant33<>+8(SB)/8, $0x4b0000004b000000
+DATA constant33<>+16(SB)/8, $0x4b0000004b000000
+DATA constant33<>+24(SB)/8, $0x4b0000004b000000
+GLOBL constant33<>(SB), RODATA|NOPTR, $32
+
+DATA constant34<>+0(SB)/8, $0x0000001700000017
+DATA constant34<>+8(SB)/8, $0x0000001700000017
+DATA constant34<>+16(SB)/8, $0x0000001700000017
+DATA constant34<>+24(SB)/8, $0x0000001700000017
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
+
+DATA constant35<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA constant35<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA constant35<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA constant35<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
+
+DATA constant36<>+0(SB)/8, $0xff800000ff800000
+DATA constant36<>+8(SB)/8, $0xff800000ff800000
+DATA constant36<>+16(SB)/8, $0xff800000ff800000
+DATA constant36<>+24(SB)/8, $0xff800000ff800000
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
 
 TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -13311,15 +15759,15 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VCMPPS       $0x01, constant28<>+0(SB), Y0, Y1
-	VMULPS       constant29<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant32<>+0(SB), Y0, Y1
+	VMULPS       constant33<>+0(SB), Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VPAND        constant30<>+0(SB), Y1, Y1
-	VPSUBD       constant31<>+0(SB), Y0, Y2
+	VPAND        constant34<>+0(SB), Y1, Y1
+	VPSUBD       constant35<>+0(SB), Y0, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y0, Y3
-	VSUBPS       constant17<>+0(SB), Y3, Y3
+	VSUBPS       constant22<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -13340,22 +15788,22 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y1, Y2, Y1
 	VCVTDQ2PS    Y1, Y1
 	VFMADD231PS  Y3, Y4, Y1
-	VCMPPS       $0x00, constant18<>+0(SB), Y0, Y2
+	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant32<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VCMPPS       $0x01, constant28<>+0(SB), Y1, Y2
-	VMULPS       constant29<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant32<>+0(SB), Y1, Y2
+	VMULPS       constant33<>+0(SB), Y1, Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VPAND        constant30<>+0(SB), Y2, Y2
-	VPSUBD       constant31<>+0(SB), Y1, Y3
+	VPAND        constant34<>+0(SB), Y2, Y2
+	VPSUBD       constant35<>+0(SB), Y1, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y1, Y4
-	VSUBPS       constant17<>+0(SB), Y4, Y4
+	VSUBPS       constant22<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -13376,22 +15824,22 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y2, Y3, Y2
 	VCVTDQ2PS    Y2, Y2
 	VFMADD231PS  Y4, Y5, Y2
-	VCMPPS       $0x00, constant18<>+0(SB), Y1, Y3
+	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant32<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VCMPPS       $0x01, constant28<>+0(SB), Y2, Y3
-	VMULPS       constant29<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant32<>+0(SB), Y2, Y3
+	VMULPS       constant33<>+0(SB), Y2, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VPAND        constant30<>+0(SB), Y3, Y3
-	VPSUBD       constant31<>+0(SB), Y2, Y4
+	VPAND        constant34<>+0(SB), Y3, Y3
+	VPSUBD       constant35<>+0(SB), Y2, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y2, Y5
-	VSUBPS       constant17<>+0(SB), Y5, Y5
+	VSUBPS       constant22<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -13412,22 +15860,22 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y3, Y4, Y3
 	VCVTDQ2PS    Y3, Y3
 	VFMADD231PS  Y5, Y6, Y3
-	VCMPPS       $0x00, constant18<>+0(SB), Y2, Y4
+	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant32<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VCMPPS       $0x01, constant28<>+0(SB), Y3, Y4
-	VMULPS       constant29<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant32<>+0(SB), Y3, Y4
+	VMULPS       constant33<>+0(SB), Y3, Y5
 	VBLENDVPS    Y4, Y5, Y3, Y3
-	VPAND        constant30<>+0(SB), Y4, Y4
-	VPSUBD       constant31<>+0(SB), Y3, Y5
+	VPAND        constant34<>+0(SB), Y4, Y4
+	VPSUBD       constant35<>+0(SB), Y3, Y5
 	VPSRAD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y5, Y6
 	VPSUBD       Y6, Y3, Y6
-	VSUBPS       constant17<>+0(SB), Y6, Y6
+	VSUBPS       constant22<>+0(SB), Y6, Y6
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y7
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y8
 	VFMADD231PS  Y6, Y7, Y8
@@ -13448,10 +15896,10 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       Y4, Y5, Y4
 	VCVTDQ2PS    Y4, Y4
 	VFMADD231PS  Y6, Y7, Y4
-	VCMPPS       $0x00, constant18<>+0(SB), Y3, Y5
+	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant32<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -13460,16 +15908,16 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -13506,15 +15954,15 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VPAND        constant18<>+0(SB), Y0, Y1
+	VPAND        constant16<>+0(SB), Y0, Y1
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VPSUBD       constant31<>+0(SB), Y0, Y1
+	VPSUBD       constant35<>+0(SB), Y0, Y1
 	VPSRAD       $0x17, Y1, Y1
 	VPSLLD       $0x17, Y1, Y2
 	VPSUBD       Y2, Y0, Y2
-	VSUBPS       constant17<>+0(SB), Y2, Y2
+	VSUBPS       constant22<>+0(SB), Y2, Y2
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y3
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y4
 	VFMADD231PS  Y2, Y3, Y4
@@ -13535,22 +15983,22 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
 	VFMADD231PS  Y2, Y3, Y1
-	VCMPPS       $0x00, constant18<>+0(SB), Y0, Y2
+	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant32<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VPAND        constant18<>+0(SB), Y1, Y2
+	VPAND        constant16<>+0(SB), Y1, Y2
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	VPSUBD       constant31<>+0(SB), Y1, Y2
+	VPSUBD       constant35<>+0(SB), Y1, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y1, Y3
-	VSUBPS       constant17<>+0(SB), Y3, Y3
+	VSUBPS       constant22<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -13571,22 +16019,22 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
 	VFMADD231PS  Y3, Y4, Y2
-	VCMPPS       $0x00, constant18<>+0(SB), Y1, Y3
+	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant32<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VPAND        constant18<>+0(SB), Y2, Y3
+	VPAND        constant16<>+0(SB), Y2, Y3
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
-	VPSUBD       constant31<>+0(SB), Y2, Y3
+	VPSUBD       constant35<>+0(SB), Y2, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y2, Y4
-	VSUBPS       constant17<>+0(SB), Y4, Y4
+	VSUBPS       constant22<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -13607,22 +16055,22 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
 	VFMADD231PS  Y4, Y5, Y3
-	VCMPPS       $0x00, constant18<>+0(SB), Y2, Y4
+	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant32<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VPAND        constant18<>+0(SB), Y3, Y4
+	VPAND        constant16<>+0(SB), Y3, Y4
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
-	VPSUBD       constant31<>+0(SB), Y3, Y4
+	VPSUBD       constant35<>+0(SB), Y3, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y3, Y5
-	VSUBPS       constant17<>+0(SB), Y5, Y5
+	VSUBPS       constant22<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -13643,10 +16091,10 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
 	VFMADD231PS  Y5, Y6, Y4
-	VCMPPS       $0x00, constant18<>+0(SB), Y3, Y5
+	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant32<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -13655,16 +16103,16 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -13689,15 +16137,15 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VPAND        constant18<>+0(SB), Y0, Y1
+	VPAND        constant16<>+0(SB), Y0, Y1
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VPSUBD       constant31<>+0(SB), Y0, Y1
+	VPSUBD       constant35<>+0(SB), Y0, Y1
 	VPSRAD       $0x17, Y1, Y1
 	VPSLLD       $0x17, Y1, Y2
 	VPSUBD       Y2, Y0, Y2
-	VSUBPS       constant17<>+0(SB), Y2, Y2
+	VSUBPS       constant22<>+0(SB), Y2, Y2
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y3
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y4
 	VFMADD231PS  Y2, Y3, Y4
@@ -13718,22 +16166,22 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y1, Y1
 	VCVTDQ2PS    Y1, Y1
 	VFMADD231PS  Y2, Y3, Y1
-	VCMPPS       $0x00, constant18<>+0(SB), Y0, Y2
+	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant32<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VPAND        constant18<>+0(SB), Y1, Y2
+	VPAND        constant16<>+0(SB), Y1, Y2
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	VPSUBD       constant31<>+0(SB), Y1, Y2
+	VPSUBD       constant35<>+0(SB), Y1, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y1, Y3
-	VSUBPS       constant17<>+0(SB), Y3, Y3
+	VSUBPS       constant22<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -13754,22 +16202,22 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y2, Y2
 	VCVTDQ2PS    Y2, Y2
 	VFMADD231PS  Y3, Y4, Y2
-	VCMPPS       $0x00, constant18<>+0(SB), Y1, Y3
+	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant32<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VPAND        constant18<>+0(SB), Y2, Y3
+	VPAND        constant16<>+0(SB), Y2, Y3
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
-	VPSUBD       constant31<>+0(SB), Y2, Y3
+	VPSUBD       constant35<>+0(SB), Y2, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y2, Y4
-	VSUBPS       constant17<>+0(SB), Y4, Y4
+	VSUBPS       constant22<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -13790,22 +16238,22 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y3, Y3
 	VCVTDQ2PS    Y3, Y3
 	VFMADD231PS  Y4, Y5, Y3
-	VCMPPS       $0x00, constant18<>+0(SB), Y2, Y4
+	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant32<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VPAND        constant18<>+0(SB), Y3, Y4
+	VPAND        constant16<>+0(SB), Y3, Y4
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
-	VPSUBD       constant31<>+0(SB), Y3, Y4
+	VPSUBD       constant35<>+0(SB), Y3, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y3, Y5
-	VSUBPS       constant17<>+0(SB), Y5, Y5
+	VSUBPS       constant22<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -13826,10 +16274,10 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSUBD       constant12<>+0(SB), Y4, Y4
 	VCVTDQ2PS    Y4, Y4
 	VFMADD231PS  Y5, Y6, Y4
-	VCMPPS       $0x00, constant18<>+0(SB), Y3, Y5
+	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant32<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -13838,16 +16286,16 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -13895,10 +16343,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant33<>+0(SB), Y2
+	VMOVDQU      constant37<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant34<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -13912,12 +16360,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant16<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant36<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -13931,10 +16379,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant33<>+0(SB), Y3
+	VMOVDQU      constant37<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant34<>+0(SB), Y4
+	VMOVDQU      constant38<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -13948,12 +16396,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant16<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant36<>+0(SB), Y3, Y3
+	VPAND        constant17<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -13967,10 +16415,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant33<>+0(SB), Y4
+	VMOVDQU      constant37<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant34<>+0(SB), Y5
+	VMOVDQU      constant38<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -13984,12 +16432,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant16<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant36<>+0(SB), Y4, Y4
+	VPAND        constant17<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -14003,10 +16451,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant33<>+0(SB), Y5
+	VMOVDQU      constant37<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant34<>+0(SB), Y6
+	VMOVDQU      constant38<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -14020,12 +16468,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant17<>+0(SB), Y5
+	VMOVDQU      constant22<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant35<>+0(SB), Y5
+	VMOVDQU      constant39<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant16<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant36<>+0(SB), Y5, Y5
+	VPAND        constant17<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -14033,16 +16481,16 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -14055,29 +16503,29 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant33<>+0(SB)/8, $0x3f0000003f000000
-DATA constant33<>+8(SB)/8, $0x3f0000003f000000
-DATA constant33<>+16(SB)/8, $0x3f0000003f000000
-DATA constant33<>+24(SB)/8, $0x3f0000003f000000
-GLOBL constant33<>(SB), RODATA|NOPTR, $32
+DATA constant37<>+0(SB)/8, $0x3f0000003f000000
+DATA constant37<>+8(SB)/8, $0x3f0000003f000000
+DATA constant37<>+16(SB)/8, $0x3f0000003f000000
+DATA constant37<>+24(SB)/8, $0x3f0000003f000000
+GLOBL constant37<>(SB), RODATA|NOPTR, $32
 
-DATA constant34<>+0(SB)/8, $0xbf000000bf000000
-DATA constant34<>+8(SB)/8, $0xbf000000bf000000
-DATA constant34<>+16(SB)/8, $0xbf000000bf000000
-DATA constant34<>+24(SB)/8, $0xbf000000bf000000
-GLOBL constant34<>(SB), RODATA|NOPTR, $32
+DATA constant38<>+0(SB)/8, $0xbf000000bf000000
+DATA constant38<>+8(SB)/8, $0xbf000000bf000000
+DATA constant38<>+16(SB)/8, $0xbf000000bf000000
+DATA constant38<>+24(SB)/8, $0xbf000000bf000000
+GLOBL constant38<>(SB), RODATA|NOPTR, $32
 
-DATA constant35<>+0(SB)/8, $0xbf800000bf800000
-DATA constant35<>+8(SB)/8, $0xbf800000bf800000
-DATA constant35<>+16(SB)/8, $0xbf800000bf800000
-DATA constant35<>+24(SB)/8, $0xbf800000bf800000
-GLOBL constant35<>(SB), RODATA|NOPTR, $32
+DATA constant39<>+0(SB)/8, $0xbf800000bf800000
+DATA constant39<>+8(SB)/8, $0xbf800000bf800000
+DATA constant39<>+16(SB)/8, $0xbf800000bf800000
+DATA constant39<>+24(SB)/8, $0xbf800000bf800000
+GLOBL constant39<>(SB), RODATA|NOPTR, $32
 
-DATA constant36<>+0(SB)/8, $0x3980000039800000
-DATA constant36<>+8(SB)/8, $0x3980000039800000
-DATA constant36<>+16(SB)/8, $0x3980000039800000
-DATA constant36<>+24(SB)/8, $0x3980000039800000
-GLOBL constant36<>(SB), RODATA|NOPTR, $32
+DATA constant40<>+0(SB)/8, $0x3980000039800000
+DATA constant40<>+8(SB)/8, $0x3980000039800000
+DATA constant40<>+16(SB)/8, $0x3980000039800000
+DATA constant40<>+24(SB)/8, $0x3980000039800000
+GLOBL constant40<>(SB), RODATA|NOPTR, $32
 
 TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -14102,10 +16550,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant33<>+0(SB), Y2
+	VMOVDQU      constant37<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant34<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -14119,12 +16567,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant16<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant36<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -14138,10 +16586,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant33<>+0(SB), Y3
+	VMOVDQU      constant37<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant34<>+0(SB), Y4
+	VMOVDQU      constant38<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -14155,12 +16603,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant16<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant36<>+0(SB), Y3, Y3
+	VPAND        constant17<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -14174,10 +16622,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant33<>+0(SB), Y4
+	VMOVDQU      constant37<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant34<>+0(SB), Y5
+	VMOVDQU      constant38<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -14191,12 +16639,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant16<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant36<>+0(SB), Y4, Y4
+	VPAND        constant17<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -14210,10 +16658,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant33<>+0(SB), Y5
+	VMOVDQU      constant37<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant34<>+0(SB), Y6
+	VMOVDQU      constant38<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -14227,12 +16675,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant17<>+0(SB), Y5
+	VMOVDQU      constant22<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant35<>+0(SB), Y5
+	VMOVDQU      constant39<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant16<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant36<>+0(SB), Y5, Y5
+	VPAND        constant17<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -14240,16 +16688,16 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -14287,19 +16735,19 @@ TEXT RsqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant17<>+0(SB), Y1
+	VMOVDQU   constant22<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant17<>+0(SB), Y2
+	VMOVDQU   constant22<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant17<>+0(SB), Y3
+	VMOVDQU   constant22<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant17<>+0(SB), Y4
+	VMOVDQU   constant22<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -14307,16 +16755,16 @@ TEXT RsqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14342,19 +16790,19 @@ TEXT RsqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant17<>+0(SB), Y1
+	VMOVDQU   constant22<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant17<>+0(SB), Y2
+	VMOVDQU   constant22<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant17<>+0(SB), Y3
+	VMOVDQU   constant22<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant17<>+0(SB), Y4
+	VMOVDQU   constant22<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -14362,16 +16810,16 @@ TEXT RsqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14408,7 +16856,7 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VPAND        constant18<>+0(SB), Y0, Y1
+	VPAND        constant16<>+0(SB), Y0, Y1
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
@@ -14423,10 +16871,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant33<>+0(SB), Y2
+	VMOVDQU      constant37<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant34<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -14440,15 +16888,15 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant16<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant36<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VPAND        constant18<>+0(SB), Y1, Y2
+	VPAND        constant16<>+0(SB), Y1, Y2
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
@@ -14463,10 +16911,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant33<>+0(SB), Y3
+	VMOVDQU      constant37<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant34<>+0(SB), Y4
+	VMOVDQU      constant38<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -14480,15 +16928,15 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant16<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant36<>+0(SB), Y3, Y3
+	VPAND        constant17<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VPAND        constant18<>+0(SB), Y2, Y3
+	VPAND        constant16<>+0(SB), Y2, Y3
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
@@ -14503,10 +16951,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant33<>+0(SB), Y4
+	VMOVDQU      constant37<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant34<>+0(SB), Y5
+	VMOVDQU      constant38<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -14520,15 +16968,15 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant16<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant36<>+0(SB), Y4, Y4
+	VPAND        constant17<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VPAND        constant18<>+0(SB), Y3, Y4
+	VPAND        constant16<>+0(SB), Y3, Y4
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
@@ -14543,10 +16991,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant33<>+0(SB), Y5
+	VMOVDQU      constant37<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant34<>+0(SB), Y6
+	VMOVDQU      constant38<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -14560,12 +17008,12 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant17<>+0(SB), Y5
+	VMOVDQU      constant22<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant35<>+0(SB), Y5
+	VMOVDQU      constant39<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant16<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant36<>+0(SB), Y5, Y5
+	VPAND        constant17<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -14573,16 +17021,16 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -14607,7 +17055,7 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VPAND        constant18<>+0(SB), Y0, Y1
+	VPAND        constant16<>+0(SB), Y0, Y1
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
@@ -14622,10 +17070,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant33<>+0(SB), Y2
+	VMOVDQU      constant37<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant34<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -14639,15 +17087,15 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant16<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant36<>+0(SB), Y2, Y2
+	VPAND        constant17<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VPAND        constant18<>+0(SB), Y1, Y2
+	VPAND        constant16<>+0(SB), Y1, Y2
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
@@ -14662,10 +17110,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant33<>+0(SB), Y3
+	VMOVDQU      constant37<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant34<>+0(SB), Y4
+	VMOVDQU      constant38<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -14679,15 +17127,15 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant16<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant36<>+0(SB), Y3, Y3
+	VPAND        constant17<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VPAND        constant18<>+0(SB), Y2, Y3
+	VPAND        constant16<>+0(SB), Y2, Y3
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
@@ -14702,10 +17150,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant33<>+0(SB), Y4
+	VMOVDQU      constant37<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant34<>+0(SB), Y5
+	VMOVDQU      constant38<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -14719,15 +17167,15 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant16<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant36<>+0(SB), Y4, Y4
+	VPAND        constant17<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VPAND        constant18<>+0(SB), Y3, Y4
+	VPAND        constant16<>+0(SB), Y3, Y4
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
@@ -14742,10 +17190,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant33<>+0(SB), Y5
+	VMOVDQU      constant37<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant34<>+0(SB), Y6
+	VMOVDQU      constant38<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -14759,12 +17207,12 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant17<>+0(SB), Y5
+	VMOVDQU      constant22<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant35<>+0(SB), Y5
+	VMOVDQU      constant39<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant16<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant36<>+0(SB), Y5, Y5
+	VPAND        constant17<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -14772,16 +17220,16 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -14818,36 +17266,36 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant17<>+0(SB), Y1
+	VMOVDQU   constant22<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant17<>+0(SB), Y2
+	VMOVDQU   constant22<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant17<>+0(SB), Y3
+	VMOVDQU   constant22<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant17<>+0(SB), Y4
+	VMOVDQU   constant22<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -14855,16 +17303,16 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14889,36 +17337,36 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant18<>+0(SB), Y0, Y1
+	VPAND     constant16<>+0(SB), Y0, Y1
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant17<>+0(SB), Y1
+	VMOVDQU   constant22<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant18<>+0(SB), Y1, Y2
+	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant17<>+0(SB), Y2
+	VMOVDQU   constant22<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant18<>+0(SB), Y2, Y3
+	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant17<>+0(SB), Y3
+	VMOVDQU   constant22<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant18<>+0(SB), Y3, Y4
+	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant17<>+0(SB), Y4
+	VMOVDQU   constant22<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -14926,16 +17374,16 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14983,8 +17431,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y0, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VPAND        constant16<>+0(SB), Y0, Y0
-	VMOVDQU      constant37<>+0(SB), Y1
+	VPAND        constant17<>+0(SB), Y0, Y0
+	VMOVDQU      constant41<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y2
@@ -14997,9 +17445,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y2
 	VFMADD231PS  Y1, Y3, Y2
 	VMULPS       Y2, Y0, Y0
-	VMOVDQU      constant17<>+0(SB), Y1
+	VMOVDQU      constant22<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y0
-	VMOVDQU      constant35<>+0(SB), Y1
+	VMOVDQU      constant39<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -15013,8 +17461,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VPAND        constant16<>+0(SB), Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VPAND        constant17<>+0(SB), Y1, Y1
+	VMOVDQU      constant41<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y3
@@ -15027,9 +17475,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -15043,8 +17491,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VPAND        constant16<>+0(SB), Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VPAND        constant17<>+0(SB), Y2, Y2
+	VMOVDQU      constant41<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y4
@@ -15057,9 +17505,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -15073,8 +17521,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VPAND        constant16<>+0(SB), Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VPAND        constant17<>+0(SB), Y3, Y3
+	VMOVDQU      constant41<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y5
@@ -15087,9 +17535,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -15097,16 +17545,16 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15119,11 +17567,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant37<>+0(SB)/8, $0x3e8000003e800000
-DATA constant37<>+8(SB)/8, $0x3e8000003e800000
-DATA constant37<>+16(SB)/8, $0x3e8000003e800000
-DATA constant37<>+24(SB)/8, $0x3e8000003e800000
-GLOBL constant37<>(SB), RODATA|NOPTR, $32
+DATA constant41<>+0(SB)/8, $0x3e8000003e800000
+DATA constant41<>+8(SB)/8, $0x3e8000003e800000
+DATA constant41<>+16(SB)/8, $0x3e8000003e800000
+DATA constant41<>+24(SB)/8, $0x3e8000003e800000
+GLOBL constant41<>(SB), RODATA|NOPTR, $32
 
 TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -15148,8 +17596,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y0, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VPAND        constant16<>+0(SB), Y0, Y0
-	VMOVDQU      constant37<>+0(SB), Y1
+	VPAND        constant17<>+0(SB), Y0, Y0
+	VMOVDQU      constant41<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y2
@@ -15162,9 +17610,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y2
 	VFMADD231PS  Y1, Y3, Y2
 	VMULPS       Y2, Y0, Y0
-	VMOVDQU      constant17<>+0(SB), Y1
+	VMOVDQU      constant22<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y0
-	VMOVDQU      constant35<>+0(SB), Y1
+	VMOVDQU      constant39<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -15178,8 +17626,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VPAND        constant16<>+0(SB), Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VPAND        constant17<>+0(SB), Y1, Y1
+	VMOVDQU      constant41<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y3
@@ -15192,9 +17640,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant17<>+0(SB), Y2
+	VMOVDQU      constant22<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant35<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -15208,8 +17656,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VPAND        constant16<>+0(SB), Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VPAND        constant17<>+0(SB), Y2, Y2
+	VMOVDQU      constant41<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y4
@@ -15222,9 +17670,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant17<>+0(SB), Y3
+	VMOVDQU      constant22<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant35<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -15238,8 +17686,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VPAND        constant16<>+0(SB), Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VPAND        constant17<>+0(SB), Y3, Y3
+	VMOVDQU      constant41<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y5
@@ -15252,9 +17700,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant17<>+0(SB), Y4
+	VMOVDQU      constant22<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant35<>+0(SB), Y4
+	VMOVDQU      constant39<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -15262,16 +17710,16 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant16<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15332,7 +17780,7 @@ portable:
 	JMP ·runPortable+0(SB)
 
 // func resolve32(s uintptr, addresses uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·resolve32(SB), NOSPLIT|NOFRAME, $0-20
 	CMPB         ·vectorized+0(SB), $0x00
 	JEQ          portable
@@ -15396,15 +17844,15 @@ TEXT ·resolve32(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y2, Y1, Y1
 	VMOVD        X1, CX
 	MOVL         CX, Shape_Bits+0(AX)
-	VMOVDQU      constant38<>+0(SB), Y1
+	VMOVDQU      constant42<>+0(SB), Y1
 	VPERMD       Y5, Y1, Y1
-	VPMULLD      constant39<>+0(SB), Y1, Y2
+	VPMULLD      constant43<>+0(SB), Y1, Y2
 	VPXOR        Y2, Y5, Y2
-	VPMULLD      constant40<>+0(SB), Y1, Y3
+	VPMULLD      constant44<>+0(SB), Y1, Y3
 	VPXOR        Y3, Y6, Y3
-	VPMULLD      constant41<>+0(SB), Y1, Y4
+	VPMULLD      constant45<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y7, Y4
-	VPMULLD      constant42<>+0(SB), Y1, Y5
+	VPMULLD      constant46<>+0(SB), Y1, Y5
 	VPXOR        Y5, Y0, Y0
 	VPOR         Y3, Y2, Y2
 	VPOR         Y0, Y4, Y0
@@ -15421,9 +17869,9 @@ TEXT ·resolve32(SB), NOSPLIT|NOFRAME, $0-20
 partial:
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	BSFL         DX, BX
-	VPBROADCASTD (CX)(BX*4), Y1
-	MOVL         (CX)(BX*4), DX
+	TZCNTL       DX, DX
+	VPBROADCASTD (CX)(DX*4), Y1
+	MOVL         (CX)(DX*4), DX
 	MOVQ         DX, Shape_Base+0(AX)
 	VPSLLVD      constant0<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, (CX), Y1, Y2
@@ -15489,38 +17937,38 @@ partial:
 portable:
 	JMP ·resolve32Portable+0(SB)
 
-DATA constant38<>+0(SB)/8, $0x0000000100000001
-DATA constant38<>+8(SB)/8, $0x0000000100000001
-DATA constant38<>+16(SB)/8, $0x0000000100000001
-DATA constant38<>+24(SB)/8, $0x0000000100000001
-GLOBL constant38<>(SB), RODATA|NOPTR, $32
-
-DATA constant39<>+0(SB)/8, $0x0000000100000000
-DATA constant39<>+8(SB)/8, $0x0000000300000002
-DATA constant39<>+16(SB)/8, $0x0000000500000004
-DATA constant39<>+24(SB)/8, $0x0000000700000006
-GLOBL constant39<>(SB), RODATA|NOPTR, $32
-
-DATA constant40<>+0(SB)/8, $0x0000000900000008
-DATA constant40<>+8(SB)/8, $0x0000000b0000000a
-DATA constant40<>+16(SB)/8, $0x0000000d0000000c
-DATA constant40<>+24(SB)/8, $0x0000000f0000000e
-GLOBL constant40<>(SB), RODATA|NOPTR, $32
-
-DATA constant41<>+0(SB)/8, $0x0000001100000010
-DATA constant41<>+8(SB)/8, $0x0000001300000012
-DATA constant41<>+16(SB)/8, $0x0000001500000014
-DATA constant41<>+24(SB)/8, $0x0000001700000016
-GLOBL constant41<>(SB), RODATA|NOPTR, $32
-
-DATA constant42<>+0(SB)/8, $0x0000001900000018
-DATA constant42<>+8(SB)/8, $0x0000001b0000001a
-DATA constant42<>+16(SB)/8, $0x0000001d0000001c
-DATA constant42<>+24(SB)/8, $0x0000001f0000001e
+DATA constant42<>+0(SB)/8, $0x0000000100000001
+DATA constant42<>+8(SB)/8, $0x0000000100000001
+DATA constant42<>+16(SB)/8, $0x0000000100000001
+DATA constant42<>+24(SB)/8, $0x0000000100000001
 GLOBL constant42<>(SB), RODATA|NOPTR, $32
 
+DATA constant43<>+0(SB)/8, $0x0000000100000000
+DATA constant43<>+8(SB)/8, $0x0000000300000002
+DATA constant43<>+16(SB)/8, $0x0000000500000004
+DATA constant43<>+24(SB)/8, $0x0000000700000006
+GLOBL constant43<>(SB), RODATA|NOPTR, $32
+
+DATA constant44<>+0(SB)/8, $0x0000000900000008
+DATA constant44<>+8(SB)/8, $0x0000000b0000000a
+DATA constant44<>+16(SB)/8, $0x0000000d0000000c
+DATA constant44<>+24(SB)/8, $0x0000000f0000000e
+GLOBL constant44<>(SB), RODATA|NOPTR, $32
+
+DATA constant45<>+0(SB)/8, $0x0000001100000010
+DATA constant45<>+8(SB)/8, $0x0000001300000012
+DATA constant45<>+16(SB)/8, $0x0000001500000014
+DATA constant45<>+24(SB)/8, $0x0000001700000016
+GLOBL constant45<>(SB), RODATA|NOPTR, $32
+
+DATA constant46<>+0(SB)/8, $0x0000001900000018
+DATA constant46<>+8(SB)/8, $0x0000001b0000001a
+DATA constant46<>+16(SB)/8, $0x0000001d0000001c
+DATA constant46<>+24(SB)/8, $0x0000001f0000001e
+GLOBL constant46<>(SB), RODATA|NOPTR, $32
+
 // func resolve64(s uintptr, addresses uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	CMPB         ·vectorized+0(SB), $0x00
 	JEQ          portable
@@ -15531,7 +17979,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	JNE          partial
 	VPBROADCASTQ (CX), Y0
 	VMOVQ        X0, Shape_Base+0(AX)
-	VPSUBQ       constant43<>+0(SB), Y0, Y0
+	VPSUBQ       constant47<>+0(SB), Y0, Y0
 	VMOVDQU      (CX), Y2
 	VPSUBQ       Y0, Y2, Y2
 	VMOVDQU      32(CX), Y3
@@ -15539,7 +17987,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y3, Y2, Y4
 	VSHUFPS      $0x88, Y3, Y2, Y2
 	VPERMQ       $0xd8, Y2, Y2
-	VPSUBD       constant44<>+0(SB), Y2, Y2
+	VPSUBD       constant48<>+0(SB), Y2, Y2
 	VMOVDQU      64(CX), Y3
 	VPSUBQ       Y0, Y3, Y3
 	VMOVDQU      96(CX), Y5
@@ -15547,7 +17995,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y5, Y3, Y6
 	VSHUFPS      $0x88, Y5, Y3, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPSUBD       constant44<>+0(SB), Y3, Y3
+	VPSUBD       constant48<>+0(SB), Y3, Y3
 	VMOVDQU      128(CX), Y5
 	VPSUBQ       Y0, Y5, Y5
 	VMOVDQU      160(CX), Y7
@@ -15555,7 +18003,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y7, Y5, Y8
 	VSHUFPS      $0x88, Y7, Y5, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	VPSUBD       constant44<>+0(SB), Y5, Y5
+	VPSUBD       constant48<>+0(SB), Y5, Y5
 	VMOVDQU      192(CX), Y7
 	VPSUBQ       Y0, Y7, Y7
 	VMOVDQU      224(CX), Y9
@@ -15563,11 +18011,11 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y0, Y7, Y9
 	VSHUFPS      $0x88, Y0, Y7, Y0
 	VPERMQ       $0xd8, Y0, Y0
-	VPSUBD       constant44<>+0(SB), Y0, Y0
+	VPSUBD       constant48<>+0(SB), Y0, Y0
 	VPOR         Y6, Y4, Y4
 	VPOR         Y9, Y8, Y6
 	VPOR         Y6, Y4, Y4
-	VPTEST       constant45<>+0(SB), Y4
+	VPTEST       constant49<>+0(SB), Y4
 	SETNE        Shape_Far+0(AX)
 	VPMINSD      Y3, Y2, Y4
 	VPMINSD      Y0, Y5, Y6
@@ -15606,15 +18054,15 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y4, Y1, Y1
 	VMOVD        X1, CX
 	MOVL         CX, Shape_Bits+0(AX)
-	VMOVDQU      constant38<>+0(SB), Y1
+	VMOVDQU      constant42<>+0(SB), Y1
 	VPERMD       Y2, Y1, Y1
-	VPMULLD      constant39<>+0(SB), Y1, Y4
+	VPMULLD      constant43<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y2, Y2
-	VPMULLD      constant40<>+0(SB), Y1, Y4
+	VPMULLD      constant44<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y3, Y3
-	VPMULLD      constant41<>+0(SB), Y1, Y4
+	VPMULLD      constant45<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y5, Y4
-	VPMULLD      constant42<>+0(SB), Y1, Y5
+	VPMULLD      constant46<>+0(SB), Y1, Y5
 	VPXOR        Y5, Y0, Y0
 	VPOR         Y3, Y2, Y2
 	VPOR         Y0, Y4, Y0
@@ -15631,10 +18079,10 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 partial:
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	BSFL         DX, BX
-	VPBROADCASTQ (CX)(BX*8), Y1
+	TZCNTL       DX, DX
+	VPBROADCASTQ (CX)(DX*8), Y1
 	VMOVQ        X1, Shape_Base+0(AX)
-	VPSUBQ       constant43<>+0(SB), Y1, Y2
+	VPSUBQ       constant47<>+0(SB), Y1, Y2
 	VPSLLVQ      constant4<>+0(SB), Y0, Y3
 	VBLENDVPD    Y3, (CX), Y1, Y3
 	VPSUBQ       Y2, Y3, Y3
@@ -15644,7 +18092,7 @@ partial:
 	VPOR         Y5, Y3, Y6
 	VSHUFPS      $0x88, Y5, Y3, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPSUBD       constant44<>+0(SB), Y3, Y3
+	VPSUBD       constant48<>+0(SB), Y3, Y3
 	VPSLLVQ      constant6<>+0(SB), Y0, Y5
 	VBLENDVPD    Y5, 64(CX), Y1, Y5
 	VPSUBQ       Y2, Y5, Y5
@@ -15654,7 +18102,7 @@ partial:
 	VPOR         Y7, Y5, Y8
 	VSHUFPS      $0x88, Y7, Y5, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	VPSUBD       constant44<>+0(SB), Y5, Y5
+	VPSUBD       constant48<>+0(SB), Y5, Y5
 	VPSLLVQ      constant8<>+0(SB), Y0, Y7
 	VBLENDVPD    Y7, 128(CX), Y1, Y7
 	VPSUBQ       Y2, Y7, Y7
@@ -15664,7 +18112,7 @@ partial:
 	VPOR         Y9, Y7, Y10
 	VSHUFPS      $0x88, Y9, Y7, Y7
 	VPERMQ       $0xd8, Y7, Y7
-	VPSUBD       constant44<>+0(SB), Y7, Y7
+	VPSUBD       constant48<>+0(SB), Y7, Y7
 	VPSLLVQ      constant10<>+0(SB), Y0, Y9
 	VBLENDVPD    Y9, 192(CX), Y1, Y9
 	VPSUBQ       Y2, Y9, Y9
@@ -15674,11 +18122,11 @@ partial:
 	VPOR         Y0, Y9, Y1
 	VSHUFPS      $0x88, Y0, Y9, Y0
 	VPERMQ       $0xd8, Y0, Y0
-	VPSUBD       constant44<>+0(SB), Y0, Y0
+	VPSUBD       constant48<>+0(SB), Y0, Y0
 	VPOR         Y8, Y6, Y2
 	VPOR         Y1, Y10, Y1
 	VPOR         Y1, Y2, Y1
-	VPTEST       constant45<>+0(SB), Y1
+	VPTEST       constant49<>+0(SB), Y1
 	SETNE        Shape_Far+0(AX)
 	VPMINSD      Y5, Y3, Y1
 	VPMINSD      Y0, Y7, Y2
@@ -15725,35 +18173,35 @@ partial:
 portable:
 	JMP ·resolve64Portable+0(SB)
 
-DATA constant43<>+0(SB)/8, $0x0000000040000000
-DATA constant43<>+8(SB)/8, $0x0000000040000000
-DATA constant43<>+16(SB)/8, $0x0000000040000000
-DATA constant43<>+24(SB)/8, $0x0000000040000000
-GLOBL constant43<>(SB), RODATA|NOPTR, $32
+DATA constant47<>+0(SB)/8, $0x0000000040000000
+DATA constant47<>+8(SB)/8, $0x0000000040000000
+DATA constant47<>+16(SB)/8, $0x0000000040000000
+DATA constant47<>+24(SB)/8, $0x0000000040000000
+GLOBL constant47<>(SB), RODATA|NOPTR, $32
 
-DATA constant44<>+0(SB)/8, $0x4000000040000000
-DATA constant44<>+8(SB)/8, $0x4000000040000000
-DATA constant44<>+16(SB)/8, $0x4000000040000000
-DATA constant44<>+24(SB)/8, $0x4000000040000000
-GLOBL constant44<>(SB), RODATA|NOPTR, $32
+DATA constant48<>+0(SB)/8, $0x4000000040000000
+DATA constant48<>+8(SB)/8, $0x4000000040000000
+DATA constant48<>+16(SB)/8, $0x4000000040000000
+DATA constant48<>+24(SB)/8, $0x4000000040000000
+GLOBL constant48<>(SB), RODATA|NOPTR, $32
 
-DATA constant45<>+0(SB)/8, $0xffffffff80000000
-DATA constant45<>+8(SB)/8, $0xffffffff80000000
-DATA constant45<>+16(SB)/8, $0xffffffff80000000
-DATA constant45<>+24(SB)/8, $0xffffffff80000000
-GLOBL constant45<>(SB), RODATA|NOPTR, $32
+DATA constant49<>+0(SB)/8, $0xffffffff80000000
+DATA constant49<>+8(SB)/8, $0xffffffff80000000
+DATA constant49<>+16(SB)/8, $0xffffffff80000000
+DATA constant49<>+24(SB)/8, $0xffffffff80000000
+GLOBL constant49<>(SB), RODATA|NOPTR, $32
 
 // func gather32(dst uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·gather32(SB), NOSPLIT|NOFRAME, $0-28
 	CMPB         ·vectorized+0(SB), $0x00
 	JEQ          portable
 	MOVQ         base+8(FP), AX
 	MOVQ         offsets+16(FP), CX
 	MOVL         mask+24(FP), DX
+	MOVQ         dst+0(FP), BX
 	CMPL         DX, $-1
 	JNE          partial
-	MOVQ         dst+0(FP), DX
 	VPBROADCASTD (CX), Y0
 	VMOVDQU      (CX), Y1
 	VPSUBD       Y0, Y1, Y0
@@ -15771,23 +18219,23 @@ TEXT ·gather32(SB), NOSPLIT|NOFRAME, $0-28
 	VPOR         Y5, Y4, Y4
 	VPTEST       Y4, Y4
 	JNE          varied
-	MOVLQSX      (CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	VMOVDQU      Y0, (DX)
-	MOVLQSX      32(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	VMOVDQU      Y0, 32(DX)
-	MOVLQSX      64(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	VMOVDQU      Y0, 64(DX)
+	MOVLQSX      (CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	VMOVDQU      Y0, (BX)
+	MOVLQSX      32(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	VMOVDQU      Y0, 32(BX)
+	MOVLQSX      64(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	VMOVDQU      Y0, 64(BX)
 	MOVLQSX      96(CX), CX
 	VPBROADCASTD (AX)(CX*1), Y0
-	VMOVDQU      Y0, 96(DX)
+	VMOVDQU      Y0, 96(BX)
 	VZEROUPPER
 	RET
 
 varied:
-	VMOVDQU constant46<>+0(SB), Y5
+	VMOVDQU constant50<>+0(SB), Y5
 	VPXOR   Y5, Y4, Y4
 	VPAND   Y1, Y0, Y0
 	VPAND   Y3, Y2, Y1
@@ -15796,298 +18244,983 @@ varied:
 	VPOR    Y0, Y4, Y0
 	VPTEST  Y0, Y0
 	JNE     scattered
-	MOVLQSX (CX), BX
-	VMOVDQU (AX)(BX*1), Y0
-	VMOVDQU Y0, (DX)
-	MOVLQSX 32(CX), BX
-	VMOVDQU (AX)(BX*1), Y0
-	VMOVDQU Y0, 32(DX)
-	MOVLQSX 64(CX), BX
-	VMOVDQU (AX)(BX*1), Y0
-	VMOVDQU Y0, 64(DX)
+	MOVLQSX (CX), DX
+	VMOVDQU (AX)(DX*1), Y0
+	VMOVDQU Y0, (BX)
+	MOVLQSX 32(CX), DX
+	VMOVDQU (AX)(DX*1), Y0
+	VMOVDQU Y0, 32(BX)
+	MOVLQSX 64(CX), DX
+	VMOVDQU (AX)(DX*1), Y0
+	VMOVDQU Y0, 64(BX)
 	MOVLQSX 96(CX), CX
 	VMOVDQU (AX)(CX*1), Y0
-	VMOVDQU Y0, 96(DX)
+	VMOVDQU Y0, 96(BX)
 	VZEROUPPER
 	RET
 
 scattered:
-	MOVLQSX      (CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	MOVLQSX      4(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
+	MOVLQSX      (CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	MOVLQSX      4(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
 	VPBLENDD     $0xfe, Y1, Y0, Y0
-	MOVLQSX      8(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      12(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      8(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      12(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xf8, Y2, Y1, Y1
 	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      16(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      20(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      16(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      20(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xe0, Y2, Y1, Y1
-	MOVLQSX      24(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
-	MOVLQSX      28(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y3
+	MOVLQSX      24(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
+	MOVLQSX      28(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2
 	VPBLENDD     $0xc0, Y2, Y1, Y1
 	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)
-	MOVLQSX      32(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	MOVLQSX      36(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
+	VMOVDQU      Y0, (BX)
+	MOVLQSX      32(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	MOVLQSX      36(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
 	VPBLENDD     $0xfe, Y1, Y0, Y0
-	MOVLQSX      40(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      44(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      40(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      44(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xf8, Y2, Y1, Y1
 	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      48(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      52(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      48(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      52(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xe0, Y2, Y1, Y1
-	MOVLQSX      56(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
-	MOVLQSX      60(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y3
+	MOVLQSX      56(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
+	MOVLQSX      60(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2
 	VPBLENDD     $0xc0, Y2, Y1, Y1
 	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 32(DX)
-	MOVLQSX      64(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	MOVLQSX      68(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
+	VMOVDQU      Y0, 32(BX)
+	MOVLQSX      64(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	MOVLQSX      68(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
 	VPBLENDD     $0xfe, Y1, Y0, Y0
-	MOVLQSX      72(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      76(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      72(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      76(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xf8, Y2, Y1, Y1
 	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      80(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      84(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      80(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      84(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xe0, Y2, Y1, Y1
-	MOVLQSX      88(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
-	MOVLQSX      92(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y3
+	MOVLQSX      88(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
+	MOVLQSX      92(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2
 	VPBLENDD     $0xc0, Y2, Y1, Y1
 	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 64(DX)
-	MOVLQSX      96(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y0
-	MOVLQSX      100(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
+	VMOVDQU      Y0, 64(BX)
+	MOVLQSX      96(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y0
+	MOVLQSX      100(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
 	VPBLENDD     $0xfe, Y1, Y0, Y0
-	MOVLQSX      104(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      108(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      104(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      108(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xf8, Y2, Y1, Y1
 	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      112(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y1
-	MOVLQSX      116(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      112(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y1
+	MOVLQSX      116(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	VPBLENDD     $0xe0, Y2, Y1, Y1
-	MOVLQSX      120(CX), BX
-	VPBROADCASTD (AX)(BX*1), Y2
+	MOVLQSX      120(CX), DX
+	VPBROADCASTD (AX)(DX*1), Y2
 	MOVLQSX      124(CX), CX
 	VPBROADCASTD (AX)(CX*1), Y3
 	VPBLENDD     $0x80, Y3, Y2, Y2
 	VPBLENDD     $0xc0, Y2, Y1, Y1
 	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 96(DX)
+	VMOVDQU      Y0, 96(BX)
 	VZEROUPPER
 	RET
 
 partial:
-	POPCNTL      DX, BX
-	CMPL         BX, $0x08
-	JLE          portable
+	POPCNTL DX, SI
+	CMPL    SI, $0x0a
+	JGT     many
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, SI
+	MOVLQSX (CX)(SI*4), DI
+	MOVL    (AX)(DI*1), DI
+	MOVL    DI, (BX)(SI*4)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
+	RET
+
+many:
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	BSFL         DX, SI
-	MOVLQSX      (CX)(SI*4), BX
-	MOVQ         dst+0(FP), SI
+	TZCNTL       DX, SI
+	MOVLQSX      (CX)(SI*4), SI
 	MOVLQSX      (CX), DI
 	BTL          $0x00, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y1
 	MOVLQSX      4(CX), DI
 	BTL          $0x01, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	VPBLENDD     $0xfe, Y2, Y1, Y1
 	MOVLQSX      8(CX), DI
 	BTL          $0x02, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      12(CX), DI
 	BTL          $0x03, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xf8, Y3, Y2, Y2
 	VPBLENDD     $0xfc, Y2, Y1, Y1
 	MOVLQSX      16(CX), DI
 	BTL          $0x04, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      20(CX), DI
 	BTL          $0x05, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xe0, Y3, Y2, Y2
 	MOVLQSX      24(CX), DI
 	BTL          $0x06, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	MOVLQSX      28(CX), DI
 	BTL          $0x07, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y4
 	VPBLENDD     $0x80, Y4, Y3, Y3
 	VPBLENDD     $0xc0, Y3, Y2, Y2
 	VPBLENDD     $0xf0, Y2, Y1, Y1
 	VPSLLVD      constant0<>+0(SB), Y0, Y2
-	VMOVDQU      (SI), Y3
+	VMOVDQU      (BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, (SI)
+	VMOVDQU      Y1, (BX)
 	MOVLQSX      32(CX), DI
 	BTL          $0x08, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y1
 	MOVLQSX      36(CX), DI
 	BTL          $0x09, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	VPBLENDD     $0xfe, Y2, Y1, Y1
 	MOVLQSX      40(CX), DI
 	BTL          $0x0a, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      44(CX), DI
 	BTL          $0x0b, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xf8, Y3, Y2, Y2
 	VPBLENDD     $0xfc, Y2, Y1, Y1
 	MOVLQSX      48(CX), DI
 	BTL          $0x0c, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      52(CX), DI
 	BTL          $0x0d, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xe0, Y3, Y2, Y2
 	MOVLQSX      56(CX), DI
 	BTL          $0x0e, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	MOVLQSX      60(CX), DI
 	BTL          $0x0f, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y4
 	VPBLENDD     $0x80, Y4, Y3, Y3
 	VPBLENDD     $0xc0, Y3, Y2, Y2
 	VPBLENDD     $0xf0, Y2, Y1, Y1
 	VPSLLVD      constant1<>+0(SB), Y0, Y2
-	VMOVDQU      32(SI), Y3
+	VMOVDQU      32(BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 32(SI)
+	VMOVDQU      Y1, 32(BX)
 	MOVLQSX      64(CX), DI
 	BTL          $0x10, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y1
 	MOVLQSX      68(CX), DI
 	BTL          $0x11, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	VPBLENDD     $0xfe, Y2, Y1, Y1
 	MOVLQSX      72(CX), DI
 	BTL          $0x12, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      76(CX), DI
 	BTL          $0x13, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xf8, Y3, Y2, Y2
 	VPBLENDD     $0xfc, Y2, Y1, Y1
 	MOVLQSX      80(CX), DI
 	BTL          $0x14, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      84(CX), DI
 	BTL          $0x15, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xe0, Y3, Y2, Y2
 	MOVLQSX      88(CX), DI
 	BTL          $0x16, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	MOVLQSX      92(CX), DI
 	BTL          $0x17, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y4
 	VPBLENDD     $0x80, Y4, Y3, Y3
 	VPBLENDD     $0xc0, Y3, Y2, Y2
 	VPBLENDD     $0xf0, Y2, Y1, Y1
 	VPSLLVD      constant2<>+0(SB), Y0, Y2
-	VMOVDQU      64(SI), Y3
+	VMOVDQU      64(BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 64(SI)
+	VMOVDQU      Y1, 64(BX)
 	MOVLQSX      96(CX), DI
 	BTL          $0x18, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y1
 	MOVLQSX      100(CX), DI
 	BTL          $0x19, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	VPBLENDD     $0xfe, Y2, Y1, Y1
 	MOVLQSX      104(CX), DI
 	BTL          $0x1a, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      108(CX), DI
 	BTL          $0x1b, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xf8, Y3, Y2, Y2
 	VPBLENDD     $0xfc, Y2, Y1, Y1
 	MOVLQSX      112(CX), DI
 	BTL          $0x1c, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y2
 	MOVLQSX      116(CX), DI
 	BTL          $0x1d, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	VPBLENDD     $0xe0, Y3, Y2, Y2
 	MOVLQSX      120(CX), DI
 	BTL          $0x1e, DX
-	CMOVQCC      BX, DI
+	CMOVQCC      SI, DI
 	VPBROADCASTD (AX)(DI*1), Y3
 	MOVLQSX      124(CX), CX
 	BTL          $0x1f, DX
-	CMOVQCC      BX, CX
+	CMOVQCC      SI, CX
 	VPBROADCASTD (AX)(CX*1), Y4
 	VPBLENDD     $0x80, Y4, Y3, Y3
 	VPBLENDD     $0xc0, Y3, Y2, Y2
 	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVD      constant3<>+0(SB), Y0, Y0
+	VMOVDQU      96(BX), Y2
+	VBLENDVPS    Y0, Y1, Y2, Y0
+	VMOVDQU      Y0, 96(BX)
+	VZEROUPPER
+	RET
+
+portable:
+	JMP ·gather32Portable+0(SB)
+
+DATA constant50<>+0(SB)/8, $0x0000000400000000
+DATA constant50<>+8(SB)/8, $0x0000000c00000008
+DATA constant50<>+16(SB)/8, $0x0000001400000010
+DATA constant50<>+24(SB)/8, $0x0000001c00000018
+GLOBL constant50<>(SB), RODATA|NOPTR, $32
+
+// func gather64(dst uintptr, base uintptr, offsets uintptr, mask uint32)
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
+TEXT ·gather64(SB), NOSPLIT|NOFRAME, $0-28
+	CMPB         ·vectorized+0(SB), $0x00
+	JEQ          portable
+	MOVQ         base+8(FP), AX
+	MOVQ         offsets+16(FP), CX
+	MOVL         mask+24(FP), DX
+	MOVQ         dst+0(FP), BX
+	CMPL         DX, $-1
+	JNE          partial
+	MOVLQSX      (CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      4(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      8(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      12(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, (BX)
+	MOVLQSX      16(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      20(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      24(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      28(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(BX)
+	MOVLQSX      32(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      36(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      40(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      44(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 64(BX)
+	MOVLQSX      48(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      52(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      56(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      60(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 96(BX)
+	MOVLQSX      64(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      68(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      72(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      76(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 128(BX)
+	MOVLQSX      80(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      84(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      88(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      92(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 160(BX)
+	MOVLQSX      96(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      100(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      104(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      108(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 192(BX)
+	MOVLQSX      112(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      116(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      120(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      124(CX), CX
+	VPBROADCASTQ (AX)(CX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	VMOVDQU      Y0, 224(BX)
+	VZEROUPPER
+	RET
+
+partial:
+	POPCNTL DX, SI
+	CMPL    SI, $0x0a
+	JGT     many
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, SI
+	MOVLQSX (CX)(SI*4), DI
+	MOVQ    (AX)(DI*1), DI
+	MOVQ    DI, (BX)(SI*8)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
+	RET
+
+many:
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	TZCNTL       DX, SI
+	MOVLQSX      (CX)(SI*4), SI
+	MOVLQSX      (CX), DI
+	BTL          $0x00, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      4(CX), DI
+	BTL          $0x01, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      8(CX), DI
+	BTL          $0x02, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      12(CX), DI
+	BTL          $0x03, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant4<>+0(SB), Y0, Y2
+	VMOVDQU      (BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (BX)
+	MOVLQSX      16(CX), DI
+	BTL          $0x04, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      20(CX), DI
+	BTL          $0x05, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      24(CX), DI
+	BTL          $0x06, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      28(CX), DI
+	BTL          $0x07, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant5<>+0(SB), Y0, Y2
+	VMOVDQU      32(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 32(BX)
+	MOVLQSX      32(CX), DI
+	BTL          $0x08, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      36(CX), DI
+	BTL          $0x09, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      40(CX), DI
+	BTL          $0x0a, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      44(CX), DI
+	BTL          $0x0b, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant6<>+0(SB), Y0, Y2
+	VMOVDQU      64(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 64(BX)
+	MOVLQSX      48(CX), DI
+	BTL          $0x0c, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      52(CX), DI
+	BTL          $0x0d, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      56(CX), DI
+	BTL          $0x0e, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      60(CX), DI
+	BTL          $0x0f, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant7<>+0(SB), Y0, Y2
+	VMOVDQU      96(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 96(BX)
+	MOVLQSX      64(CX), DI
+	BTL          $0x10, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      68(CX), DI
+	BTL          $0x11, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      72(CX), DI
+	BTL          $0x12, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      76(CX), DI
+	BTL          $0x13, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant8<>+0(SB), Y0, Y2
+	VMOVDQU      128(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 128(BX)
+	MOVLQSX      80(CX), DI
+	BTL          $0x14, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      84(CX), DI
+	BTL          $0x15, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      88(CX), DI
+	BTL          $0x16, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      92(CX), DI
+	BTL          $0x17, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant9<>+0(SB), Y0, Y2
+	VMOVDQU      160(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 160(BX)
+	MOVLQSX      96(CX), DI
+	BTL          $0x18, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      100(CX), DI
+	BTL          $0x19, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      104(CX), DI
+	BTL          $0x1a, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      108(CX), DI
+	BTL          $0x1b, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant10<>+0(SB), Y0, Y2
+	VMOVDQU      192(BX), Y3
+	VBLENDVPD    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 192(BX)
+	MOVLQSX      112(CX), DI
+	BTL          $0x1c, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y1
+	MOVLQSX      116(CX), DI
+	BTL          $0x1d, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      120(CX), DI
+	BTL          $0x1e, DX
+	CMOVQCC      SI, DI
+	VPBROADCASTQ (AX)(DI*1), Y2
+	MOVLQSX      124(CX), CX
+	BTL          $0x1f, DX
+	CMOVQCC      SI, CX
+	VPBROADCASTQ (AX)(CX*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VPSLLVQ      constant11<>+0(SB), Y0, Y0
+	VMOVDQU      224(BX), Y2
+	VBLENDVPD    Y0, Y1, Y2, Y0
+	VMOVDQU      Y0, 224(BX)
+	VZEROUPPER
+	RET
+
+portable:
+	JMP ·gather64Portable+0(SB)
+
+// func gather32x2(d0 uintptr, d1 uintptr, base uintptr, offsets uintptr, mask uint32)
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
+TEXT ·gather32x2(SB), NOSPLIT|NOFRAME, $0-36
+	CMPB         ·vectorized+0(SB), $0x00
+	JEQ          portable
+	MOVQ         base+16(FP), AX
+	MOVQ         offsets+24(FP), CX
+	MOVL         mask+32(FP), DX
+	MOVQ         d0+0(FP), BX
+	MOVQ         d1+8(FP), SI
+	CMPL         DX, $-1
+	JNE          partial
+	MOVLQSX      (CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      4(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      16(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      20(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	MOVLQSX      8(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      12(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      24(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	MOVLQSX      28(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVDQU      Y2, (BX)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVDQU      Y0, (SI)
+	MOVLQSX      32(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      36(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      48(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      52(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	MOVLQSX      40(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      44(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      56(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	MOVLQSX      60(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVDQU      Y2, 32(BX)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVDQU      Y0, 32(SI)
+	MOVLQSX      64(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      68(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      80(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      84(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	MOVLQSX      72(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      76(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      88(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	MOVLQSX      92(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVDQU      Y2, 64(BX)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVDQU      Y0, 64(SI)
+	MOVLQSX      96(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y0
+	MOVLQSX      100(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	VPBLENDD     $0xfc, Y1, Y0, Y0
+	MOVLQSX      112(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      116(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	VPBLENDD     $0xf0, Y1, Y0, Y0
+	MOVLQSX      104(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y1
+	MOVLQSX      108(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      120(CX), DX
+	VPBROADCASTQ (AX)(DX*1), Y2
+	MOVLQSX      124(CX), CX
+	VPBROADCASTQ (AX)(CX*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y2
+	VMOVDQU      Y2, 96(BX)
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VMOVDQU      Y0, 96(SI)
+	VZEROUPPER
+	RET
+
+partial:
+	POPCNTL DX, DI
+	CMPL    DI, $0x0a
+	JGT     many
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, DI
+	MOVLQSX (CX)(DI*4), R8
+	MOVL    (AX)(R8*1), R9
+	MOVL    R9, (BX)(DI*4)
+	MOVL    4(AX)(R8*1), R8
+	MOVL    R8, (SI)(DI*4)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
+	RET
+
+many:
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	TZCNTL       DX, DI
+	MOVLQSX      (CX)(DI*4), DI
+	MOVLQSX      (CX), R8
+	BTL          $0x00, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y1
+	MOVLQSX      4(CX), R8
+	BTL          $0x01, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      16(CX), R8
+	BTL          $0x04, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      20(CX), R8
+	BTL          $0x05, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	MOVLQSX      8(CX), R8
+	BTL          $0x02, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      12(CX), R8
+	BTL          $0x03, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xfc, Y3, Y2, Y2
+	MOVLQSX      24(CX), R8
+	BTL          $0x06, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	MOVLQSX      28(CX), R8
+	BTL          $0x07, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPSLLVD      constant0<>+0(SB), Y0, Y4
+	VMOVDQU      (BX), Y5
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, (BX)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPSLLVD      constant0<>+0(SB), Y0, Y2
+	VMOVDQU      (SI), Y3
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, (SI)
+	MOVLQSX      32(CX), R8
+	BTL          $0x08, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y1
+	MOVLQSX      36(CX), R8
+	BTL          $0x09, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      48(CX), R8
+	BTL          $0x0c, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      52(CX), R8
+	BTL          $0x0d, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	MOVLQSX      40(CX), R8
+	BTL          $0x0a, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      44(CX), R8
+	BTL          $0x0b, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xfc, Y3, Y2, Y2
+	MOVLQSX      56(CX), R8
+	BTL          $0x0e, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	MOVLQSX      60(CX), R8
+	BTL          $0x0f, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPSLLVD      constant1<>+0(SB), Y0, Y4
+	VMOVDQU      32(BX), Y5
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, 32(BX)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPSLLVD      constant1<>+0(SB), Y0, Y2
+	VMOVDQU      32(SI), Y3
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 32(SI)
+	MOVLQSX      64(CX), R8
+	BTL          $0x10, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y1
+	MOVLQSX      68(CX), R8
+	BTL          $0x11, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      80(CX), R8
+	BTL          $0x14, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      84(CX), R8
+	BTL          $0x15, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	MOVLQSX      72(CX), R8
+	BTL          $0x12, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      76(CX), R8
+	BTL          $0x13, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xfc, Y3, Y2, Y2
+	MOVLQSX      88(CX), R8
+	BTL          $0x16, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	MOVLQSX      92(CX), R8
+	BTL          $0x17, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPSLLVD      constant2<>+0(SB), Y0, Y4
+	VMOVDQU      64(BX), Y5
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, 64(BX)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VPSLLVD      constant2<>+0(SB), Y0, Y2
+	VMOVDQU      64(SI), Y3
+	VBLENDVPS    Y2, Y1, Y3, Y1
+	VMOVDQU      Y1, 64(SI)
+	MOVLQSX      96(CX), R8
+	BTL          $0x18, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y1
+	MOVLQSX      100(CX), R8
+	BTL          $0x19, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	VPBLENDD     $0xfc, Y2, Y1, Y1
+	MOVLQSX      112(CX), R8
+	BTL          $0x1c, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      116(CX), R8
+	BTL          $0x1d, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y1, Y1
+	MOVLQSX      104(CX), R8
+	BTL          $0x1a, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y2
+	MOVLQSX      108(CX), R8
+	BTL          $0x1b, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	VPBLENDD     $0xfc, Y3, Y2, Y2
+	MOVLQSX      120(CX), R8
+	BTL          $0x1e, DX
+	CMOVQCC      DI, R8
+	VPBROADCASTQ (AX)(R8*1), Y3
+	MOVLQSX      124(CX), CX
+	BTL          $0x1f, DX
+	CMOVQCC      DI, CX
+	VPBROADCASTQ (AX)(CX*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPBLENDD     $0xf0, Y3, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VPSLLVD      constant3<>+0(SB), Y0, Y4
+	VMOVDQU      96(BX), Y5
+	VBLENDVPS    Y4, Y3, Y5, Y3
+	VMOVDQU      Y3, 96(BX)
+	VSHUFPS      $0xdd, Y2, Y1, Y1
 	VPSLLVD      constant3<>+0(SB), Y0, Y0
 	VMOVDQU      96(SI), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
@@ -16096,681 +19229,39 @@ partial:
 	RET
 
 portable:
-	JMP ·gather32Portable+0(SB)
-
-DATA constant46<>+0(SB)/8, $0x0000000400000000
-DATA constant46<>+8(SB)/8, $0x0000000c00000008
-DATA constant46<>+16(SB)/8, $0x0000001400000010
-DATA constant46<>+24(SB)/8, $0x0000001c00000018
-GLOBL constant46<>(SB), RODATA|NOPTR, $32
-
-// func gather64(dst uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV, POPCNT
-TEXT ·gather64(SB), NOSPLIT|NOFRAME, $0-28
-	CMPB         ·vectorized+0(SB), $0x00
-	JEQ          portable
-	MOVQ         base+8(FP), AX
-	MOVQ         offsets+16(FP), CX
-	MOVL         mask+24(FP), DX
-	CMPL         DX, $-1
-	JNE          partial
-	MOVQ         dst+0(FP), DX
-	MOVLQSX      (CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      4(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      8(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      12(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, (DX)
-	MOVLQSX      16(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      20(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      24(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      28(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 32(DX)
-	MOVLQSX      32(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      36(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      40(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      44(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 64(DX)
-	MOVLQSX      48(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      52(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      56(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      60(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 96(DX)
-	MOVLQSX      64(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      68(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      72(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      76(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 128(DX)
-	MOVLQSX      80(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      84(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      88(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      92(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 160(DX)
-	MOVLQSX      96(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      100(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      104(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      108(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 192(DX)
-	MOVLQSX      112(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y0
-	MOVLQSX      116(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      120(CX), BX
-	VPBROADCASTQ (AX)(BX*1), Y1
-	MOVLQSX      124(CX), CX
-	VPBROADCASTQ (AX)(CX*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	VMOVDQU      Y0, 224(DX)
-	VZEROUPPER
-	RET
-
-partial:
-	POPCNTL      DX, BX
-	CMPL         BX, $0x08
-	JLE          portable
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	BSFL         DX, SI
-	MOVLQSX      (CX)(SI*4), BX
-	MOVQ         dst+0(FP), SI
-	MOVLQSX      (CX), DI
-	BTL          $0x00, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      4(CX), DI
-	BTL          $0x01, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      8(CX), DI
-	BTL          $0x02, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      12(CX), DI
-	BTL          $0x03, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant4<>+0(SB), Y0, Y2
-	VMOVDQU      (SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, (SI)
-	MOVLQSX      16(CX), DI
-	BTL          $0x04, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      20(CX), DI
-	BTL          $0x05, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      24(CX), DI
-	BTL          $0x06, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      28(CX), DI
-	BTL          $0x07, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant5<>+0(SB), Y0, Y2
-	VMOVDQU      32(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 32(SI)
-	MOVLQSX      32(CX), DI
-	BTL          $0x08, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      36(CX), DI
-	BTL          $0x09, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      40(CX), DI
-	BTL          $0x0a, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      44(CX), DI
-	BTL          $0x0b, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant6<>+0(SB), Y0, Y2
-	VMOVDQU      64(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 64(SI)
-	MOVLQSX      48(CX), DI
-	BTL          $0x0c, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      52(CX), DI
-	BTL          $0x0d, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      56(CX), DI
-	BTL          $0x0e, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      60(CX), DI
-	BTL          $0x0f, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant7<>+0(SB), Y0, Y2
-	VMOVDQU      96(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 96(SI)
-	MOVLQSX      64(CX), DI
-	BTL          $0x10, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      68(CX), DI
-	BTL          $0x11, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      72(CX), DI
-	BTL          $0x12, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      76(CX), DI
-	BTL          $0x13, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant8<>+0(SB), Y0, Y2
-	VMOVDQU      128(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 128(SI)
-	MOVLQSX      80(CX), DI
-	BTL          $0x14, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      84(CX), DI
-	BTL          $0x15, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      88(CX), DI
-	BTL          $0x16, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      92(CX), DI
-	BTL          $0x17, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant9<>+0(SB), Y0, Y2
-	VMOVDQU      160(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 160(SI)
-	MOVLQSX      96(CX), DI
-	BTL          $0x18, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      100(CX), DI
-	BTL          $0x19, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      104(CX), DI
-	BTL          $0x1a, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      108(CX), DI
-	BTL          $0x1b, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant10<>+0(SB), Y0, Y2
-	VMOVDQU      192(SI), Y3
-	VBLENDVPD    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 192(SI)
-	MOVLQSX      112(CX), DI
-	BTL          $0x1c, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y1
-	MOVLQSX      116(CX), DI
-	BTL          $0x1d, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      120(CX), DI
-	BTL          $0x1e, DX
-	CMOVQCC      BX, DI
-	VPBROADCASTQ (AX)(DI*1), Y2
-	MOVLQSX      124(CX), CX
-	BTL          $0x1f, DX
-	CMOVQCC      BX, CX
-	VPBROADCASTQ (AX)(CX*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VPSLLVQ      constant11<>+0(SB), Y0, Y0
-	VMOVDQU      224(SI), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVDQU      Y0, 224(SI)
-	VZEROUPPER
-	RET
-
-portable:
-	JMP ·gather64Portable+0(SB)
-
-// func gather32x2(d0 uintptr, d1 uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV, POPCNT
-TEXT ·gather32x2(SB), NOSPLIT|NOFRAME, $0-36
-	CMPB         ·vectorized+0(SB), $0x00
-	JEQ          portable
-	MOVQ         base+16(FP), AX
-	MOVQ         offsets+24(FP), CX
-	MOVL         mask+32(FP), DX
-	CMPL         DX, $-1
-	JNE          partial
-	MOVQ         d0+0(FP), DX
-	MOVQ         d1+8(FP), BX
-	MOVLQSX      (CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y0
-	MOVLQSX      4(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      16(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      20(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVLQSX      8(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      12(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      24(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	MOVLQSX      28(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VSHUFPS      $0x88, Y1, Y0, Y2
-	VMOVDQU      Y2, (DX)
-	VSHUFPS      $0xdd, Y1, Y0, Y0
-	VMOVDQU      Y0, (BX)
-	MOVLQSX      32(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y0
-	MOVLQSX      36(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      48(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      52(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVLQSX      40(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      44(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      56(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	MOVLQSX      60(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VSHUFPS      $0x88, Y1, Y0, Y2
-	VMOVDQU      Y2, 32(DX)
-	VSHUFPS      $0xdd, Y1, Y0, Y0
-	VMOVDQU      Y0, 32(BX)
-	MOVLQSX      64(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y0
-	MOVLQSX      68(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      80(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      84(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVLQSX      72(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      76(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      88(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	MOVLQSX      92(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VSHUFPS      $0x88, Y1, Y0, Y2
-	VMOVDQU      Y2, 64(DX)
-	VSHUFPS      $0xdd, Y1, Y0, Y0
-	VMOVDQU      Y0, 64(BX)
-	MOVLQSX      96(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y0
-	MOVLQSX      100(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	VPBLENDD     $0xfc, Y1, Y0, Y0
-	MOVLQSX      112(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      116(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xc0, Y2, Y1, Y1
-	VPBLENDD     $0xf0, Y1, Y0, Y0
-	MOVLQSX      104(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y1
-	MOVLQSX      108(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      120(CX), SI
-	VPBROADCASTQ (AX)(SI*1), Y2
-	MOVLQSX      124(CX), CX
-	VPBROADCASTQ (AX)(CX*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	VSHUFPS      $0x88, Y1, Y0, Y2
-	VMOVDQU      Y2, 96(DX)
-	VSHUFPS      $0xdd, Y1, Y0, Y0
-	VMOVDQU      Y0, 96(BX)
-	VZEROUPPER
-	RET
-
-partial:
-	POPCNTL      DX, BX
-	CMPL         BX, $0x08
-	JLE          portable
-	VMOVD        DX, X0
-	VPBROADCASTD X0, Y0
-	BSFL         DX, SI
-	MOVLQSX      (CX)(SI*4), BX
-	MOVQ         d0+0(FP), SI
-	MOVQ         d1+8(FP), DI
-	MOVLQSX      (CX), R8
-	BTL          $0x00, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y1
-	MOVLQSX      4(CX), R8
-	BTL          $0x01, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      16(CX), R8
-	BTL          $0x04, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      20(CX), R8
-	BTL          $0x05, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	MOVLQSX      8(CX), R8
-	BTL          $0x02, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      12(CX), R8
-	BTL          $0x03, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xfc, Y3, Y2, Y2
-	MOVLQSX      24(CX), R8
-	BTL          $0x06, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	MOVLQSX      28(CX), R8
-	BTL          $0x07, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VSHUFPS      $0x88, Y2, Y1, Y3
-	VPSLLVD      constant0<>+0(SB), Y0, Y4
-	VMOVDQU      (SI), Y5
-	VBLENDVPS    Y4, Y3, Y5, Y3
-	VMOVDQU      Y3, (SI)
-	VSHUFPS      $0xdd, Y2, Y1, Y1
-	VPSLLVD      constant0<>+0(SB), Y0, Y2
-	VMOVDQU      (DI), Y3
-	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, (DI)
-	MOVLQSX      32(CX), R8
-	BTL          $0x08, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y1
-	MOVLQSX      36(CX), R8
-	BTL          $0x09, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      48(CX), R8
-	BTL          $0x0c, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      52(CX), R8
-	BTL          $0x0d, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	MOVLQSX      40(CX), R8
-	BTL          $0x0a, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      44(CX), R8
-	BTL          $0x0b, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xfc, Y3, Y2, Y2
-	MOVLQSX      56(CX), R8
-	BTL          $0x0e, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	MOVLQSX      60(CX), R8
-	BTL          $0x0f, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VSHUFPS      $0x88, Y2, Y1, Y3
-	VPSLLVD      constant1<>+0(SB), Y0, Y4
-	VMOVDQU      32(SI), Y5
-	VBLENDVPS    Y4, Y3, Y5, Y3
-	VMOVDQU      Y3, 32(SI)
-	VSHUFPS      $0xdd, Y2, Y1, Y1
-	VPSLLVD      constant1<>+0(SB), Y0, Y2
-	VMOVDQU      32(DI), Y3
-	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 32(DI)
-	MOVLQSX      64(CX), R8
-	BTL          $0x10, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y1
-	MOVLQSX      68(CX), R8
-	BTL          $0x11, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      80(CX), R8
-	BTL          $0x14, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      84(CX), R8
-	BTL          $0x15, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	MOVLQSX      72(CX), R8
-	BTL          $0x12, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      76(CX), R8
-	BTL          $0x13, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xfc, Y3, Y2, Y2
-	MOVLQSX      88(CX), R8
-	BTL          $0x16, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	MOVLQSX      92(CX), R8
-	BTL          $0x17, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VSHUFPS      $0x88, Y2, Y1, Y3
-	VPSLLVD      constant2<>+0(SB), Y0, Y4
-	VMOVDQU      64(SI), Y5
-	VBLENDVPS    Y4, Y3, Y5, Y3
-	VMOVDQU      Y3, 64(SI)
-	VSHUFPS      $0xdd, Y2, Y1, Y1
-	VPSLLVD      constant2<>+0(SB), Y0, Y2
-	VMOVDQU      64(DI), Y3
-	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 64(DI)
-	MOVLQSX      96(CX), R8
-	BTL          $0x18, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y1
-	MOVLQSX      100(CX), R8
-	BTL          $0x19, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	VPBLENDD     $0xfc, Y2, Y1, Y1
-	MOVLQSX      112(CX), R8
-	BTL          $0x1c, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      116(CX), R8
-	BTL          $0x1d, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xc0, Y3, Y2, Y2
-	VPBLENDD     $0xf0, Y2, Y1, Y1
-	MOVLQSX      104(CX), R8
-	BTL          $0x1a, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y2
-	MOVLQSX      108(CX), R8
-	BTL          $0x1b, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	VPBLENDD     $0xfc, Y3, Y2, Y2
-	MOVLQSX      120(CX), R8
-	BTL          $0x1e, DX
-	CMOVQCC      BX, R8
-	VPBROADCASTQ (AX)(R8*1), Y3
-	MOVLQSX      124(CX), CX
-	BTL          $0x1f, DX
-	CMOVQCC      BX, CX
-	VPBROADCASTQ (AX)(CX*1), Y4
-	VPBLENDD     $0xc0, Y4, Y3, Y3
-	VPBLENDD     $0xf0, Y3, Y2, Y2
-	VSHUFPS      $0x88, Y2, Y1, Y3
-	VPSLLVD      constant3<>+0(SB), Y0, Y4
-	VMOVDQU      96(SI), Y5
-	VBLENDVPS    Y4, Y3, Y5, Y3
-	VMOVDQU      Y3, 96(SI)
-	VSHUFPS      $0xdd, Y2, Y1, Y1
-	VPSLLVD      constant3<>+0(SB), Y0, Y0
-	VMOVDQU      96(DI), Y2
-	VBLENDVPS    Y0, Y1, Y2, Y0
-	VMOVDQU      Y0, 96(DI)
-	VZEROUPPER
-	RET
-
-portable:
 	JMP ·gather32x2Portable+0(SB)
 
 // func gather32x4(dst uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX, AVX2, CMOV, POPCNT
+// Requires: AVX, AVX2, BMI, CMOV, POPCNT
 TEXT ·gather32x4(SB), NOSPLIT|NOFRAME, $0-28
 	CMPB        ·vectorized+0(SB), $0x00
 	JEQ         portable
 	MOVQ        base+8(FP), AX
 	MOVQ        offsets+16(FP), CX
 	MOVL        mask+24(FP), DX
+	MOVQ        dst+0(FP), BX
+	MOVQ        (BX), SI
+	MOVQ        8(BX), DI
+	MOVQ        16(BX), R8
+	MOVQ        24(BX), BX
 	CMPL        DX, $-1
 	JNE         partial
-	MOVQ        dst+0(FP), DX
-	MOVQ        (DX), BX
-	MOVQ        8(DX), SI
-	MOVQ        16(DX), DI
-	MOVQ        24(DX), DX
-	MOVLQSX     (CX), R8
-	VMOVDQU     (AX)(R8*1), X0
-	MOVLQSX     16(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y0, Y0
-	MOVLQSX     4(CX), R8
-	VMOVDQU     (AX)(R8*1), X1
-	MOVLQSX     20(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y1, Y1
-	MOVLQSX     8(CX), R8
-	VMOVDQU     (AX)(R8*1), X2
-	MOVLQSX     24(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y2, Y2
-	MOVLQSX     12(CX), R8
-	VMOVDQU     (AX)(R8*1), X3
-	MOVLQSX     28(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y3, Y3
+	MOVLQSX     (CX), DX
+	VMOVDQU     (AX)(DX*1), X0
+	MOVLQSX     16(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y0, Y0
+	MOVLQSX     4(CX), DX
+	VMOVDQU     (AX)(DX*1), X1
+	MOVLQSX     20(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y1, Y1
+	MOVLQSX     8(CX), DX
+	VMOVDQU     (AX)(DX*1), X2
+	MOVLQSX     24(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y2, Y2
+	MOVLQSX     12(CX), DX
+	VMOVDQU     (AX)(DX*1), X3
+	MOVLQSX     28(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y3, Y3
 	VPUNPCKLDQ  Y1, Y0, Y4
 	VPUNPCKHDQ  Y1, Y0, Y0
 	VPUNPCKLDQ  Y3, Y2, Y1
@@ -16779,26 +19270,26 @@ TEXT ·gather32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ Y1, Y4, Y1
 	VPUNPCKLQDQ Y2, Y0, Y4
 	VPUNPCKHQDQ Y2, Y0, Y0
-	VMOVDQU     Y3, (BX)
-	VMOVDQU     Y1, (SI)
-	VMOVDQU     Y4, (DI)
-	VMOVDQU     Y0, (DX)
-	MOVLQSX     32(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     48(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y0
-	MOVLQSX     36(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     52(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y1
-	MOVLQSX     40(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     56(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y2
-	MOVLQSX     44(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     60(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y3
+	VMOVDQU     Y3, (SI)
+	VMOVDQU     Y1, (DI)
+	VMOVDQU     Y4, (R8)
+	VMOVDQU     Y0, (BX)
+	MOVLQSX     32(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     48(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y0
+	MOVLQSX     36(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     52(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y1
+	MOVLQSX     40(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     56(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y2
+	MOVLQSX     44(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     60(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y3
 	VPUNPCKLDQ  Y1, Y0, Y4
 	VPUNPCKHDQ  Y1, Y0, Y0
 	VPUNPCKLDQ  Y3, Y2, Y1
@@ -16807,26 +19298,26 @@ TEXT ·gather32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ Y1, Y4, Y1
 	VPUNPCKLQDQ Y2, Y0, Y4
 	VPUNPCKHQDQ Y2, Y0, Y0
-	VMOVDQU     Y3, 32(BX)
-	VMOVDQU     Y1, 32(SI)
-	VMOVDQU     Y4, 32(DI)
-	VMOVDQU     Y0, 32(DX)
-	MOVLQSX     64(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     80(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y0
-	MOVLQSX     68(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     84(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y1
-	MOVLQSX     72(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     88(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y2
-	MOVLQSX     76(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     92(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y3
+	VMOVDQU     Y3, 32(SI)
+	VMOVDQU     Y1, 32(DI)
+	VMOVDQU     Y4, 32(R8)
+	VMOVDQU     Y0, 32(BX)
+	MOVLQSX     64(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     80(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y0
+	MOVLQSX     68(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     84(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y1
+	MOVLQSX     72(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     88(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y2
+	MOVLQSX     76(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     92(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y3
 	VPUNPCKLDQ  Y1, Y0, Y4
 	VPUNPCKHDQ  Y1, Y0, Y0
 	VPUNPCKLDQ  Y3, Y2, Y1
@@ -16835,24 +19326,24 @@ TEXT ·gather32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ Y1, Y4, Y1
 	VPUNPCKLQDQ Y2, Y0, Y4
 	VPUNPCKHQDQ Y2, Y0, Y0
-	VMOVDQU     Y3, 64(BX)
-	VMOVDQU     Y1, 64(SI)
-	VMOVDQU     Y4, 64(DI)
-	VMOVDQU     Y0, 64(DX)
-	MOVLQSX     96(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     112(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y0
-	MOVLQSX     100(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     116(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y1
-	MOVLQSX     104(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
-	MOVLQSX     120(CX), R8
-	VINSERTI128 $0x01, (AX)(R8*1), Y5, Y2
-	MOVLQSX     108(CX), R8
-	VMOVDQU     (AX)(R8*1), X5
+	VMOVDQU     Y3, 64(SI)
+	VMOVDQU     Y1, 64(DI)
+	VMOVDQU     Y4, 64(R8)
+	VMOVDQU     Y0, 64(BX)
+	MOVLQSX     96(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     112(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y0
+	MOVLQSX     100(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     116(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y1
+	MOVLQSX     104(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
+	MOVLQSX     120(CX), DX
+	VINSERTI128 $0x01, (AX)(DX*1), Y5, Y2
+	MOVLQSX     108(CX), DX
+	VMOVDQU     (AX)(DX*1), X5
 	MOVLQSX     124(CX), CX
 	VINSERTI128 $0x01, (AX)(CX*1), Y5, Y3
 	VPUNPCKLDQ  Y1, Y0, Y4
@@ -16863,57 +19354,73 @@ TEXT ·gather32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ Y1, Y4, Y1
 	VPUNPCKLQDQ Y2, Y0, Y4
 	VPUNPCKHQDQ Y2, Y0, Y0
-	VMOVDQU     Y3, 96(BX)
-	VMOVDQU     Y1, 96(SI)
-	VMOVDQU     Y4, 96(DI)
-	VMOVDQU     Y0, 96(DX)
+	VMOVDQU     Y3, 96(SI)
+	VMOVDQU     Y1, 96(DI)
+	VMOVDQU     Y4, 96(R8)
+	VMOVDQU     Y0, 96(BX)
 	VZEROUPPER
 	RET
 
 partial:
-	POPCNTL      DX, BX
-	CMPL         BX, $0x08
-	JLE          portable
+	POPCNTL DX, R9
+	CMPL    R9, $0x0a
+	JGT     many
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, R9
+	MOVLQSX (CX)(R9*4), R10
+	MOVL    (AX)(R10*1), R11
+	MOVL    R11, (SI)(R9*4)
+	MOVL    4(AX)(R10*1), R11
+	MOVL    R11, (DI)(R9*4)
+	MOVL    8(AX)(R10*1), R11
+	MOVL    R11, (R8)(R9*4)
+	MOVL    12(AX)(R10*1), R10
+	MOVL    R10, (BX)(R9*4)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
+	RET
+
+many:
 	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	BSFL         DX, SI
-	MOVLQSX      (CX)(SI*4), BX
-	MOVQ         dst+0(FP), SI
-	MOVQ         (SI), DI
-	MOVQ         8(SI), R8
-	MOVQ         16(SI), R9
-	MOVQ         24(SI), SI
+	TZCNTL       DX, R9
+	MOVLQSX      (CX)(R9*4), R9
 	MOVLQSX      (CX), R10
 	BTL          $0x00, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X1
 	MOVLQSX      16(CX), R10
 	BTL          $0x04, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y1, Y1
 	MOVLQSX      4(CX), R10
 	BTL          $0x01, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X2
 	MOVLQSX      20(CX), R10
 	BTL          $0x05, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y2, Y2
 	MOVLQSX      8(CX), R10
 	BTL          $0x02, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X3
 	MOVLQSX      24(CX), R10
 	BTL          $0x06, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y3, Y3
 	MOVLQSX      12(CX), R10
 	BTL          $0x03, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X4
 	MOVLQSX      28(CX), R10
 	BTL          $0x07, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y4, Y4
 	VPUNPCKLDQ   Y2, Y1, Y5
 	VPUNPCKHDQ   Y2, Y1, Y1
@@ -16924,52 +19431,52 @@ partial:
 	VPUNPCKLQDQ  Y3, Y1, Y5
 	VPUNPCKHQDQ  Y3, Y1, Y1
 	VPSLLVD      constant0<>+0(SB), Y0, Y3
-	VMOVDQU      (DI), Y7
+	VMOVDQU      (SI), Y7
 	VBLENDVPS    Y3, Y4, Y7, Y3
-	VMOVDQU      Y3, (DI)
+	VMOVDQU      Y3, (SI)
 	VPSLLVD      constant0<>+0(SB), Y0, Y3
-	VMOVDQU      (R8), Y4
+	VMOVDQU      (DI), Y4
 	VBLENDVPS    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, (DI)
+	VPSLLVD      constant0<>+0(SB), Y0, Y2
+	VMOVDQU      (R8), Y3
+	VBLENDVPS    Y2, Y5, Y3, Y2
 	VMOVDQU      Y2, (R8)
 	VPSLLVD      constant0<>+0(SB), Y0, Y2
-	VMOVDQU      (R9), Y3
-	VBLENDVPS    Y2, Y5, Y3, Y2
-	VMOVDQU      Y2, (R9)
-	VPSLLVD      constant0<>+0(SB), Y0, Y2
-	VMOVDQU      (SI), Y3
+	VMOVDQU      (BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, (SI)
+	VMOVDQU      Y1, (BX)
 	MOVLQSX      32(CX), R10
 	BTL          $0x08, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      48(CX), R10
 	BTL          $0x0c, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y1
 	MOVLQSX      36(CX), R10
 	BTL          $0x09, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      52(CX), R10
 	BTL          $0x0d, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y2
 	MOVLQSX      40(CX), R10
 	BTL          $0x0a, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      56(CX), R10
 	BTL          $0x0e, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y3
 	MOVLQSX      44(CX), R10
 	BTL          $0x0b, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      60(CX), R10
 	BTL          $0x0f, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y4
 	VPUNPCKLDQ   Y2, Y1, Y5
 	VPUNPCKHDQ   Y2, Y1, Y1
@@ -16980,52 +19487,52 @@ partial:
 	VPUNPCKLQDQ  Y3, Y1, Y5
 	VPUNPCKHQDQ  Y3, Y1, Y1
 	VPSLLVD      constant1<>+0(SB), Y0, Y3
-	VMOVDQU      32(DI), Y7
+	VMOVDQU      32(SI), Y7
 	VBLENDVPS    Y3, Y4, Y7, Y3
-	VMOVDQU      Y3, 32(DI)
+	VMOVDQU      Y3, 32(SI)
 	VPSLLVD      constant1<>+0(SB), Y0, Y3
-	VMOVDQU      32(R8), Y4
+	VMOVDQU      32(DI), Y4
 	VBLENDVPS    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, 32(DI)
+	VPSLLVD      constant1<>+0(SB), Y0, Y2
+	VMOVDQU      32(R8), Y3
+	VBLENDVPS    Y2, Y5, Y3, Y2
 	VMOVDQU      Y2, 32(R8)
 	VPSLLVD      constant1<>+0(SB), Y0, Y2
-	VMOVDQU      32(R9), Y3
-	VBLENDVPS    Y2, Y5, Y3, Y2
-	VMOVDQU      Y2, 32(R9)
-	VPSLLVD      constant1<>+0(SB), Y0, Y2
-	VMOVDQU      32(SI), Y3
+	VMOVDQU      32(BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 32(SI)
+	VMOVDQU      Y1, 32(BX)
 	MOVLQSX      64(CX), R10
 	BTL          $0x10, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      80(CX), R10
 	BTL          $0x14, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y1
 	MOVLQSX      68(CX), R10
 	BTL          $0x11, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      84(CX), R10
 	BTL          $0x15, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y2
 	MOVLQSX      72(CX), R10
 	BTL          $0x12, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      88(CX), R10
 	BTL          $0x16, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y3
 	MOVLQSX      76(CX), R10
 	BTL          $0x13, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      92(CX), R10
 	BTL          $0x17, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y4
 	VPUNPCKLDQ   Y2, Y1, Y5
 	VPUNPCKHDQ   Y2, Y1, Y1
@@ -17036,52 +19543,52 @@ partial:
 	VPUNPCKLQDQ  Y3, Y1, Y5
 	VPUNPCKHQDQ  Y3, Y1, Y1
 	VPSLLVD      constant2<>+0(SB), Y0, Y3
-	VMOVDQU      64(DI), Y7
+	VMOVDQU      64(SI), Y7
 	VBLENDVPS    Y3, Y4, Y7, Y3
-	VMOVDQU      Y3, 64(DI)
+	VMOVDQU      Y3, 64(SI)
 	VPSLLVD      constant2<>+0(SB), Y0, Y3
-	VMOVDQU      64(R8), Y4
+	VMOVDQU      64(DI), Y4
 	VBLENDVPS    Y3, Y2, Y4, Y2
+	VMOVDQU      Y2, 64(DI)
+	VPSLLVD      constant2<>+0(SB), Y0, Y2
+	VMOVDQU      64(R8), Y3
+	VBLENDVPS    Y2, Y5, Y3, Y2
 	VMOVDQU      Y2, 64(R8)
 	VPSLLVD      constant2<>+0(SB), Y0, Y2
-	VMOVDQU      64(R9), Y3
-	VBLENDVPS    Y2, Y5, Y3, Y2
-	VMOVDQU      Y2, 64(R9)
-	VPSLLVD      constant2<>+0(SB), Y0, Y2
-	VMOVDQU      64(SI), Y3
+	VMOVDQU      64(BX), Y3
 	VBLENDVPS    Y2, Y1, Y3, Y1
-	VMOVDQU      Y1, 64(SI)
+	VMOVDQU      Y1, 64(BX)
 	MOVLQSX      96(CX), R10
 	BTL          $0x18, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      112(CX), R10
 	BTL          $0x1c, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y1
 	MOVLQSX      100(CX), R10
 	BTL          $0x19, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      116(CX), R10
 	BTL          $0x1d, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y2
 	MOVLQSX      104(CX), R10
 	BTL          $0x1a, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      120(CX), R10
 	BTL          $0x1e, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VINSERTI128  $0x01, (AX)(R10*1), Y6, Y3
 	MOVLQSX      108(CX), R10
 	BTL          $0x1b, DX
-	CMOVQCC      BX, R10
+	CMOVQCC      R9, R10
 	VMOVDQU      (AX)(R10*1), X6
 	MOVLQSX      124(CX), CX
 	BTL          $0x1f, DX
-	CMOVQCC      BX, CX
+	CMOVQCC      R9, CX
 	VINSERTI128  $0x01, (AX)(CX*1), Y6, Y4
 	VPUNPCKLDQ   Y2, Y1, Y5
 	VPUNPCKHDQ   Y2, Y1, Y1
@@ -17092,21 +19599,21 @@ partial:
 	VPUNPCKLQDQ  Y3, Y1, Y5
 	VPUNPCKHQDQ  Y3, Y1, Y1
 	VPSLLVD      constant3<>+0(SB), Y0, Y3
-	VMOVDQU      96(DI), Y6
+	VMOVDQU      96(SI), Y6
 	VBLENDVPS    Y3, Y4, Y6, Y3
-	VMOVDQU      Y3, 96(DI)
+	VMOVDQU      Y3, 96(SI)
 	VPSLLVD      constant3<>+0(SB), Y0, Y3
-	VMOVDQU      96(R8), Y4
+	VMOVDQU      96(DI), Y4
 	VBLENDVPS    Y3, Y2, Y4, Y2
-	VMOVDQU      Y2, 96(R8)
+	VMOVDQU      Y2, 96(DI)
 	VPSLLVD      constant3<>+0(SB), Y0, Y2
-	VMOVDQU      96(R9), Y3
+	VMOVDQU      96(R8), Y3
 	VBLENDVPS    Y2, Y5, Y3, Y2
-	VMOVDQU      Y2, 96(R9)
+	VMOVDQU      Y2, 96(R8)
 	VPSLLVD      constant3<>+0(SB), Y0, Y0
-	VMOVDQU      96(SI), Y2
+	VMOVDQU      96(BX), Y2
 	VBLENDVPS    Y0, Y1, Y2, Y0
-	VMOVDQU      Y0, 96(SI)
+	VMOVDQU      Y0, 96(BX)
 	VZEROUPPER
 	RET
 
@@ -17114,327 +19621,353 @@ portable:
 	JMP ·gather32x4Portable+0(SB)
 
 // func scatter32(src uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX
+// Requires: AVX, BMI
 TEXT ·scatter32(SB), NOSPLIT|NOFRAME, $0-28
 	CMPB    ·vectorized+0(SB), $0x00
 	JEQ     portable
 	MOVQ    base+8(FP), AX
 	MOVQ    offsets+16(FP), CX
 	MOVL    mask+24(FP), DX
+	MOVQ    src+0(FP), BX
 	CMPL    DX, $-1
-	JNE     portable
-	MOVQ    src+0(FP), DX
-	MOVL    (DX), BX
-	MOVLQSX (CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    4(DX), BX
-	MOVLQSX 4(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    8(DX), BX
-	MOVLQSX 8(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    12(DX), BX
-	MOVLQSX 12(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    16(DX), BX
-	MOVLQSX 16(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    20(DX), BX
-	MOVLQSX 20(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    24(DX), BX
-	MOVLQSX 24(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    28(DX), BX
-	MOVLQSX 28(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    32(DX), BX
-	MOVLQSX 32(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    36(DX), BX
-	MOVLQSX 36(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    40(DX), BX
-	MOVLQSX 40(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    44(DX), BX
-	MOVLQSX 44(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    48(DX), BX
-	MOVLQSX 48(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    52(DX), BX
-	MOVLQSX 52(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    56(DX), BX
-	MOVLQSX 56(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    60(DX), BX
-	MOVLQSX 60(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    64(DX), BX
-	MOVLQSX 64(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    68(DX), BX
-	MOVLQSX 68(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    72(DX), BX
-	MOVLQSX 72(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    76(DX), BX
-	MOVLQSX 76(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    80(DX), BX
-	MOVLQSX 80(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    84(DX), BX
-	MOVLQSX 84(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    88(DX), BX
-	MOVLQSX 88(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    92(DX), BX
-	MOVLQSX 92(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    96(DX), BX
-	MOVLQSX 96(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    100(DX), BX
-	MOVLQSX 100(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    104(DX), BX
-	MOVLQSX 104(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    108(DX), BX
-	MOVLQSX 108(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    112(DX), BX
-	MOVLQSX 112(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    116(DX), BX
-	MOVLQSX 116(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    120(DX), BX
-	MOVLQSX 120(CX), SI
-	MOVL    BX, (AX)(SI*1)
-	MOVL    124(DX), DX
+	JNE     lane
+	MOVLQSX (CX), DX
+	MOVL    (BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 4(CX), DX
+	MOVL    4(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 8(CX), DX
+	MOVL    8(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 12(CX), DX
+	MOVL    12(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 16(CX), DX
+	MOVL    16(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 20(CX), DX
+	MOVL    20(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 24(CX), DX
+	MOVL    24(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 28(CX), DX
+	MOVL    28(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 32(CX), DX
+	MOVL    32(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 36(CX), DX
+	MOVL    36(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 40(CX), DX
+	MOVL    40(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 44(CX), DX
+	MOVL    44(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 48(CX), DX
+	MOVL    48(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 52(CX), DX
+	MOVL    52(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 56(CX), DX
+	MOVL    56(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 60(CX), DX
+	MOVL    60(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 64(CX), DX
+	MOVL    64(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 68(CX), DX
+	MOVL    68(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 72(CX), DX
+	MOVL    72(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 76(CX), DX
+	MOVL    76(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 80(CX), DX
+	MOVL    80(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 84(CX), DX
+	MOVL    84(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 88(CX), DX
+	MOVL    88(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 92(CX), DX
+	MOVL    92(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 96(CX), DX
+	MOVL    96(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 100(CX), DX
+	MOVL    100(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 104(CX), DX
+	MOVL    104(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 108(CX), DX
+	MOVL    108(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 112(CX), DX
+	MOVL    112(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 116(CX), DX
+	MOVL    116(BX), SI
+	MOVL    SI, (AX)(DX*1)
+	MOVLQSX 120(CX), DX
+	MOVL    120(BX), SI
+	MOVL    SI, (AX)(DX*1)
 	MOVLQSX 124(CX), CX
+	MOVL    124(BX), DX
 	MOVL    DX, (AX)(CX*1)
 	VZEROUPPER
+	RET
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, SI
+	MOVLQSX (CX)(SI*4), DI
+	MOVL    (BX)(SI*4), SI
+	MOVL    SI, (AX)(DI*1)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
 	RET
 
 portable:
 	JMP ·scatter32Portable+0(SB)
 
 // func scatter64(src uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX
+// Requires: AVX, BMI
 TEXT ·scatter64(SB), NOSPLIT|NOFRAME, $0-28
 	CMPB    ·vectorized+0(SB), $0x00
 	JEQ     portable
 	MOVQ    base+8(FP), AX
 	MOVQ    offsets+16(FP), CX
 	MOVL    mask+24(FP), DX
+	MOVQ    src+0(FP), BX
 	CMPL    DX, $-1
-	JNE     portable
-	MOVQ    src+0(FP), DX
-	MOVQ    (DX), BX
-	MOVLQSX (CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    8(DX), BX
-	MOVLQSX 4(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    16(DX), BX
-	MOVLQSX 8(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    24(DX), BX
-	MOVLQSX 12(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    32(DX), BX
-	MOVLQSX 16(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    40(DX), BX
-	MOVLQSX 20(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    48(DX), BX
-	MOVLQSX 24(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    56(DX), BX
-	MOVLQSX 28(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    64(DX), BX
-	MOVLQSX 32(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    72(DX), BX
-	MOVLQSX 36(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    80(DX), BX
-	MOVLQSX 40(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    88(DX), BX
-	MOVLQSX 44(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    96(DX), BX
-	MOVLQSX 48(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    104(DX), BX
-	MOVLQSX 52(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    112(DX), BX
-	MOVLQSX 56(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    120(DX), BX
-	MOVLQSX 60(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    128(DX), BX
-	MOVLQSX 64(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    136(DX), BX
-	MOVLQSX 68(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    144(DX), BX
-	MOVLQSX 72(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    152(DX), BX
-	MOVLQSX 76(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    160(DX), BX
-	MOVLQSX 80(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    168(DX), BX
-	MOVLQSX 84(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    176(DX), BX
-	MOVLQSX 88(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    184(DX), BX
-	MOVLQSX 92(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    192(DX), BX
-	MOVLQSX 96(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    200(DX), BX
-	MOVLQSX 100(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    208(DX), BX
-	MOVLQSX 104(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    216(DX), BX
-	MOVLQSX 108(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    224(DX), BX
-	MOVLQSX 112(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    232(DX), BX
-	MOVLQSX 116(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    240(DX), BX
-	MOVLQSX 120(CX), SI
-	MOVQ    BX, (AX)(SI*1)
-	MOVQ    248(DX), DX
+	JNE     lane
+	MOVLQSX (CX), DX
+	MOVQ    (BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 4(CX), DX
+	MOVQ    8(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 8(CX), DX
+	MOVQ    16(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 12(CX), DX
+	MOVQ    24(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 16(CX), DX
+	MOVQ    32(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 20(CX), DX
+	MOVQ    40(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 24(CX), DX
+	MOVQ    48(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 28(CX), DX
+	MOVQ    56(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 32(CX), DX
+	MOVQ    64(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 36(CX), DX
+	MOVQ    72(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 40(CX), DX
+	MOVQ    80(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 44(CX), DX
+	MOVQ    88(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 48(CX), DX
+	MOVQ    96(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 52(CX), DX
+	MOVQ    104(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 56(CX), DX
+	MOVQ    112(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 60(CX), DX
+	MOVQ    120(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 64(CX), DX
+	MOVQ    128(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 68(CX), DX
+	MOVQ    136(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 72(CX), DX
+	MOVQ    144(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 76(CX), DX
+	MOVQ    152(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 80(CX), DX
+	MOVQ    160(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 84(CX), DX
+	MOVQ    168(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 88(CX), DX
+	MOVQ    176(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 92(CX), DX
+	MOVQ    184(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 96(CX), DX
+	MOVQ    192(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 100(CX), DX
+	MOVQ    200(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 104(CX), DX
+	MOVQ    208(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 108(CX), DX
+	MOVQ    216(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 112(CX), DX
+	MOVQ    224(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 116(CX), DX
+	MOVQ    232(BX), SI
+	MOVQ    SI, (AX)(DX*1)
+	MOVLQSX 120(CX), DX
+	MOVQ    240(BX), SI
+	MOVQ    SI, (AX)(DX*1)
 	MOVLQSX 124(CX), CX
+	MOVQ    248(BX), DX
 	MOVQ    DX, (AX)(CX*1)
 	VZEROUPPER
+	RET
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, SI
+	MOVLQSX (CX)(SI*4), DI
+	MOVQ    (BX)(SI*8), SI
+	MOVQ    SI, (AX)(DI*1)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
 	RET
 
 portable:
 	JMP ·scatter64Portable+0(SB)
 
 // func scatter32x2(s0 uintptr, s1 uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX
+// Requires: AVX, BMI
 TEXT ·scatter32x2(SB), NOSPLIT|NOFRAME, $0-36
 	CMPB       ·vectorized+0(SB), $0x00
 	JEQ        portable
 	MOVQ       base+16(FP), AX
 	MOVQ       offsets+24(FP), CX
 	MOVL       mask+32(FP), DX
+	MOVQ       s0+0(FP), BX
+	MOVQ       s1+8(FP), SI
 	CMPL       DX, $-1
-	JNE        portable
-	MOVQ       s0+0(FP), DX
-	MOVQ       s1+8(FP), BX
-	VMOVDQU    (DX), X0
-	VPUNPCKLDQ (BX), X0, X1
-	MOVLQSX    (CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    4(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ (BX), X0, X0
-	MOVLQSX    8(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    12(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    16(DX), X0
-	VPUNPCKLDQ 16(BX), X0, X1
-	MOVLQSX    16(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    20(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 16(BX), X0, X0
-	MOVLQSX    24(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    28(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    32(DX), X0
-	VPUNPCKLDQ 32(BX), X0, X1
-	MOVLQSX    32(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    36(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 32(BX), X0, X0
-	MOVLQSX    40(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    44(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    48(DX), X0
-	VPUNPCKLDQ 48(BX), X0, X1
-	MOVLQSX    48(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    52(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 48(BX), X0, X0
-	MOVLQSX    56(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    60(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    64(DX), X0
-	VPUNPCKLDQ 64(BX), X0, X1
-	MOVLQSX    64(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    68(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 64(BX), X0, X0
-	MOVLQSX    72(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    76(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    80(DX), X0
-	VPUNPCKLDQ 80(BX), X0, X1
-	MOVLQSX    80(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    84(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 80(BX), X0, X0
-	MOVLQSX    88(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    92(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    96(DX), X0
-	VPUNPCKLDQ 96(BX), X0, X1
-	MOVLQSX    96(CX), SI
-	VMOVQ      X1, (AX)(SI*1)
-	MOVLQSX    100(CX), SI
-	VMOVHPS    X1, (AX)(SI*1)
-	VPUNPCKHDQ 96(BX), X0, X0
-	MOVLQSX    104(CX), SI
-	VMOVQ      X0, (AX)(SI*1)
-	MOVLQSX    108(CX), SI
-	VMOVHPS    X0, (AX)(SI*1)
-	VMOVDQU    112(DX), X0
-	VPUNPCKLDQ 112(BX), X0, X1
+	JNE        lane
+	VMOVDQU    (BX), X0
+	VPUNPCKLDQ (SI), X0, X1
+	MOVLQSX    (CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    4(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ (SI), X0, X0
+	MOVLQSX    8(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    12(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    16(BX), X0
+	VPUNPCKLDQ 16(SI), X0, X1
+	MOVLQSX    16(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    20(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 16(SI), X0, X0
+	MOVLQSX    24(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    28(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    32(BX), X0
+	VPUNPCKLDQ 32(SI), X0, X1
+	MOVLQSX    32(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    36(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 32(SI), X0, X0
+	MOVLQSX    40(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    44(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    48(BX), X0
+	VPUNPCKLDQ 48(SI), X0, X1
+	MOVLQSX    48(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    52(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 48(SI), X0, X0
+	MOVLQSX    56(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    60(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    64(BX), X0
+	VPUNPCKLDQ 64(SI), X0, X1
+	MOVLQSX    64(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    68(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 64(SI), X0, X0
+	MOVLQSX    72(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    76(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    80(BX), X0
+	VPUNPCKLDQ 80(SI), X0, X1
+	MOVLQSX    80(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    84(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 80(SI), X0, X0
+	MOVLQSX    88(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    92(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    96(BX), X0
+	VPUNPCKLDQ 96(SI), X0, X1
+	MOVLQSX    96(CX), DX
+	VMOVQ      X1, (AX)(DX*1)
+	MOVLQSX    100(CX), DX
+	VMOVHPS    X1, (AX)(DX*1)
+	VPUNPCKHDQ 96(SI), X0, X0
+	MOVLQSX    104(CX), DX
+	VMOVQ      X0, (AX)(DX*1)
+	MOVLQSX    108(CX), DX
+	VMOVHPS    X0, (AX)(DX*1)
+	VMOVDQU    112(BX), X0
+	VPUNPCKLDQ 112(SI), X0, X1
 	MOVLQSX    112(CX), DX
 	VMOVQ      X1, (AX)(DX*1)
 	MOVLQSX    116(CX), DX
 	VMOVHPS    X1, (AX)(DX*1)
-	VPUNPCKHDQ 112(BX), X0, X0
+	VPUNPCKHDQ 112(SI), X0, X0
 	MOVLQSX    120(CX), DX
 	VMOVQ      X0, (AX)(DX*1)
 	MOVLQSX    124(CX), CX
@@ -17442,28 +19975,43 @@ TEXT ·scatter32x2(SB), NOSPLIT|NOFRAME, $0-36
 	VZEROUPPER
 	RET
 
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, DI
+	MOVLQSX (CX)(DI*4), R8
+	MOVL    (BX)(DI*4), R9
+	MOVL    R9, (AX)(R8*1)
+	MOVL    (SI)(DI*4), DI
+	MOVL    DI, 4(AX)(R8*1)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
+	RET
+
 portable:
 	JMP ·scatter32x2Portable+0(SB)
 
 // func scatter32x4(src uintptr, base uintptr, offsets uintptr, mask uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, BMI
 TEXT ·scatter32x4(SB), NOSPLIT|NOFRAME, $0-28
 	CMPB         ·vectorized+0(SB), $0x00
 	JEQ          portable
 	MOVQ         base+8(FP), AX
 	MOVQ         offsets+16(FP), CX
 	MOVL         mask+24(FP), DX
+	MOVQ         src+0(FP), BX
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	MOVQ         16(BX), R8
+	MOVQ         24(BX), BX
 	CMPL         DX, $-1
-	JNE          portable
-	MOVQ         src+0(FP), DX
-	MOVQ         (DX), BX
-	MOVQ         8(DX), SI
-	MOVQ         16(DX), DI
-	MOVQ         24(DX), DX
-	VMOVDQU      (BX), Y0
-	VMOVDQU      (SI), Y1
-	VMOVDQU      (DI), Y2
-	VMOVDQU      (DX), Y3
+	JNE          lane
+	VMOVDQU      (SI), Y0
+	VMOVDQU      (DI), Y1
+	VMOVDQU      (R8), Y2
+	VMOVDQU      (BX), Y3
 	VPUNPCKLDQ   Y1, Y0, Y4
 	VPUNPCKHDQ   Y1, Y0, Y0
 	VPUNPCKLDQ   Y3, Y2, Y1
@@ -17472,26 +20020,26 @@ TEXT ·scatter32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ  Y1, Y4, Y1
 	VPUNPCKLQDQ  Y2, Y0, Y4
 	VPUNPCKHQDQ  Y2, Y0, Y0
-	MOVLQSX      (CX), R8
-	VMOVDQU      X3, (AX)(R8*1)
-	MOVLQSX      4(CX), R8
-	VMOVDQU      X1, (AX)(R8*1)
-	MOVLQSX      8(CX), R8
-	VMOVDQU      X4, (AX)(R8*1)
-	MOVLQSX      12(CX), R8
-	VMOVDQU      X0, (AX)(R8*1)
-	MOVLQSX      16(CX), R8
-	VEXTRACTI128 $0x01, Y3, (AX)(R8*1)
-	MOVLQSX      20(CX), R8
-	VEXTRACTI128 $0x01, Y1, (AX)(R8*1)
-	MOVLQSX      24(CX), R8
-	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
-	MOVLQSX      28(CX), R8
-	VEXTRACTI128 $0x01, Y0, (AX)(R8*1)
-	VMOVDQU      32(BX), Y0
-	VMOVDQU      32(SI), Y1
-	VMOVDQU      32(DI), Y2
-	VMOVDQU      32(DX), Y3
+	MOVLQSX      (CX), DX
+	VMOVDQU      X3, (AX)(DX*1)
+	MOVLQSX      4(CX), DX
+	VMOVDQU      X1, (AX)(DX*1)
+	MOVLQSX      8(CX), DX
+	VMOVDQU      X4, (AX)(DX*1)
+	MOVLQSX      12(CX), DX
+	VMOVDQU      X0, (AX)(DX*1)
+	MOVLQSX      16(CX), DX
+	VEXTRACTI128 $0x01, Y3, (AX)(DX*1)
+	MOVLQSX      20(CX), DX
+	VEXTRACTI128 $0x01, Y1, (AX)(DX*1)
+	MOVLQSX      24(CX), DX
+	VEXTRACTI128 $0x01, Y4, (AX)(DX*1)
+	MOVLQSX      28(CX), DX
+	VEXTRACTI128 $0x01, Y0, (AX)(DX*1)
+	VMOVDQU      32(SI), Y0
+	VMOVDQU      32(DI), Y1
+	VMOVDQU      32(R8), Y2
+	VMOVDQU      32(BX), Y3
 	VPUNPCKLDQ   Y1, Y0, Y4
 	VPUNPCKHDQ   Y1, Y0, Y0
 	VPUNPCKLDQ   Y3, Y2, Y1
@@ -17500,26 +20048,26 @@ TEXT ·scatter32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ  Y1, Y4, Y1
 	VPUNPCKLQDQ  Y2, Y0, Y4
 	VPUNPCKHQDQ  Y2, Y0, Y0
-	MOVLQSX      32(CX), R8
-	VMOVDQU      X3, (AX)(R8*1)
-	MOVLQSX      36(CX), R8
-	VMOVDQU      X1, (AX)(R8*1)
-	MOVLQSX      40(CX), R8
-	VMOVDQU      X4, (AX)(R8*1)
-	MOVLQSX      44(CX), R8
-	VMOVDQU      X0, (AX)(R8*1)
-	MOVLQSX      48(CX), R8
-	VEXTRACTI128 $0x01, Y3, (AX)(R8*1)
-	MOVLQSX      52(CX), R8
-	VEXTRACTI128 $0x01, Y1, (AX)(R8*1)
-	MOVLQSX      56(CX), R8
-	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
-	MOVLQSX      60(CX), R8
-	VEXTRACTI128 $0x01, Y0, (AX)(R8*1)
-	VMOVDQU      64(BX), Y0
-	VMOVDQU      64(SI), Y1
-	VMOVDQU      64(DI), Y2
-	VMOVDQU      64(DX), Y3
+	MOVLQSX      32(CX), DX
+	VMOVDQU      X3, (AX)(DX*1)
+	MOVLQSX      36(CX), DX
+	VMOVDQU      X1, (AX)(DX*1)
+	MOVLQSX      40(CX), DX
+	VMOVDQU      X4, (AX)(DX*1)
+	MOVLQSX      44(CX), DX
+	VMOVDQU      X0, (AX)(DX*1)
+	MOVLQSX      48(CX), DX
+	VEXTRACTI128 $0x01, Y3, (AX)(DX*1)
+	MOVLQSX      52(CX), DX
+	VEXTRACTI128 $0x01, Y1, (AX)(DX*1)
+	MOVLQSX      56(CX), DX
+	VEXTRACTI128 $0x01, Y4, (AX)(DX*1)
+	MOVLQSX      60(CX), DX
+	VEXTRACTI128 $0x01, Y0, (AX)(DX*1)
+	VMOVDQU      64(SI), Y0
+	VMOVDQU      64(DI), Y1
+	VMOVDQU      64(R8), Y2
+	VMOVDQU      64(BX), Y3
 	VPUNPCKLDQ   Y1, Y0, Y4
 	VPUNPCKHDQ   Y1, Y0, Y0
 	VPUNPCKLDQ   Y3, Y2, Y1
@@ -17528,26 +20076,26 @@ TEXT ·scatter32x4(SB), NOSPLIT|NOFRAME, $0-28
 	VPUNPCKHQDQ  Y1, Y4, Y1
 	VPUNPCKLQDQ  Y2, Y0, Y4
 	VPUNPCKHQDQ  Y2, Y0, Y0
-	MOVLQSX      64(CX), R8
-	VMOVDQU      X3, (AX)(R8*1)
-	MOVLQSX      68(CX), R8
-	VMOVDQU      X1, (AX)(R8*1)
-	MOVLQSX      72(CX), R8
-	VMOVDQU      X4, (AX)(R8*1)
-	MOVLQSX      76(CX), R8
-	VMOVDQU      X0, (AX)(R8*1)
-	MOVLQSX      80(CX), R8
-	VEXTRACTI128 $0x01, Y3, (AX)(R8*1)
-	MOVLQSX      84(CX), R8
-	VEXTRACTI128 $0x01, Y1, (AX)(R8*1)
-	MOVLQSX      88(CX), R8
-	VEXTRACTI128 $0x01, Y4, (AX)(R8*1)
-	MOVLQSX      92(CX), R8
-	VEXTRACTI128 $0x01, Y0, (AX)(R8*1)
-	VMOVDQU      96(BX), Y0
-	VMOVDQU      96(SI), Y1
-	VMOVDQU      96(DI), Y2
-	VMOVDQU      96(DX), Y3
+	MOVLQSX      64(CX), DX
+	VMOVDQU      X3, (AX)(DX*1)
+	MOVLQSX      68(CX), DX
+	VMOVDQU      X1, (AX)(DX*1)
+	MOVLQSX      72(CX), DX
+	VMOVDQU      X4, (AX)(DX*1)
+	MOVLQSX      76(CX), DX
+	VMOVDQU      X0, (AX)(DX*1)
+	MOVLQSX      80(CX), DX
+	VEXTRACTI128 $0x01, Y3, (AX)(DX*1)
+	MOVLQSX      84(CX), DX
+	VEXTRACTI128 $0x01, Y1, (AX)(DX*1)
+	MOVLQSX      88(CX), DX
+	VEXTRACTI128 $0x01, Y4, (AX)(DX*1)
+	MOVLQSX      92(CX), DX
+	VEXTRACTI128 $0x01, Y0, (AX)(DX*1)
+	VMOVDQU      96(SI), Y0
+	VMOVDQU      96(DI), Y1
+	VMOVDQU      96(R8), Y2
+	VMOVDQU      96(BX), Y3
 	VPUNPCKLDQ   Y1, Y0, Y4
 	VPUNPCKHDQ   Y1, Y0, Y0
 	VPUNPCKLDQ   Y3, Y2, Y1
@@ -17573,6 +20121,25 @@ TEXT ·scatter32x4(SB), NOSPLIT|NOFRAME, $0-28
 	MOVLQSX      124(CX), CX
 	VEXTRACTI128 $0x01, Y0, (AX)(CX*1)
 	VZEROUPPER
+	RET
+
+lane:
+	TESTL   DX, DX
+	JEQ     end
+	TZCNTL  DX, R9
+	MOVLQSX (CX)(R9*4), R10
+	MOVL    (SI)(R9*4), R11
+	MOVL    R11, (AX)(R10*1)
+	MOVL    (DI)(R9*4), R11
+	MOVL    R11, 4(AX)(R10*1)
+	MOVL    (R8)(R9*4), R11
+	MOVL    R11, 8(AX)(R10*1)
+	MOVL    (BX)(R9*4), R9
+	MOVL    R9, 12(AX)(R10*1)
+	BLSRL   DX, DX
+	JMP     lane
+
+end:
 	RET
 
 portable:
@@ -17772,6 +20339,22 @@ DATA fullKernels<>+((const_CompareF32*const_variants+12)*8)(SB)/8, $CompareF32_1
 DATA fullKernels<>+((const_CompareF32*const_variants+13)*8)(SB)/8, $CompareF32_13<>(SB)
 DATA fullKernels<>+((const_CompareF32*const_variants+14)*8)(SB)/8, $CompareF32_14<>(SB)
 DATA fullKernels<>+((const_CompareF32*const_variants+15)*8)(SB)/8, $CompareF32_15<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+16)*8)(SB)/8, $CompareF32_16<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+17)*8)(SB)/8, $CompareF32_17<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+18)*8)(SB)/8, $CompareF32_18<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+19)*8)(SB)/8, $CompareF32_19<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+20)*8)(SB)/8, $CompareF32_20<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+21)*8)(SB)/8, $CompareF32_21<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+22)*8)(SB)/8, $CompareF32_22<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+23)*8)(SB)/8, $CompareF32_23<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+24)*8)(SB)/8, $CompareF32_24<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+25)*8)(SB)/8, $CompareF32_25<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+26)*8)(SB)/8, $CompareF32_26<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+27)*8)(SB)/8, $CompareF32_27<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+28)*8)(SB)/8, $CompareF32_28<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+29)*8)(SB)/8, $CompareF32_29<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+30)*8)(SB)/8, $CompareF32_30<>(SB)
+DATA fullKernels<>+((const_CompareF32*const_variants+31)*8)(SB)/8, $CompareF32_31<>(SB)
 DATA fullKernels<>+((const_CompareF64*const_variants+0)*8)(SB)/8, $CompareF64_0<>(SB)
 DATA fullKernels<>+((const_CompareF64*const_variants+1)*8)(SB)/8, $CompareF64_1<>(SB)
 DATA fullKernels<>+((const_CompareF64*const_variants+2)*8)(SB)/8, $CompareF64_2<>(SB)
@@ -17790,11 +20373,17 @@ DATA fullKernels<>+((const_CompareF64*const_variants+14)*8)(SB)/8, $CompareF64_1
 DATA fullKernels<>+((const_CompareF64*const_variants+15)*8)(SB)/8, $CompareF64_15<>(SB)
 DATA fullKernels<>+((const_PredicateLogic*const_variants+0)*8)(SB)/8, $PredicateLogic_0<>(SB)
 DATA fullKernels<>+((const_AddF32*const_variants+0)*8)(SB)/8, $AddF32_0<>(SB)
+DATA fullKernels<>+((const_AddF32*const_variants+16)*8)(SB)/8, $AddF32_16<>(SB)
 DATA fullKernels<>+((const_SubF32*const_variants+0)*8)(SB)/8, $SubF32_0<>(SB)
+DATA fullKernels<>+((const_SubF32*const_variants+16)*8)(SB)/8, $SubF32_16<>(SB)
 DATA fullKernels<>+((const_MulF32*const_variants+0)*8)(SB)/8, $MulF32_0<>(SB)
+DATA fullKernels<>+((const_MulF32*const_variants+16)*8)(SB)/8, $MulF32_16<>(SB)
 DATA fullKernels<>+((const_FMAF32*const_variants+0)*8)(SB)/8, $FMAF32_0<>(SB)
+DATA fullKernels<>+((const_FMAF32*const_variants+16)*8)(SB)/8, $FMAF32_16<>(SB)
 DATA fullKernels<>+((const_DivF32*const_variants+0)*8)(SB)/8, $DivF32_0<>(SB)
+DATA fullKernels<>+((const_DivF32*const_variants+16)*8)(SB)/8, $DivF32_16<>(SB)
 DATA fullKernels<>+((const_SqrtF32*const_variants+0)*8)(SB)/8, $SqrtF32_0<>(SB)
+DATA fullKernels<>+((const_SqrtF32*const_variants+16)*8)(SB)/8, $SqrtF32_16<>(SB)
 DATA fullKernels<>+((const_MinF32*const_variants+0)*8)(SB)/8, $MinF32_0<>(SB)
 DATA fullKernels<>+((const_MinF32*const_variants+1)*8)(SB)/8, $MinF32_1<>(SB)
 DATA fullKernels<>+((const_MaxF32*const_variants+0)*8)(SB)/8, $MaxF32_0<>(SB)
@@ -17924,6 +20513,22 @@ DATA partialKernels<>+((const_CompareF32*const_variants+12)*8)(SB)/8, $CompareF3
 DATA partialKernels<>+((const_CompareF32*const_variants+13)*8)(SB)/8, $CompareF32_13<>(SB)
 DATA partialKernels<>+((const_CompareF32*const_variants+14)*8)(SB)/8, $CompareF32_14<>(SB)
 DATA partialKernels<>+((const_CompareF32*const_variants+15)*8)(SB)/8, $CompareF32_15<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+16)*8)(SB)/8, $CompareF32_16<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+17)*8)(SB)/8, $CompareF32_17<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+18)*8)(SB)/8, $CompareF32_18<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+19)*8)(SB)/8, $CompareF32_19<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+20)*8)(SB)/8, $CompareF32_20<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+21)*8)(SB)/8, $CompareF32_21<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+22)*8)(SB)/8, $CompareF32_22<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+23)*8)(SB)/8, $CompareF32_23<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+24)*8)(SB)/8, $CompareF32_24<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+25)*8)(SB)/8, $CompareF32_25<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+26)*8)(SB)/8, $CompareF32_26<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+27)*8)(SB)/8, $CompareF32_27<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+28)*8)(SB)/8, $CompareF32_28<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+29)*8)(SB)/8, $CompareF32_29<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+30)*8)(SB)/8, $CompareF32_30<>(SB)
+DATA partialKernels<>+((const_CompareF32*const_variants+31)*8)(SB)/8, $CompareF32_31<>(SB)
 DATA partialKernels<>+((const_CompareF64*const_variants+0)*8)(SB)/8, $CompareF64_0<>(SB)
 DATA partialKernels<>+((const_CompareF64*const_variants+1)*8)(SB)/8, $CompareF64_1<>(SB)
 DATA partialKernels<>+((const_CompareF64*const_variants+2)*8)(SB)/8, $CompareF64_2<>(SB)
@@ -17942,11 +20547,17 @@ DATA partialKernels<>+((const_CompareF64*const_variants+14)*8)(SB)/8, $CompareF6
 DATA partialKernels<>+((const_CompareF64*const_variants+15)*8)(SB)/8, $CompareF64_15<>(SB)
 DATA partialKernels<>+((const_PredicateLogic*const_variants+0)*8)(SB)/8, $PredicateLogic_0<>(SB)
 DATA partialKernels<>+((const_AddF32*const_variants+0)*8)(SB)/8, $AddF32_0_partial<>(SB)
+DATA partialKernels<>+((const_AddF32*const_variants+16)*8)(SB)/8, $AddF32_16_partial<>(SB)
 DATA partialKernels<>+((const_SubF32*const_variants+0)*8)(SB)/8, $SubF32_0_partial<>(SB)
+DATA partialKernels<>+((const_SubF32*const_variants+16)*8)(SB)/8, $SubF32_16_partial<>(SB)
 DATA partialKernels<>+((const_MulF32*const_variants+0)*8)(SB)/8, $MulF32_0_partial<>(SB)
+DATA partialKernels<>+((const_MulF32*const_variants+16)*8)(SB)/8, $MulF32_16_partial<>(SB)
 DATA partialKernels<>+((const_FMAF32*const_variants+0)*8)(SB)/8, $FMAF32_0_partial<>(SB)
+DATA partialKernels<>+((const_FMAF32*const_variants+16)*8)(SB)/8, $FMAF32_16_partial<>(SB)
 DATA partialKernels<>+((const_DivF32*const_variants+0)*8)(SB)/8, $DivF32_0_partial<>(SB)
+DATA partialKernels<>+((const_DivF32*const_variants+16)*8)(SB)/8, $DivF32_16_partial<>(SB)
 DATA partialKernels<>+((const_SqrtF32*const_variants+0)*8)(SB)/8, $SqrtF32_0_partial<>(SB)
+DATA partialKernels<>+((const_SqrtF32*const_variants+16)*8)(SB)/8, $SqrtF32_16_partial<>(SB)
 DATA partialKernels<>+((const_MinF32*const_variants+0)*8)(SB)/8, $MinF32_0_partial<>(SB)
 DATA partialKernels<>+((const_MinF32*const_variants+1)*8)(SB)/8, $MinF32_1_partial<>(SB)
 DATA partialKernels<>+((const_MaxF32*const_variants+0)*8)(SB)/8, $MaxF32_0_partial<>(SB)

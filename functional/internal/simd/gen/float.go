@@ -13,6 +13,13 @@ const (
 	zero
 )
 
+// These match program.go of package simd.
+const (
+	selfFlushing  = 16
+	usualMXCSR    = 0x1FBF
+	flushingMXCSR = 0x9FFF
+)
+
 func is(x Op, relations int, y Op) Op { return do(VCMPPS, x, y, holds[relations]) }
 func isNaN(x Op) Op                   { return is(x, unordered, x) }
 func round(x Op, direction int) Op    { return do(VROUNDPS, x, U8(direction)) }
@@ -32,13 +39,12 @@ func flushed(x Op) Op {
 	return do(VPANDN, do(VPSRLD, tiny, U8(1)), x)
 }
 
-// mendingNaNs computes a row and, in the rare case that it holds a NaN, passes each vector through mend.
-func (w width) mendingNaNs(f func(i int) Op, mend func(i int, result Op) Op) []Op {
+// mendNaNs passes each vector of a row through mend, in the rare case that the row holds a NaN.
+func (w width) mendNaNs(row []Op, mend func(i int, result Op) Op) []Op {
 	compare := VCMPPS
 	if w == wide {
 		compare = VCMPPD
 	}
-	row := w.each(f)
 	var pairs []Op
 	for i := 0; i < len(row); i += 2 {
 		pairs = append(pairs, do(compare, row[i], row[i+1], holds[unordered]))
@@ -53,10 +59,40 @@ func (w width) mendingNaNs(f func(i int) Op, mend func(i int, result Op) Op) []O
 	return row
 }
 
-// single defines an operation with an f32 result, whose only NaN is 0x7FFFFFFF.
+// canonical makes every NaN of an f32 row 0x7FFFFFFF.
+func canonical(row []Op) []Op {
+	return narrow.mendNaNs(row, func(_ int, x Op) Op { return narrow.blend(x, splat(sign32-1), isNaN(x)) })
+}
+
+// single defines an operation with an f32 result.
 func single(code string, variant int, f func(i int) Op) {
-	rowKernel(code, variant, narrow, func() []Op {
-		return narrow.mendingNaNs(f, func(_ int, x Op) Op { return narrow.blend(x, splat(sign32-1), isNaN(x)) })
+	rowKernel(code, variant, narrow, func() []Op { return canonical(narrow.each(f)) })
+}
+
+// arithmetic defines an f32 operation that follows the CPU's mode, and its self-flushing variant. That one changes the
+// mode and computes again only if a source or a result is neither zero nor above the least normal number.
+func arithmetic(code string, f func(i int) Op, sources ...func(i int) Op) {
+	single(code, 0, f)
+	rowKernel(code, selfFlushing, narrow, func() []Op {
+		row, minusTwo := narrow.each(f), load(splat(1<<32-2))
+		// Times -2, a pattern loses its sign, zero stays zero, and the next smallest become the greatest.
+		greatest := fold(VPMAXUD, narrow.each(func(i int) Op {
+			keys := []Op{do(VPMULLD, minusTwo, row[i])}
+			for _, source := range sources {
+				keys = append(keys, do(VPMULLD, minusTwo, source(i)))
+			}
+			return fold(VPMAXUD, keys)
+		}))
+		tiny := do(VPCMPEQD, do(VPSRLD, greatest, U8(24)), splat(0xFF))
+		VTESTPS(tiny, tiny)
+		JEQ(LabelRef("normal"))
+		VLDMXCSR(splat(flushingMXCSR))
+		for i, result := range row {
+			VMOVDQU(f(i), result)
+		}
+		VLDMXCSR(splat(usualMXCSR))
+		Label("normal")
+		return canonical(row)
 	})
 }
 
@@ -64,7 +100,7 @@ func single(code string, variant int, f func(i int) Op) {
 // H100 agree.
 func double(code string, f func(i int) Op, sources ...func(i int) Op) {
 	rowKernel(code, 0, wide, func() []Op {
-		return wide.mendingNaNs(f, func(i int, result Op) Op {
+		return wide.mendNaNs(wide.each(f), func(i int, result Op) Op {
 			for _, source := range sources {
 				x := load(source(i))
 				result = wide.blend(result, do(VPOR, x, splat64(1<<51)), do(VCMPPD, x, x, holds[unordered]))
@@ -75,12 +111,12 @@ func double(code string, f func(i int) Op, sources ...func(i int) Op) {
 }
 
 func floatKernels() {
-	single("AddF32", 0, binary(VADDPS))
-	single("SubF32", 0, binary(VSUBPS))
-	single("MulF32", 0, binary(VMULPS))
-	single("FMAF32", 0, func(i int) Op { return fma(a(i), b(i), c(i)) })
-	single("DivF32", 0, binary(VDIVPS))
-	single("SqrtF32", 0, func(i int) Op { return do(VSQRTPS, a(i)) })
+	arithmetic("AddF32", binary(VADDPS), a, b)
+	arithmetic("SubF32", binary(VSUBPS), a, b)
+	arithmetic("MulF32", binary(VMULPS), a, b)
+	arithmetic("FMAF32", func(i int) Op { return fma(a(i), b(i), c(i)) }, a, b, c)
+	arithmetic("DivF32", binary(VDIVPS), a, b)
+	arithmetic("SqrtF32", func(i int) Op { return do(VSQRTPS, a(i)) }, a)
 	for variant, read := range []func(Op) Op{load, flushed} {
 		single("MinF32", variant, func(i int) Op { return extreme(read(a(i)), read(b(i)), true) })
 		single("MaxF32", variant, func(i int) Op { return extreme(read(a(i)), read(b(i)), false) })

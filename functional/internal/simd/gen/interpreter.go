@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,7 +37,9 @@ func dispatchTables(declarations []byte) string {
 	for _, e := range entries {
 		position[e.code] = regexp.MustCompile(`\n\t` + e.code + `\b`).FindIndex(declarations)[0]
 	}
-	slices.SortStableFunc(entries, func(x, y entry) int { return position[x.code] - position[y.code] })
+	slices.SortFunc(entries, func(x, y entry) int {
+		return cmp.Or(position[x.code]-position[y.code], x.variant-y.variant)
+	})
 	var text strings.Builder
 	for _, name := range []string{"fullKernels", "partialKernels"} {
 		text.WriteString("\n")

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"strings"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -9,10 +12,11 @@ import (
 const accessParameters = ", base, offsets uintptr, mask uint32"
 
 // fewLanes is the count up to which visiting the active lanes one by one beats a masked gather of all.
-const fewLanes = 8
+const fewLanes = 10
 
 // access computes the addresses of a gather or a scatter.
 type access struct {
+	rows          []Mem
 	base, offsets Mem
 	mask          Register
 	// active is the broadcast mask, or nil if it is full. Inactive lanes use the spare offset, that of an active lane.
@@ -20,8 +24,20 @@ type access struct {
 	spare  Register
 }
 
-func newAccess() access {
-	return access{base: pointer("base"), offsets: pointer("offsets"), mask: Load(Param("mask"), GP32())}
+// newAccess loads the arguments. The rows are one parameter each, except that four come in an array.
+func newAccess(name, rows string) access {
+	x := access{base: pointer("base"), offsets: pointer("offsets"), mask: Load(Param("mask"), GP32())}
+	for parameter := range strings.SplitSeq(rows, ", ") {
+		x.rows = append(x.rows, pointer(parameter))
+	}
+	if array := x.rows[0]; strings.HasSuffix(name, "x4") {
+		x.rows = make([]Mem, 4)
+		for i := range x.rows {
+			x.rows[i].Base = GP64()
+			MOVQ(array.Offset(8*i), x.rows[i].Base)
+		}
+	}
+	return x
 }
 
 func (x access) lane(i int) Mem {
@@ -51,9 +67,35 @@ func (x access) assemble(w width, lanes ...int) Op {
 	return part(0, len(lanes))
 }
 
-func gather(name, destinations string, body func(x access)) {
+// oneByOne visits the active lanes in ascending order and returns. It passes move each of a lane's registers, with the
+// place in memory that belongs to it.
+func (x access) oneByOne(w width, move func(register, memory Mem)) {
+	Label("lane")
+	TESTL(x.mask, x.mask)
+	JEQ(LabelRef("end"))
+	lane, offset := lowestLane(x.mask), GP64()
+	MOVLQSX(x.offsets.Idx(lane, 4), offset)
+	for i, row := range x.rows {
+		move(row.Idx(lane, uint8(w)), x.base.Idx(offset, 1).Offset(i*int(w)))
+	}
+	BLSRL(x.mask, x.mask)
+	JMP(LabelRef("lane"))
+	Label("end")
+	RET()
+}
+
+func (w width) copy(to, from Mem) {
+	move, value := MOVL, GP32()
+	if w == wide {
+		move, value = MOVQ, GP64()
+	}
+	move(from, value)
+	move(value, to)
+}
+
+func gather(name, destinations string, w width, body func(x access)) {
 	function(name, destinations+accessParameters, func() {
-		x := newAccess()
+		x := newAccess(name, destinations)
 		CMPL(x.mask, I8(-1))
 		JNE(LabelRef("partial"))
 		body(x)
@@ -63,7 +105,10 @@ func gather(name, destinations string, body func(x access)) {
 		count := GP32()
 		POPCNTL(x.mask, count)
 		CMPL(count, U8(fewLanes))
-		JLE(LabelRef("portable"))
+		JGT(LabelRef("many"))
+		x.oneByOne(w, w.copy)
+
+		Label("many")
 		x.active, x.spare = broadcast(x.mask), GP64()
 		MOVLQSX(x.offsets.Idx(lowestLane(x.mask), 4), x.spare)
 		body(x)
@@ -72,34 +117,30 @@ func gather(name, destinations string, body func(x access)) {
 }
 
 func gathers() {
-	gather("gather32", "dst", func(x access) {
-		dst := pointer("dst")
+	gather("gather32", "dst", narrow, func(x access) {
 		if x.active == nil {
-			gatherTiles(x, dst)
+			gatherTiles(x)
 		}
 		for i := range narrow.vectors() {
 			n := 8 * i
-			narrow.store(dst, i, x.assemble(narrow, n, n+1, n+2, n+3, n+4, n+5, n+6, n+7), x.active)
+			narrow.store(x.rows[0], i, x.assemble(narrow, n, n+1, n+2, n+3, n+4, n+5, n+6, n+7), x.active)
 		}
 	})
-	gather("gather64", "dst", func(x access) {
-		dst := pointer("dst")
+	gather("gather64", "dst", wide, func(x access) {
 		for i := range wide.vectors() {
 			n := 4 * i
-			wide.store(dst, i, x.assemble(wide, n, n+1, n+2, n+3), x.active)
+			wide.store(x.rows[0], i, x.assemble(wide, n, n+1, n+2, n+3), x.active)
 		}
 	})
-	gather("gather32x2", "d0, d1", func(x access) {
-		d0, d1 := pointer("d0"), pointer("d1")
+	gather("gather32x2", "d0, d1", narrow, func(x access) {
 		for i := range narrow.vectors() {
 			n := 8 * i
 			first, second := x.assemble(wide, n, n+1, n+4, n+5), x.assemble(wide, n+2, n+3, n+6, n+7)
-			narrow.store(d0, i, do(VSHUFPS, first, second, evenWords), x.active)
-			narrow.store(d1, i, do(VSHUFPS, first, second, oddWords), x.active)
+			narrow.store(x.rows[0], i, do(VSHUFPS, first, second, evenWords), x.active)
+			narrow.store(x.rows[1], i, do(VSHUFPS, first, second, oddWords), x.active)
 		}
 	})
-	gather("gather32x4", "dst", func(x access) {
-		rows := fourRows("dst")
+	gather("gather32x4", "dst", narrow, func(x access) {
 		for i := range narrow.vectors() {
 			var quads [4]Op
 			for j := range quads {
@@ -108,14 +149,14 @@ func gathers() {
 				quads[j] = do(VINSERTI128, low, x.lane(8*i+j+4), U8(1))
 			}
 			for j, v := range transpose(quads) {
-				narrow.store(rows[j], i, v, x.active)
+				narrow.store(x.rows[j], i, v, x.active)
 			}
 		}
 	})
 }
 
 // gatherTiles returns early if every eight lanes read one word, or eight in a row, as a two-dimensional block's do.
-func gatherTiles(x access, dst Mem) {
+func gatherTiles(x access) {
 	steps := narrow.each(func(i int) Op {
 		return do(VPSUBD, vector(x.offsets, i), do(VPBROADCASTD, vector(x.offsets, i)))
 	})
@@ -123,7 +164,7 @@ func gatherTiles(x access, dst Mem) {
 		VPTEST(mismatch, mismatch)
 		JNE(LabelRef(otherwise))
 		for i := range narrow.vectors() {
-			narrow.store(dst, i, fetch(x.lane(8*i)), nil)
+			narrow.store(x.rows[0], i, fetch(x.lane(8*i)), nil)
 		}
 		done()
 		Label(otherwise)
@@ -133,15 +174,6 @@ func gatherTiles(x access, dst Mem) {
 	run := load(constant(func(i int) uint32 { return uint32(4 * i) }))
 	mismatch := do(VPOR, do(VPXOR, union, run), do(VPXOR, fold(VPAND, steps), run))
 	shortcut("scattered", mismatch, func(m Mem) Op { return load(m) })
-}
-
-func fourRows(parameter string) (rows [4]Mem) {
-	array := pointer(parameter)
-	for i := range rows {
-		rows[i].Base = GP64()
-		MOVQ(array.Offset(8*i), rows[i].Base)
-	}
-	return rows
 }
 
 // transpose works on the four by four words in each half of the vectors.
@@ -154,52 +186,41 @@ func transpose(v [4]Op) [4]Op {
 	}
 }
 
-// scatter leaves partial masks to the portable form.
-func scatter(name, sources string, body func(x access)) {
+func scatter(name, sources string, w width, full func(x access)) {
 	function(name, sources+accessParameters, func() {
-		x := newAccess()
+		x := newAccess(name, sources)
 		CMPL(x.mask, I8(-1))
-		JNE(LabelRef("portable"))
-		body(x)
+		JNE(LabelRef("lane"))
+		full(x)
 		done()
+		x.oneByOne(w, func(register, memory Mem) { w.copy(memory, register) })
 	})
 }
 
 func scatters() {
-	scatter("scatter32", "src", func(x access) {
-		src := pointer("src")
-		for i := range lanes {
-			value := GP32()
-			MOVL(src.Offset(4*i), value)
-			MOVL(value, x.lane(i))
-		}
-	})
-	scatter("scatter64", "src", func(x access) {
-		src := pointer("src")
-		for i := range lanes {
-			value := GP64()
-			MOVQ(src.Offset(8*i), value)
-			MOVQ(value, x.lane(i))
-		}
-	})
-	scatter("scatter32x2", "s0, s1", func(x access) {
-		s0, s1 := pointer("s0"), pointer("s1")
+	for _, w := range []width{narrow, wide} {
+		scatter(fmt.Sprint("scatter", 8*w), "src", w, func(x access) {
+			for i := range lanes {
+				w.copy(x.lane(i), x.rows[0].Offset(i*int(w)))
+			}
+		})
+	}
+	scatter("scatter32x2", "s0, s1", narrow, func(x access) {
 		for n := 0; n < lanes; n += 4 {
 			first := XMM()
-			VMOVDQU(s0.Offset(4*n), first)
+			VMOVDQU(x.rows[0].Offset(4*n), first)
 			for j, interleave := range []func(...Op){VPUNPCKLDQ, VPUNPCKHDQ} {
 				pairs := XMM()
-				interleave(s1.Offset(4*n), first, pairs)
+				interleave(x.rows[1].Offset(4*n), first, pairs)
 				VMOVQ(pairs, x.lane(n+2*j))
 				VMOVHPS(pairs, x.lane(n+2*j+1))
 			}
 		}
 	})
-	scatter("scatter32x4", "src", func(x access) {
-		rows := fourRows("src")
+	scatter("scatter32x4", "src", narrow, func(x access) {
 		for i := range narrow.vectors() {
 			var words [4]Op
-			for j, row := range rows {
+			for j, row := range x.rows {
 				words[j] = load(vector(row, i))
 			}
 			quads := transpose(words)

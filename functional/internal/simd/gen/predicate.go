@@ -28,6 +28,9 @@ func predicateKernels() {
 		scalarKernel("CompareF32", relations, func() {
 			setPredicate(narrow.bits(func(i int) Op { return do(VCMPPS, a(i), b(i), immediate) }))
 		})
+		scalarKernel("CompareF32", selfFlushing+relations, func() {
+			setPredicate(narrow.bits(func(i int) Op { return is(flushed(a(i)), relations, flushed(b(i))) }))
+		})
 		scalarKernel("CompareF64", relations, func() {
 			setPredicate(wide.bits(func(i int) Op { return do(VCMPPD, a(i), b(i), immediate) }))
 		})

@@ -37,7 +37,7 @@ func resolver(name string, w width) {
 
 func lowestLane(mask Register) Register {
 	lane := GP64()
-	BSFL(mask, lane.As32())
+	TZCNTL(mask, lane.As32())
 	return lane
 }
 
