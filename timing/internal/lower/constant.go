@@ -72,6 +72,8 @@ func (l *lowering) sources(o *op, onScalar bool) []int32 {
 	for i, s := range o.src {
 		r := int32(None)
 		switch {
+		case s.kind == inRegister && o.access != None && i > 1 && slices.Contains(o.src[1:i], s):
+			r = l.duplicate(o, s.register)
 		case s.kind == inRegister:
 			r = s.register
 		case s.kind == sharedSymbol:
@@ -79,7 +81,7 @@ func (l *lowering) sources(o *op, onScalar bool) []int32 {
 		case s.kind == inBank:
 			r, room = l.loadFromBank(o, s, room), onScalar
 		case s.bits == 0 || s.bits == held || o.isCopy:
-		case o.group() == "f64" && uint32(s.bits) != 0 && l.target.UniformDatapath && o.access == None:
+		case o.group == "f64" && uint32(s.bits) != 0 && l.target.UniformDatapath && o.access == None:
 			l.load(o, opUMOV, operand{kind: immediate, bits: s.bits >> 32})
 			r = l.load(o, opUMOV, s)
 		case o.access != None && i > 0 && (o.Memory.Direction == tracefmt.Store || o.Memory.Space != tracefmt.Shared),
@@ -96,6 +98,14 @@ func (l *lowering) sources(o *op, onScalar bool) []int32 {
 	return registers
 }
 
+// duplicate copies a register that a vector holds more than once.
+func (l *lowering) duplicate(o *op, r int32) int32 {
+	in := newInst(opMOV, o.index)
+	in.dst, in.src = []int32{l.newRegister(l.registers[r].words)}, []int32{r}
+	l.blocks[o.block].body = append(l.blocks[o.block].body, in)
+	return in.dst[0]
+}
+
 func isImmediate(s operand) bool { return s.kind == immediate && s.bits != 0 }
 
 func takesOneConstant(o *op) bool {
@@ -108,6 +118,10 @@ func (l *lowering) loadsConstants() bool {
 
 // loadFromBank returns the register for a value in a constant bank. With room, a uniform register will do.
 func (l *lowering) loadFromBank(o *op, s operand, room bool) int32 {
+	if s.bits >= constantBank && s.words == 1 {
+		// The elements of a constant array load in pairs.
+		s.bits, s.words = s.bits&^7, 2
+	}
 	switch {
 	case !l.loadsConstants() && room:
 		return None

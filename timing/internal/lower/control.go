@@ -38,9 +38,12 @@ func (l *lowering) shapeBranch(b int32) {
 			block.tail = nil
 		}
 	case l.onlyExits(target):
-		block.tail[0].opcode, block.exit = opEXIT, target
+		block.tail[0].opcode, block.through = opEXIT, target
 	case !l.leavesForExit(b):
 		l.predicateArms(b, branch.predicate)
+		if jump := l.branchOf(min(b+1, int32(len(l.blocks)-1))); block.arms == nil && jump != nil && jump.index == branch.index+1 && jump.predicate == None {
+			block.through = b + 1
+		}
 	}
 }
 

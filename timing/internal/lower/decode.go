@@ -47,8 +47,11 @@ type op struct {
 	*tracefmt.Instruction
 	index, block int32
 	// name starts as Op, and changes when others are fused in.
-	name   string
-	recipe *recipe
+	name string
+	// Types and Modifiers start as the instruction's. group is that of the first type.
+	Types, Modifiers []string
+	group            string
+	recipe           *recipe
 	// The first of src is a memory access's base.
 	dst []int32
 	src []operand
@@ -65,14 +68,6 @@ func (o *op) has(modifier string) bool { return slices.Contains(o.Modifiers, mod
 
 func (o *op) loadsGlobal() bool {
 	return o.access != None && o.Memory.Direction == tracefmt.Load && o.Memory.Space <= tracefmt.Global
-}
-
-// group returns the group of the op's first type.
-func (o *op) group() string {
-	if len(o.Types) == 0 {
-		return ""
-	}
-	return typeGroup(o.Types[0])
 }
 
 // become turns the op into another operation.
@@ -107,6 +102,7 @@ func (l *lowering) decode() error {
 	l.usesShared = slices.ContainsFunc(k.Instructions, func(in tracefmt.Instruction) bool {
 		return in.Memory != nil && in.Memory.Space == tracefmt.Shared
 	})
+	l.findFixedPredicates()
 	names, lastWrite := make([]int32, len(l.registers)), filled(len(l.registers), None)
 	for r := range names {
 		names[r] = int32(r)
@@ -129,7 +125,7 @@ func (l *lowering) decode() error {
 				return err
 			}
 			for _, r := range o.dst {
-				if o.guard == None {
+				if o.guard == None && !o.dead {
 					lastWrite[r] = i
 				}
 			}
@@ -139,15 +135,40 @@ func (l *lowering) decode() error {
 	return nil
 }
 
+// findFixedPredicates finds the predicates whose only definition is a constant.
+func (l *lowering) findFixedPredicates() {
+	l.fixed = map[int32]*tracefmt.Operand{}
+	for i := range l.kernel.Instructions {
+		in := &l.kernel.Instructions[i]
+		for _, d := range in.Dst {
+			if d.Kind != tracefmt.Register || l.kernel.RegisterBits[d.Value] != 1 {
+				continue
+			}
+			_, again := l.fixed[int32(d.Value)]
+			l.fixed[int32(d.Value)] = nil
+			if !again && in.Op == "mov" && in.Guard.Kind == tracefmt.NoOperand && len(in.Src) == 1 && in.Src[0].Kind == tracefmt.Immediate {
+				l.fixed[int32(d.Value)] = &in.Src[0]
+			}
+		}
+	}
+}
+
 func (l *lowering) errorAt(o *op, cause string) error {
 	mnemonic := strings.Join(slices.Concat([]string{o.Op}, o.Modifiers, o.Types), ".")
 	return fmt.Errorf("%s:%d: cannot time %s: %s", l.kernel.File, o.Line, mnemonic, cause)
 }
 
 func (l *lowering) decodeOp(o *op) error {
-	o.name = o.Op
+	o.name, o.Types, o.Modifiers = o.Op, o.Instruction.Types, o.Instruction.Modifiers
+	if len(o.Types) > 0 {
+		o.group = typeGroup(o.Types[0])
+	}
 	if o.Guard.Kind == tracefmt.Register {
 		o.predicate = int32(o.Guard.Value)
+		// Code generators leave guards that are always true, or never.
+		if fixed := l.fixed[o.predicate]; fixed != nil && o.Class <= tracefmt.Memory && (o.Memory == nil || !o.Memory.Coherent) {
+			o.predicate, o.guard, o.dead = None, None, (fixed.Value != 0) == o.Guard.Negated
+		}
 	}
 	o.dst, o.src = l.numbers.take(len(o.Dst)+1), l.operands.take(len(o.Src)+1)
 	for _, d := range o.Dst {
@@ -178,7 +199,7 @@ var copyTag = []string{"copy"}
 
 func (l *lowering) decodeOperand(o *op, s tracefmt.Operand) operand {
 	words := uint8(1)
-	if group := o.group(); group == "i64" || group == "f64" {
+	if group := o.group; group == "i64" || group == "f64" {
 		words = 2
 	}
 	switch s.Kind {
@@ -216,15 +237,17 @@ func (l *lowering) classify(o *op) {
 		o.name = "<clock>"
 	case fromSpecial:
 		o.name = "<special>"
-	case o.Op == "mov" && len(o.src) > 1 && o.group() != "i64" && o.group() != "b128":
+	case o.Op == "mov" && len(o.src) > 1 && o.group != "i64" && o.group != "b128":
 		o.name = "<pack>"
 	case o.Op == "cvta" && !o.has("global") && !o.has("to"):
 		o.name = "<window>"
+	case o.Op == "createpolicy":
+		o.name, o.src, o.isCopy = "mov", append(o.src[:0], operand{kind: immediate}), true
 	case o.Op == "mov", o.Op == "cvta", (o.Op == "ld" || o.Op == "st") && o.Memory == nil:
 		o.isCopy = true
 	case o.Op == "cvt" && len(o.Types) == 2 && len(o.Modifiers) == 0:
 		to, from := integerBits(o.Types[0]), integerBits(o.Types[1])
-		o.isCopy = to > 8 && to <= from || to == 32 && o.Types[1] == "u16"
+		o.isCopy = to > 8 && to <= from || to == 32 && o.Types[1] == "u16" || to == 64 && o.Types[1] == "u32"
 	}
 }
 
@@ -247,6 +270,9 @@ func integerBits(name string) int {
 func (l *lowering) rename(ops []op, names, lastWrite []int32) {
 	for i := range ops {
 		o := &ops[i]
+		if o.dead {
+			continue
+		}
 		if o.predicate != None {
 			o.predicate = names[o.predicate]
 		}

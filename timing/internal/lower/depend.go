@@ -129,8 +129,11 @@ func (s *scheduler) addNode(in *inst, step uint8, armGuard int32) {
 	}
 	merges := func(r int32) bool { return (in.guard != None || armGuard != None) && s.registers[r].definitions > 1 }
 	for _, r := range in.dst {
-		if merges(r) {
-			s.valueOf(r)
+		if !merges(r) {
+			continue
+		}
+		if from := s.values[s.valueOf(r)].node; from != None {
+			s.addEdge(from, n, 0)
 		}
 	}
 	this := &s.nodes[n]

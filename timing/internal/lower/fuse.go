@@ -11,6 +11,9 @@ func (l *lowering) fuse(o *op) {
 	if len(o.src) != 2 || o.isCopy {
 		return
 	}
+	if l.fuseTest(o) {
+		return
+	}
 	for _, try := range []func(o, p *op, other operand) bool{l.fuseProduct, l.fuseSoleUse} {
 		for i, s := range o.src {
 			if p := l.producer(o, s); p != nil && len(p.dst) == 1 && try(o, p, o.src[1-i]) {
@@ -22,7 +25,7 @@ func (l *lowering) fuse(o *op) {
 
 func isPlainSum(o *op) bool {
 	return (o.name == "add" || o.name == "sub") && len(o.src) == 2 && len(o.Modifiers) == 0 &&
-		(o.group() == "i32" || o.group() == "i64")
+		(o.group == "i32" || o.group == "i64")
 }
 
 // foldOffset moves a constant that was added to an access's base into its offset.
@@ -33,11 +36,32 @@ func (l *lowering) foldOffset(o *op) {
 	}
 	const offsetBits = 24
 	offset := o.offset + int64(int32(p.src[1].bits))
-	if offset >= -1<<(offsetBits-1) && offset < 1<<(offsetBits-1) && (p.group() == "i32" || int64(p.src[1].bits) == offset-o.offset) {
+	if offset >= -1<<(offsetBits-1) && offset < 1<<(offsetBits-1) && (p.group == "i32" || int64(p.src[1].bits) == offset-o.offset) {
 		l.countUses(o, -1)
 		o.src[0], o.offset = p.src[0], offset
 		l.countUses(o, 1)
 	}
+}
+
+// fuseTest makes a logic operation also say whether its result is zero.
+func (l *lowering) fuseTest(o *op) bool {
+	if o.name != "setp" || o.group != "i32" || o.src[1] != (operand{kind: immediate}) || !o.has("eq") && !o.has("ne") {
+		return false
+	}
+	p := l.producer(o, o.src[0])
+	switch {
+	case p == nil || !isLogic(p) || len(p.dst) != 1:
+		return false
+	case l.isSoleUse(o, p):
+		l.rewrite(o, "<test>", p.src...)
+	case p.block == o.block && o.guard == None && len(o.dst) == 1 && l.registers[o.dst[0]].definitions == 1:
+		l.countUses(o, -1)
+		p.dst, o.dead = append(p.dst, o.dst...), true
+		p.become("<test>", p.src...)
+	default:
+		return false
+	}
+	return true
 }
 
 // fuseProduct folds a multiplication or shift into an addition. That costs nothing even if the product has other uses.
@@ -45,10 +69,10 @@ func (l *lowering) fuseProduct(o, p *op, other operand) bool {
 	if o.name != "add" && o.name != "sub" || len(p.src) != 2 {
 		return false
 	}
-	group := o.group()
+	group := o.group
 	switch {
 	case group == "f32" || group == "f64" || group == "half":
-		if p.name != "mul" || p.group() != group || isRounded(o) || isRounded(p) || p.has("sat") {
+		if p.name != "mul" || p.group != group || isRounded(o) || isRounded(p) || p.has("sat") {
 			return false
 		}
 		l.rewrite(o, "fma", p.src[0], p.src[1], other)
@@ -56,9 +80,9 @@ func (l *lowering) fuseProduct(o, p *op, other operand) bool {
 		return false
 	case p.name == "mul" && p.has("wide") && group == "i64":
 		l.rewrite(o, "<wide-add>", p.src[0], p.src[1], other)
-	case p.name == "mul" && p.has("lo") && p.group() == group && (group == "i32" || l.isSoleUse(o, p)):
+	case p.name == "mul" && p.has("lo") && p.group == group && (group == "i32" || l.isSoleUse(o, p)):
 		l.rewrite(o, "mad", p.src[0], p.src[1], other)
-	case p.name == "shl" && p.src[1].kind == immediate && p.group() == group:
+	case p.name == "shl" && p.src[1].kind == immediate && p.group == group:
 		l.rewrite(o, "<shift-add>", p.src[0], other)
 	default:
 		return false
@@ -86,21 +110,19 @@ func (l *lowering) fuseSoleUse(o, p *op, other operand) bool {
 			constants++
 		}
 	}
-	narrow := o.group() == "i32" && p.group() == "i32"
+	narrow := o.group == "i32" && p.group == "i32"
 	switch {
-	case isPlainSum(o) && isPlainSum(p) && o.group() == p.group():
+	case isPlainSum(o) && isPlainSum(p) && o.group == p.group:
 		l.rewrite(o, "<add3>", slices.DeleteFunc(src, func(s operand) bool { return constants > 1 && s == other })...)
 	case isPlainSum(o) && narrow && p.name == "shr" && p.src[1].kind == immediate:
 		l.rewrite(o, "<high-add>", p.src[0], other)
 	case (o.name == "min" || o.name == "max") && narrow && isPlainSum(p) && constants < 2:
 		l.rewrite(o, "<add-limit>", src...)
-	case isLogic(o) && isLogic(p) && o.group() == p.group() && constants < 2:
+	case isLogic(o) && isLogic(p) && o.group == p.group && constants < 2:
 		l.rewrite(o, o.name, src...)
 	case isLogic(o) && p.name == "setp":
 		l.rewrite(o, "setp", src...)
 		o.recipe = p.recipe
-	case o.name == "setp" && narrow && isLogic(p) && (o.has("eq") || o.has("ne")) && other == operand{kind: immediate}:
-		l.rewrite(o, "<test>", p.src...)
 	default:
 		return false
 	}

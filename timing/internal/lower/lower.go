@@ -17,6 +17,8 @@ type lowering struct {
 	// carry stands for the carry flag.
 	carry      int32
 	usesShared bool
+	// fixed has the value of each predicate that is a constant.
+	fixed map[int32]*tracefmt.Operand
 	// lastWrite has the index of the op that last wrote each register, during simplification.
 	lastWrite []int32
 	aligned   alignments
@@ -41,8 +43,8 @@ type block struct {
 	after int32
 	// armGuard is the predicate that it runs under if it is such an arm, or None.
 	armGuard int32
-	// exit is the block that its branch stands for, if that has become an EXIT, or None.
-	exit     int32
+	// through is the block that only exits or jumps, and whose work its branch does, or None.
+	through  int32
 	unrolled bool
 	liveIn   []int32
 }
@@ -55,17 +57,19 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	l := &lowering{kernel: k, target: target, graph: newGraph(k.Blocks), placed: map[placeKey][]placement{}}
 	l.blocks = make([]block, len(k.Blocks))
 	for b := range l.blocks {
-		l.blocks[b] = block{join: None, after: None, armGuard: None, exit: None}
+		l.blocks[b] = block{join: None, after: None, armGuard: None, through: None}
 	}
 	if err := l.decode(); err != nil {
 		return nil, err
 	}
+	l.narrow()
 	l.pass(l.propagate)
 	l.findAlignments()
 	l.pass(l.fuse)
 	l.findSpreads()
 	for _, b := range l.order {
 		l.mergeAccesses(b)
+		l.pairZeros(b)
 		l.planUnrolling(b)
 		l.expandBlock(b)
 	}

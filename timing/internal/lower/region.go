@@ -17,12 +17,11 @@ func (l *lowering) program() *Program {
 	add := func(blocks []int32) {
 		region := Region{Blocks: blocks, absent: l.absentSteps(blocks)}
 		region.Code, region.opcodes = s.schedule(blocks)
-		if exit := l.blocks[blocks[len(blocks)-1]].exit; exit != None {
-			// If all its lanes leave by the guarded EXIT, the warp does not come to the other one.
-			leaving := region
-			leaving.Blocks = append(slices.Clip(blocks), exit)
-			leaving.absent = l.absentSteps(leaving.Blocks)
-			p.Regions = append(p.Regions, leaving)
+		if through := l.blocks[blocks[len(blocks)-1]].through; through != None {
+			longer := region
+			longer.Blocks = append(slices.Clip(blocks), through)
+			longer.absent = l.absentSteps(longer.Blocks)
+			p.Regions = append(p.Regions, longer)
 		}
 		p.Regions = append(p.Regions, region)
 	}

@@ -141,8 +141,7 @@ var conversionRules = []rule{
 	{"cvt pack", "I2IP"},
 	{"cvt sat " + integers + " from.i64", "SHF ISETP(a) LOP3(2) SEL(12) ISETP SEL"},
 	{"cvt sat " + integers + " " + fromIntegers, "I2I LOP3"},
-	{"cvt i64 from.s32", "SHF"},
-	{"cvt i64 from.i32", "MOV"},
+	{"cvt i64 from.i32", "SHF"},
 	{"cvt i64 " + fromIntegers, "PRMT SHF"},
 	{"cvt " + integers + " " + fromIntegers, "PRMT"},
 	{"cvt " + integers, "F2I"},
@@ -187,7 +186,7 @@ var systemRules = []rule{
 	{"ld|ldu|st|atom|red|prefetch|prefetchu", "ACCESS"},
 	{"isspacep", "QSPC"},
 	{"mapa|getctarank", "PRMT"},
-	{"createpolicy|stacksave|stackrestore", "MOV"},
+	{"stacksave|stackrestore", "MOV"},
 	{"alloca", "IADD3 LOP3"},
 	{"applypriority|discard", "CCTL"},
 	{"shfl", "SHFL"},
@@ -229,5 +228,9 @@ var fusedRules = []rule{
 	{"<extract>", "SHF SGXT"},
 	{"<insert> i64", "SHF(a)*2 LOP3(b2)*2"},
 	{"<insert>", "SHF(a) LOP3(b1)"},
+	{"<zeros>", "CS2R.ZERO"},
+	// These choose between the copies of an unrolled loop.
+	{"<trip-tests> divergent", "BSSY() IADD3(s) ISETP PLOP3() @BRA(2) BSYNC() IADD3(s) BSSY() ISETP(2) @BRA(1) BSYNC() ISETP(s) @BRA(1)"},
+	{"<trip-tests>", "IADD3 ISETP PLOP3() @BRA(2) PLOP3() ISETP(s) @BRA(1) ISETP(s) @BRA(1)"},
 	{"<scale>", "IMAD.WIDE IMAD(s) IADD3(12)"},
 }

@@ -118,7 +118,7 @@ func TestEveryScalarInstructionHasARule(t *testing.T) {
 		abs.s64 abs.bf16x2 activemask.b32 add.sat.s32 add.s16x2 addc.cc.u64 alloca.u64 and.b16 applypriority.global
 		atom.acq_rel.gpu.global.cas.b64 atom.shared.add.f32 barrier.red.popc.u32 barrier.cluster.arrive bfe.s64 bfi.b64
 		bfind.shiftamt.u64 bmsk.wrap.b32 brev.b64 brkpt call clz.b64 cnot.b16 copysign.f64 cos.approx.f32
-		createpolicy.fractional.b64 cvt.rn.satfinite.e4m3x2.f32 cvt.rn.f16x2.e5m2x2 cvt.rna.tf32.f32 cvt.sat.u8.s64
+		cvt.rn.satfinite.e4m3x2.f32 cvt.rn.f16x2.e5m2x2 cvt.rna.tf32.f32 cvt.sat.u8.s64
 		cvt.pack.sat.u8.s32.b32 cvt.rzi.s8.bf16 cvt.rn.bf16.u64 cvt.f64.f16 cvt.s64.s8 cvta.shared.u64 discard.global
 		div.s64 div.u16 div.full.f32 div.rz.f64 dp2a.hi.s32.u32 dp4a.u32.u32 elect.sync ex2.approx.f16x2 exit
 		fence.sc.sys fma.rn.relu.bf16 fns.b32 getctarank.u64 griddepcontrol.wait isspacep.local ldu.global.u32

@@ -92,7 +92,7 @@ func (l *lowering) copied(p *op, r int32) operand {
 
 // absorbs reports whether user's operands can do p's operation themselves.
 func absorbs(user, p *op) bool {
-	group := p.group()
+	group := p.group
 	floating := group == "f32" || group == "f64" || group == "half"
 	switch p.name {
 	case "neg", "abs":
@@ -112,7 +112,7 @@ func isLogic(o *op) bool { return o.name == "and" || o.name == "or" || o.name ==
 // fold uses what is known of an op's constant sources.
 func (l *lowering) fold(o *op) {
 	constant := func(i int) bool { return i < len(o.src) && o.src[i].kind == immediate }
-	integer := o.group() == "i32" || o.group() == "i64"
+	integer := o.group == "i32" || o.group == "i64"
 	switch {
 	case o.name == "add" && integer && len(o.Modifiers) == 0 && constant(1) && (constant(0) || o.src[0].kind == sharedSymbol):
 		o.src[0].bits += o.src[1].bits
@@ -129,7 +129,7 @@ func (l *lowering) fold(o *op) {
 		o.become("<extract>", o.src...)
 	case o.name == "bfi" && constant(2) && constant(3):
 		o.become("<insert>", o.src...)
-	case o.name == "mul" && o.group() == "i64" && o.has("lo") && constant(1) && o.src[1].bits < 1<<32:
+	case o.name == "mul" && o.group == "i64" && o.has("lo") && constant(1) && o.src[1].bits < 1<<32:
 		o.become("<scale>", o.src...)
 	case o.name == "bar" && o.has("warp") && constant(0):
 		o.dead = true

@@ -59,7 +59,7 @@ func (l *lowering) spreadOf(o *op) spread {
 		return varying
 	case o.access != None && (o.Memory.Direction != tracefmt.Load || o.Memory.Space == tracefmt.Local):
 		return varying
-	case o.isCopy && o.group() == "f32" || o.isCopy && o.group() == "f64":
+	case o.isCopy && o.group == "f32" || o.isCopy && o.group == "f64":
 		s = uniform
 	}
 	if o.predicate != None {

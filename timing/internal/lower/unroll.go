@@ -54,6 +54,23 @@ func (l *lowering) planUnrolling(b int32) {
 		test.iterations = lastIteration
 	}
 	loop.markShared()
+	l.addTripTests(b, test)
+}
+
+// addTripTests charges the block before an unrolled loop for choosing between its copies, unless the bound is known.
+func (l *lowering) addTripTests(b int32, test *op) {
+	before := l.beforeLoop(b)
+	if before == None || len(l.successors[before]) != 1 || slices.ContainsFunc(test.src, isImmediate) {
+		return
+	}
+	tests := op{
+		Instruction: test.Instruction, index: test.index, block: before, predicate: None, guard: None, access: None,
+	}
+	if l.blocks[b].diverges {
+		tests.Modifiers = []string{"divergent"}
+	}
+	tests.become("<trip-tests>")
+	l.expand(&tests, &l.blocks[before].body)
 }
 
 // A loopBody is the live ops of a loop of one block.
@@ -110,7 +127,7 @@ func (p *loopBody) findLinear() {
 
 // isCounting reports whether a loop's test compares a 32-bit counter with a fixed bound.
 func (p *loopBody) isCounting(test *op) bool {
-	return test.name == "setp" && len(test.src) == 2 && test.group() == "i32" &&
+	return test.name == "setp" && len(test.src) == 2 && test.group == "i32" &&
 		slices.ContainsFunc(test.src, p.isLinear) && !slices.ContainsFunc(test.src, p.varies)
 }
 

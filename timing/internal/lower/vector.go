@@ -202,3 +202,24 @@ func (l *lowering) merge(parts []*op) {
 	}
 	*place = whole
 }
+
+// pairZeros clears a block's registers two at a time, where it clears one after another.
+func (l *lowering) pairZeros(b int32) {
+	var first *op
+	for ops, i := l.blockOps(b), 0; i < len(ops); i++ {
+		switch o := &ops[i]; {
+		case o.dead:
+		case !o.isCopy || o.guard != None || len(o.dst) != 1 || len(o.src) != 1 || o.src[0] != operand{kind: immediate} ||
+			l.registers[o.dst[0]].words == 0:
+			first = nil
+		case l.registers[o.dst[0]].words == 2:
+			o.become("<zeros>")
+		case first == nil:
+			first = o
+		default:
+			first.dst, o.dead = append(first.dst, o.dst...), true
+			first.become("<zeros>")
+			first = nil
+		}
+	}
+}
