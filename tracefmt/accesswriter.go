@@ -46,7 +46,11 @@ func (w *WarpWriter) unusualAccess(mask uint32, base uint64, offsets *[Lanes]int
 	}
 	m := &w.memos[a.entry]
 	if m.mask == mask && m.offsets == *offsets {
-		w.encodeAccess(a, mask, base, m.pattern)
+		if m.uses == 0 && !a.follows && mask == a.lanes(w.stepMask, w.stepGuards) {
+			w.seed(a, base)
+		} else {
+			w.encodeAccess(a, mask, base, m.pattern)
+		}
 		return
 	}
 	w.scratch = appendPattern(w.scratch[:0], mask, offsets)
@@ -54,6 +58,21 @@ func (w *WarpWriter) unusualAccess(mask uint32, base uint64, offsets *[Lanes]int
 	if !a.follows {
 		m.mask, m.offsets = mask, *offsets
 	}
+}
+
+// seed is a short way through encodeAccess for most accesses of short warps: a leader's first, with the expected mask
+// and the previous warp's pattern.
+func (w *WarpWriter) seed(a *accessPlan, base uint64) {
+	m := &w.memos[a.entry]
+	m.uses = 1
+	w.seeds = append(w.seeds, base)
+	w.advance(&w.streams[a.entry], base)
+	if len(m.pattern) == 0 {
+		w.miss(baseSeed)
+		return
+	}
+	w.miss(baseSeed | newPattern)
+	w.body = append(binary.AppendUvarint(w.body, uint64(len(m.pattern))), m.pattern...)
 }
 
 // Scattered is Access for addresses that are too far apart for its offsets.

@@ -51,7 +51,8 @@ func (l *LaunchWriter) Block(index int) *BlockWriter {
 	if b == nil {
 		b = &BlockWriter{launch: l, warps: make([]WarpWriter, l.stored.Launch.Warps())}
 		for i := range b.warps {
-			b.warps[i] = WarpWriter{launch: l, memos: make([]memo, min(tableSize, l.plan.leaders))}
+			b.warps[i] = WarpWriter{launch: l, blocks: l.plan.blocks}
+			b.warps[i].memos = make([]memo, min(tableSize, l.plan.leaders))
 		}
 	}
 	b.index = index

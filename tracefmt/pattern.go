@@ -1,6 +1,9 @@
 package tracefmt
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A pattern is empty, a line or a table, by its first byte:
 //
@@ -56,7 +59,14 @@ func (p Pattern) Offsets(offsets *[Lanes]int64) {
 		return
 	}
 	first, shift := p.value(0), p[1]%64
-	for i, mask := 0, uint32At(string(p), 2); mask != 0; i, mask = i+1, mask&(mask-1) {
+	mask := uint32At(string(p), 2)
+	if p[0] == 1 && mask == allLanes {
+		for lane, value := range []byte(p[tableHeaderBytes:][:Lanes]) {
+			offsets[lane] = int64((uint64(value) - first) << shift)
+		}
+		return
+	}
+	for i := 0; mask != 0; i, mask = i+1, mask&(mask-1) {
 		offsets[bits.TrailingZeros32(mask)%Lanes] = int64((p.value(i) - first) << shift)
 	}
 }
@@ -69,6 +79,8 @@ func (p Pattern) value(i int) uint64 {
 		return uint64(values[i])
 	case 2:
 		return uint64(values[2*i]) | uint64(values[2*i+1])<<8
+	case 3:
+		return uint64(values[3*i]) | uint64(values[3*i+1])<<8 | uint64(values[3*i+2])<<16
 	case 4:
 		return uint64(uint32At(values, 4*i))
 	}
@@ -82,7 +94,7 @@ func (p Pattern) valid() bool {
 	switch width := int(p[0]); width {
 	case 0:
 		return len(p) == lineBytes && p[1] < Lanes
-	case 1, 2, 4, 8:
+	case 1, 2, 3, 4, 8:
 		return len(p) == tableHeaderBytes+width*bits.OnesCount32(uint32At(string(p), 2)) && p[1] < 64
 	}
 	return false
@@ -121,20 +133,22 @@ func strideOf[T int32 | int64](mask uint32, offsets *[Lanes]T) (stride int64, ok
 
 func appendTable[T int32 | int64](out []byte, mask uint32, offsets *[Lanes]T) []byte {
 	var low, high, union T
-	for _, offset := range offsets {
-		low, high, union = min(low, offset), max(high, offset), union|offset
+	for lane := 0; lane < Lanes; lane += 2 {
+		a, b := offsets[lane], offsets[lane+1]
+		low, high, union = min(low, min(a, b)), max(high, max(a, b)), union|a|b
 	}
-	shift := bits.TrailingZeros64(uint64(union)) % 64
-	width := 1
-	for span := (uint64(high) - uint64(low)) >> shift; width < 8 && span>>(8*width) != 0; {
-		width *= 2
+	shift := uint(bits.TrailingZeros64(uint64(union))) % 64
+	width := uint(bits.Len64((uint64(high)-uint64(low))>>shift)+7) / 8
+	if width > 4 {
+		width = 8
 	}
+	out = slices.Grow(le.AppendUint32(append(out, byte(width), byte(shift)), mask), 8*Lanes+8)
 	// Each value is written as a whole word, and the next overwrites what is not needed of it.
-	var values [8 * Lanes]byte
-	end := 0
-	for rest := mask; rest != 0; rest &= rest - 1 {
-		le.PutUint64(values[end:], (uint64(offsets[bits.TrailingZeros32(rest)%Lanes])-uint64(low))>>shift)
+	values, end := (*[8*Lanes + 8]byte)(out[len(out):cap(out)]), uint(0)
+	for ; mask != 0; mask &= mask - 1 {
+		value := (uint64(offsets[bits.TrailingZeros32(mask)]) - uint64(low)) >> shift
+		le.PutUint64(values[uint8(end):][:8], value)
 		end += width
 	}
-	return append(le.AppendUint32(append(out, byte(width), byte(shift)), mask), values[:end]...)
+	return out[:len(out)+int(end)]
 }

@@ -51,16 +51,32 @@ var le = binary.LittleEndian
 // garbage collector.
 var compressors = make(chan *zstd.Encoder, runtime.GOMAXPROCS(0))
 
-// newRecord compresses and frames content.
-func newRecord(kind recordKind, content []byte) ([]byte, error) {
+// newRecord compresses and frames content, in scratch if that is large enough.
+func newRecord(scratch []byte, kind recordKind, content []byte) ([]byte, error) {
 	if len(content) > maxContentBytes {
 		return nil, fmt.Errorf("a trace record of %d bytes is over the limit of %d", len(content), maxContentBytes)
 	}
+	record, err := compress(append(scratch[:0], make([]byte, frameBytes)...), content)
+	if err != nil {
+		return nil, err
+	}
+	record[4] = byte(kind)
+	le.PutUint32(record[5:], uint32(len(record)-frameBytes))
+	le.PutUint32(record[9:], uint32(len(content)))
+	le.PutUint32(record, crc32.ChecksumIEEE(record[4:]))
+	return record, nil
+}
+
+// sampleBytes is how much of a large record is compressed on trial.
+const sampleBytes = 8 << 10
+
+// compress appends a zstd frame that is shorter than content, or else content itself. Random addresses are left as
+// they are: searching them for repeats takes a quarter of the time to trace a histogram, and finds none.
+func compress(out, content []byte) (_ []byte, err error) {
 	var encoder *zstd.Encoder
 	select {
 	case encoder = <-compressors:
 	default:
-		var err error
 		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
 			zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(chunkBytes), zstd.WithLowerEncoderMem(true),
 			zstd.WithAllLitEntropyCompression(true))
@@ -68,16 +84,21 @@ func newRecord(kind recordKind, content []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	record := encoder.EncodeAll(content, make([]byte, frameBytes, 256))
-	select {
-	case compressors <- encoder:
-	default:
+	defer func() {
+		select {
+		case compressors <- encoder:
+		default:
+		}
+	}()
+	if len(content) >= 8*sampleBytes {
+		if trial := encoder.EncodeAll(content[len(content)/2:][:sampleBytes], out); len(trial) > sampleBytes*3/4 {
+			return append(out, content...), nil
+		}
 	}
-	record[4] = byte(kind)
-	le.PutUint32(record[5:], uint32(len(record)-frameBytes))
-	le.PutUint32(record[9:], uint32(len(content)))
-	le.PutUint32(record, crc32.ChecksumIEEE(record[4:]))
-	return record, nil
+	if compressed := encoder.EncodeAll(content, out); len(compressed)-len(out) < len(content) {
+		return compressed, nil
+	}
+	return append(out, content...), nil
 }
 
 var decompressor = sync.OnceValues(func() (*zstd.Decoder, error) {
@@ -108,7 +129,7 @@ func (s source) record(kind recordKind, offset int64) (content []byte, next int6
 		return nil, 0, err
 	}
 	storedBytes, contentBytes := int64(le.Uint32(frame[5:])), int64(le.Uint32(frame[9:]))
-	if recordKind(frame[4]) != kind || storedBytes > 2*maxContentBytes || contentBytes > maxContentBytes {
+	if recordKind(frame[4]) != kind || storedBytes > contentBytes || contentBytes > maxContentBytes {
 		return nil, 0, damaged("no valid record of kind %c starts at byte %d", kind, offset)
 	}
 	stored, err := s.read(offset+frameBytes, storedBytes)
@@ -117,6 +138,10 @@ func (s source) record(kind recordKind, offset int64) (content []byte, next int6
 	}
 	if crc32.Update(crc32.ChecksumIEEE(frame[4:]), crc32.IEEETable, stored) != le.Uint32(frame) {
 		return nil, 0, damaged("the record at byte %d fails its checksum", offset)
+	}
+	next = offset + frameBytes + storedBytes
+	if storedBytes == contentBytes {
+		return stored, next, nil
 	}
 	decoder, err := decompressor()
 	if err != nil {
@@ -127,5 +152,5 @@ func (s source) record(kind recordKind, offset int64) (content []byte, next int6
 	if err != nil || int64(len(content)) != contentBytes {
 		return nil, 0, damaged("the record at byte %d does not decompress to its stated length", offset)
 	}
-	return content, offset + frameBytes + storedBytes, nil
+	return content, next, nil
 }

@@ -17,6 +17,7 @@ const (
 type WarpWriter struct {
 	predictor
 	launch *LaunchWriter
+	blocks []blockPlan
 	err    error
 
 	// The step in hand. plan is nil before the first.
@@ -65,7 +66,7 @@ func (w *WarpWriter) Step(block int32, mask uint32) {
 	if len(w.body) >= segmentBytes || w.events+w.run >= segmentEvents {
 		w.cutSegment()
 	}
-	blocks := w.launch.plan.blocks
+	blocks := w.blocks
 	if block < 0 || int(block) >= len(blocks) || mask == 0 {
 		w.fail("a step has basic block %d of %d and mask %#x", block, len(blocks), mask)
 		return
@@ -176,7 +177,7 @@ func (w *WarpWriter) cutSegment() {
 	w.miss(endOfBody)
 	var builder chunkBuilder
 	builder.add(w.body, w.seeds, chain{})
-	record, err := newRecord(segmentRecord, builder.finish())
+	record, err := newRecord(make([]byte, 0, len(w.body)), segmentRecord, builder.finish())
 	if err == nil {
 		var segment parcel
 		segment, err = w.launch.spool.put(record)

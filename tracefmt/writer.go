@@ -17,6 +17,7 @@ type Writer struct {
 	index   storedIndex
 	open    *LaunchWriter
 	closed  bool
+	scratch []byte
 }
 
 type writtenKernel struct {
@@ -38,12 +39,11 @@ func (w *Writer) write(data []byte) error {
 }
 
 func (w *Writer) writeRecord(kind recordKind, content []byte) (offset int64, err error) {
-	record, err := newRecord(kind, content)
-	if err != nil {
+	if w.scratch, err = newRecord(w.scratch, kind, content); err != nil {
 		return 0, err
 	}
 	offset = w.offset
-	return offset, w.write(record)
+	return offset, w.write(w.scratch)
 }
 
 // Begin starts a launch, after the previous one has ended. Launches with the same *Kernel share one copy of it.

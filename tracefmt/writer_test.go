@@ -276,3 +276,17 @@ func TestCursorsDoNotAllocate(t *testing.T) {
 		t.Errorf("%d steps allocate %v times a warp", steps, allocations)
 	}
 }
+
+func TestOnlyRepetitiveRecordsAreCompressed(t *testing.T) {
+	noise := make([]byte, chunkBytes)
+	_, err := rand.NewChaCha8([32]byte{}).Read(noise)
+	must(t, err)
+	for size, content := range map[int][]byte{chunkBytes: noise, 100: noise[:100], 99: make([]byte, chunkBytes)} {
+		record, err := newRecord(nil, blocksRecord, content)
+		must(t, err)
+		got, _, err := source{bytes.NewReader(record), int64(len(record))}.record(blocksRecord, 0)
+		if !bytes.Equal(got, content) || len(record) > frameBytes+size {
+			t.Errorf("%d bytes are stored in %d: %v", len(content), len(record), err)
+		}
+	}
+}
