@@ -71,3 +71,12 @@ func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch, shared int) error {
 	}
 	return nil
 }
+
+// mostRegisters returns the most registers that a thread can have if the launch is to fit. An estimate above that is
+// wrong, as the traced program ran; below the least that any kernel has, it is the GPU that is too small.
+func mostRegisters(g *GPU, l *tracefmt.Launch) int {
+	const fewest = 16
+	blocks := max(ceilDiv(l.ResidentBlocks, g.SM.Count), 1)
+	perWarp := g.SM.Registers / g.SM.SubCores / ceilDiv(blocks*l.Warps(), g.SM.SubCores)
+	return max(perWarp/g.SM.RegisterUnit*g.SM.RegisterUnit/tracefmt.Lanes, fewest)
+}

@@ -95,7 +95,7 @@ type Shared struct {
 	Carveouts []int `key:"carveouts" unit:"bytes" range:"0 1073741824"`
 	Reserved  int   `key:"reserved" unit:"bytes" range:"0 1048576"`
 	Unit      int   `key:"unit" unit:"bytes" range:"1 1048576"`
-	Banks     int   `key:"banks" range:"1 64"`
+	Banks     int   `key:"banks" range:"1 32"`
 	Latency   int   `key:"latency" unit:"cycles" range:"1 100000"`
 }
 

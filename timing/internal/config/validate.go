@@ -28,6 +28,8 @@ func (g *GPU) Validate() error {
 			size(g.L2.Size), size(g.l2Step()))
 	case g.DRAM.FetchSize&(g.DRAM.FetchSize-1) != 0:
 		return fmt.Errorf("dram.fetch_size: %d is not 32, 64 or 128", g.DRAM.FetchSize)
+	case g.Shared.Banks&(g.Shared.Banks-1) != 0:
+		return fmt.Errorf("shared.banks: %d is not a power of two", g.Shared.Banks)
 	case g.DRAM.RowSize&(g.DRAM.RowSize-1) != 0:
 		return fmt.Errorf("dram.row_size: %d is not a power of two", g.DRAM.RowSize)
 	case 2*g.DRAM.RefreshTime > g.DRAM.RefreshInterval:

@@ -1,0 +1,180 @@
+// Package l2 models the sliced, partitioned, write-back cache that all SMs share.
+package l2
+
+import (
+	"github.com/warpsim/warpsim/timing/internal/cache"
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/policy"
+)
+
+// Memory is what lies behind the cache.
+type Memory interface {
+	// Read returns when that many sectors of a line have been read.
+	Read(line, sectors uint64, now clock.Ticks) clock.Ticks
+	// Write takes that many sectors of a line, and returns when it has room for more.
+	Write(line, sectors uint64, now clock.Ticks) clock.Ticks
+}
+
+// Slices are interleaved every 256 bytes, and partitions every 4 KiB.
+const (
+	linesPerSlice     = 2
+	linesPerPartition = 32
+)
+
+// Cache is the L2. A line has a home partition, where it is fetched, written and operated on. A read from another
+// partition leaves a copy there, in the slice and set of the same numbers.
+type Cache struct {
+	tags    cache.Tags
+	ports   []clock.Resource
+	busy    clock.Ticks
+	mapping policy.Mapping
+	memory  Memory
+	events  *count.Events
+
+	partitions, slices, sets int
+	// fetches gives, for the sectors that miss, those that are read from memory.
+	fetches [16]uint8
+	// reads and writes give the time for which a slice is held, by the number of sectors.
+	reads, writes                       [5]clock.Ticks
+	crossing, atomicLatency, atomicStep clock.Ticks
+}
+
+// New returns an empty cache that counts its traffic in events.
+func New(g *config.GPU, memory Memory, events *count.Events) *Cache {
+	clocks := func(n float64) clock.Ticks { return clock.Of(n * g.SM.Clock / g.L2.Clock) }
+	slices := g.L2.Partitions * g.L2.Slices
+	c := &Cache{
+		tags:  cache.New(slices*g.L2Sets(), g.L2.Ways, policy.Replacements[g.L2.Replacement]),
+		ports: make([]clock.Resource, slices), mapping: policy.Mappings[g.Network.Mapping], memory: memory, events: events,
+		partitions: g.L2.Partitions, slices: g.L2.Slices, sets: g.L2Sets(),
+		crossing: clock.At(int64(g.L2.CrossingLatency)), atomicLatency: clock.At(int64(g.L2.AtomicLatency)),
+		atomicStep: clocks(g.L2.AtomicInterval),
+	}
+	for sectors := range c.reads {
+		bytes := float64(sectors * config.SectorBytes)
+		c.reads[sectors] = clocks(max(1, bytes/g.L2.ReadBandwidth))
+		c.writes[sectors] = clocks(max(g.L2.WriteInterval, bytes/g.L2.WriteBandwidth))
+	}
+	together := g.DRAM.FetchSize / config.SectorBytes
+	for missing := range c.fetches {
+		for group := 1<<together - 1; group < len(c.fetches); group <<= together {
+			if missing&group != 0 {
+				c.fetches[missing] |= uint8(group)
+			}
+		}
+	}
+	return c
+}
+
+// TakeBusy returns the cycles for which slices were busy since the last call.
+func (c *Cache) TakeBusy() uint64 {
+	busy := c.busy
+	c.busy = 0
+	return uint64(busy.Floor())
+}
+
+// place is where a line goes in any partition, and which of them is its home.
+type place struct{ home, slice, set int }
+
+func (c *Cache) locate(line uint64) place {
+	home, _ := c.mapping.Place(line/linesPerPartition, c.partitions, 1)
+	slice, set := c.mapping.Place(line/linesPerSlice, c.slices, c.sets)
+	if set += int(line%linesPerSlice) * (c.sets / linesPerSlice); set >= c.sets {
+		set -= c.sets
+	}
+	return place{home, slice, set}
+}
+
+// Serve implements network.Server.
+func (c *Cache) Serve(r *network.Request, partition int) clock.Ticks {
+	now, at, sectors := clock.At(r.Time), c.locate(r.Line), cache.Count(r.Sectors)
+	var done clock.Ticks
+	var missed uint8
+	switch r.Kind {
+	case network.Read, network.ConstantRead:
+		done, missed = c.read(r.Line, r.Sectors, at, partition, now)
+	case network.CoherentRead:
+		done, missed = c.read(r.Line, r.Sectors, at, at.home, now)
+		done += c.distance(partition, at)
+	case network.Write:
+		var line *cache.Line
+		line, done = c.enter(r.Line, at, at.home, now, c.writes[sectors])
+		line.Written |= r.Words
+		line.Valid |= cache.Covered(line.Written)
+		done += c.distance(partition, at)
+	default:
+		var line *cache.Line
+		line, done = c.enter(r.Line, at, at.home, now, c.atomicStep*clock.Ticks(sectors+uint64(r.Repeats)))
+		done, missed = c.fill(line, r.Sectors, at, at.home, now, done)
+		line.Written |= r.Words
+		done += c.distance(partition, at) + c.atomicLatency
+	}
+	if r.Kind != network.ConstantRead {
+		kind := counted[r.Kind]
+		c.events[count.L2ReadSectors+kind] += sectors
+		c.events[count.L2ReadHits+kind] += sectors - cache.Count(missed)
+	}
+	return done - now
+}
+
+// counted gives the place of each kind's events after those of reads.
+var counted = [...]count.Event{network.Write: 1, network.Atomic: 2, network.Reduction: 2}
+
+func (c *Cache) distance(partition int, at place) clock.Ticks {
+	if partition == at.home {
+		return 0
+	}
+	return c.crossing
+}
+
+func (c *Cache) read(number uint64, sectors uint8, at place, partition int, now clock.Ticks) (clock.Ticks, uint8) {
+	line, done := c.enter(number, at, partition, now, c.reads[cache.Count(sectors)])
+	return c.fill(line, sectors, at, partition, now, done)
+}
+
+// enter holds a partition's slice for a while and finds or makes the line there. It returns when both are done.
+func (c *Cache) enter(number uint64, at place, partition int, now, hold clock.Ticks) (*cache.Line, clock.Ticks) {
+	slice := partition*c.slices + at.slice
+	done := c.ports[slice].Book(now, hold) + hold
+	c.busy += hold
+	line, evicted := c.tags.Claim(slice*c.sets+at.set, number)
+	if evicted.Written != 0 {
+		dirty := cache.Touched(evicted.Written)
+		// Memory takes whole sectors, so the rest of a partly written one is read first.
+		if partial := dirty &^ evicted.Valid; partial != 0 {
+			c.memory.Read(evicted.Number, cache.Count(partial), now)
+		}
+		done = max(done, c.memory.Write(evicted.Number, cache.Count(dirty), now))
+	}
+	return line, done
+}
+
+// fill returns when a line's sectors are there, which is no sooner than entered, and which of them had to be fetched.
+func (c *Cache) fill(
+	line *cache.Line, sectors uint8, at place, partition int, now, entered clock.Ticks,
+) (done clock.Ticks, missing uint8) {
+	done = entered
+	if arrives := clock.Ticks(line.Stamp); arrives <= now {
+		line.Arriving = 0
+	} else if sectors&line.Arriving != 0 {
+		done = max(done, arrives)
+	}
+	if missing = sectors &^ line.Valid; missing == 0 {
+		return done, 0
+	}
+	fetched := missing
+	if partition == at.home {
+		fetched = c.fetches[missing%16] &^ line.Valid
+		done = max(done, c.memory.Read(line.Number, cache.Count(fetched), now))
+	} else {
+		fromHome, _ := c.read(line.Number, missing, at, at.home, now)
+		done = max(done, fromHome+c.crossing)
+	}
+	line.Valid |= fetched
+	line.Arriving |= fetched
+	line.Stamp = max(line.Stamp, int64(done))
+	return done, missing
+}

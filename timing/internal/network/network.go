@@ -1,0 +1,148 @@
+package network
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/timing/internal/cache"
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
+)
+
+// Server is what lies beyond the network.
+type Server interface {
+	// Serve returns how long a request from an SM of that partition takes beyond the shortest round trip. Requests
+	// come in time order.
+	Serve(r *Request, partition int) clock.Ticks
+}
+
+// Network joins every SM's port to a Server.
+//
+// Each shared resource on a request's way is booked at the time the request leaves its SM, and the request takes
+// as long as the slowest of them makes it. Booking them one after another would leave gaps that later requests could
+// have used, which a single "next free" time cannot express.
+type Network struct {
+	ports   []Port
+	gpcs    []gpc
+	server  Server
+	sector  clock.Ticks
+	latency int64
+	last    int64
+
+	// These are kept between windows only to be used again.
+	firsts  []int32
+	merged  []routed
+	senders []sender
+}
+
+// gpc is a group of SMs that share a port to one partition of the L2.
+type gpc struct {
+	out, in        clock.Resource
+	sent, received clock.Ticks
+	partition      int
+}
+
+type routed struct {
+	Request
+	gpc   *gpc
+	reply *int64
+}
+
+type sender struct {
+	port     *Port
+	requests []Request
+}
+
+// New returns an idle network.
+func New(g *config.GPU, server Server) *Network {
+	n := &Network{
+		ports: make([]Port, g.SM.Count), gpcs: make([]gpc, g.Network.GPCs), server: server,
+		sector: clock.Of(config.SectorBytes / g.Network.GPCBandwidth), latency: int64(g.L2.Latency),
+	}
+	for i := range n.gpcs {
+		n.gpcs[i].partition = i % g.L2.Partitions
+	}
+	for i := range n.ports {
+		n.ports[i] = newPort(g, &n.gpcs[i%len(n.gpcs)])
+	}
+	return n
+}
+
+// Port returns an SM's port.
+func (n *Network) Port(sm int) *Port { return &n.ports[sm] }
+
+// LastReply returns the cycle by which every request served so far has been answered.
+func (n *Network) LastReply() int64 { return n.last }
+
+// TakeBusy returns the cycles for which the GPCs' ports were busy since the last call, each in its busier direction.
+func (n *Network) TakeBusy() uint64 {
+	var busy clock.Ticks
+	for i := range n.gpcs {
+		g := &n.gpcs[i]
+		busy += max(g.sent, g.received)
+		g.sent, g.received = 0, 0
+	}
+	return uint64(busy.Floor())
+}
+
+// Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
+// The window must be no longer than the shortest round trip, so that every reply arrives after it.
+func (n *Network) Exchange(sms []int, start, end int64) {
+	n.senders = n.senders[:0]
+	total := 0
+	for _, sm := range sms {
+		if port := &n.ports[sm]; port.Next() < end {
+			requests := port.leaving(end)
+			n.senders = append(n.senders, sender{port, requests})
+			total += len(requests)
+		}
+	}
+	if total == 0 {
+		return
+	}
+	n.merge(start, int(end-start), total)
+	for i := range n.merged {
+		n.serve(&n.merged[i])
+	}
+	for _, s := range n.senders {
+		s.port.retire(len(s.requests))
+	}
+}
+
+// merge is a counting sort by cycle.
+func (n *Network) merge(start int64, cycles, total int) {
+	firsts := slices.Grow(n.firsts[:0], cycles)[:cycles]
+	merged := slices.Grow(n.merged[:0], total)[:total]
+	clear(firsts)
+	for _, s := range n.senders {
+		for i := range s.requests {
+			firsts[s.requests[i].Time-start]++
+		}
+	}
+	var before int32
+	for cycle, requests := range firsts {
+		firsts[cycle], before = before, before+requests
+	}
+	for _, s := range n.senders {
+		for i, r := range s.requests {
+			first := &firsts[r.Time-start]
+			merged[*first] = routed{r, s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
+			*first++
+		}
+	}
+	n.firsts, n.merged = firsts, merged
+}
+
+func (n *Network) serve(r *routed) {
+	now, data := clock.At(r.Time), n.sector*clock.Ticks(cache.Count(r.Sectors))
+	done := now + n.server.Serve(&r.Request, r.gpc.partition)
+	if r.Kind.Sends() {
+		done = max(done, r.gpc.out.Book(now, data))
+		r.gpc.sent += data
+	}
+	if r.Kind.Receives() {
+		done = max(done, r.gpc.in.Book(now, data))
+		r.gpc.received += data
+	}
+	*r.reply = done.Floor() + n.latency
+	n.last = max(n.last, *r.reply)
+}

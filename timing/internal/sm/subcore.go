@@ -1,0 +1,217 @@
+package sm
+
+import (
+	"math/bits"
+
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/policy"
+)
+
+const (
+	wheelSize = 64
+	// pipeCount is a power of two, so that a remainder stands in for a bounds check.
+	pipeCount = 16
+)
+
+// subcore issues one instruction a cycle from its warps. Sets of warps are bit masks.
+//
+// A warp is ready when nothing but its pipe and the other warps can hold it up. Until then it sleeps on the wheel, or
+// in far if that is too short, or in no set at all while the time that it wakes is unknown.
+type subcore struct {
+	// now is the first cycle that has not been simulated, and nothing happens before next.
+	now, next int64
+	ready     uint32
+	far       uint32
+	farFirst  int64
+	// due has a bit for each entry of wheel that is not empty.
+	due       uint64
+	scheduler policy.Scheduler
+	pipes     [pipeCount]pipe
+	wheel     [wheelSize]uint32
+	warps     [policy.MaxWarps]*warp
+	history   policy.History
+
+	// dequeue paces the instructions that leave the sub-core's memory queues.
+	dequeue clock.Unit
+	queues  [3]queue
+	// While gated, global accesses wait for the request gate to leave the SM, and it is not yet known when it does.
+	gate  network.Ticket
+	gated bool
+}
+
+// pipe is a unit as the scheduler sees it.
+type pipe struct {
+	free int64
+	// refusals counts the cycles before free in which the pipe would not have taken an instruction.
+	refusals int64
+	issued   uint64
+	// want holds the ready warps whose next instruction goes here.
+	want              uint32
+	interval, latency int16
+}
+
+// queue is a ring of the cycles at which the last instructions in a memory queue were taken up.
+type queue struct {
+	starts []int64
+	oldest int
+}
+
+// throttles gives the reason for waiting on each unit. Shared accesses queue with shuffles.
+var throttles = [pipeCount]count.Stall{
+	lower.ALU: count.MathPipeThrottle, lower.FMA: count.MathPipeThrottle, lower.FMAHeavy: count.MathPipeThrottle,
+	lower.FP16: count.MathPipeThrottle, lower.FP64: count.MathPipeThrottle, lower.XU: count.MathPipeThrottle,
+	lower.Uniform: count.MathPipeThrottle, lower.Special: count.MIOThrottle, lower.Memory: count.LGThrottle,
+	lower.Constant: count.MIOThrottle, lower.Shuffle: count.MIOThrottle, lower.Branch: count.BranchResolving,
+	lower.Barrier: count.Barrier, lower.Fence: count.Membar,
+}
+
+func (c *subcore) init(g *config.GPU) {
+	c.next, c.farFirst, c.scheduler = clock.Never, clock.Never, policy.Schedulers[g.SM.Scheduler]
+	target := Target(g, 0)
+	for unit := range lower.UnitCount {
+		c.pipes[unit] = pipe{interval: int16(target.Interval[unit]), latency: int16(target.Latency[unit])}
+	}
+	for i := range c.queues {
+		c.queues[i].starts = make([]int64, g.LSU.Queue)
+	}
+}
+
+// refuseUntil keeps the pipe from taking instructions before a cycle.
+func (p *pipe) refuseUntil(cycle int64) {
+	if cycle > p.free {
+		p.refusals += cycle - p.free
+		p.free = cycle
+	}
+}
+
+// push enters an instruction, and returns when the queue has room for the next.
+func (q *queue) push(start int64) int64 {
+	q.starts[q.oldest] = start
+	if q.oldest++; q.oldest == len(q.starts) {
+		q.oldest = 0
+	}
+	return q.starts[q.oldest]
+}
+
+// sleep parks a warp until w.since, which must not have been simulated yet.
+func (c *subcore) sleep(w *warp) {
+	if w.since-c.now < wheelSize-1 {
+		at := uint64(w.since) % wheelSize
+		c.wheel[at] |= w.bit
+		c.due |= 1 << at
+	} else {
+		c.far |= w.bit
+		c.farFirst = min(c.farFirst, w.since)
+	}
+}
+
+// makeReady notes how often the warp's pipe has refused so far. The difference when it issues is the time that it was
+// throttled, so no cycle needs counting as it passes.
+func (c *subcore) makeReady(w *warp) {
+	p := &c.pipes[w.pipe%pipeCount]
+	p.want |= w.bit
+	c.ready |= w.bit
+	w.refusals = p.refusals - max(p.free-w.since, 0)
+}
+
+// pullFar moves the far sleepers that wake soon to the wheel.
+func (c *subcore) pullFar() {
+	sleepers := c.far
+	c.far, c.farFirst = 0, clock.Never
+	for ; sleepers != 0; sleepers &= sleepers - 1 {
+		c.sleep(c.warps[bits.TrailingZeros32(sleepers)%policy.MaxWarps])
+	}
+}
+
+// nextWake returns the first cycle from c.now at which a sleeper wakes.
+func (c *subcore) nextWake() int64 {
+	if c.due == 0 {
+		return c.farFirst
+	}
+	return min(c.farFirst, c.now+int64(bits.TrailingZeros64(bits.RotateLeft64(c.due, -int(c.now)))))
+}
+
+// runSubcore simulates the cycles before stop at which something can happen.
+func (s *SM) runSubcore(c *subcore, stop int64) {
+	now := c.next
+	for now < stop {
+		c.now = now + 1
+		if now >= c.farFirst {
+			c.pullFar()
+		}
+		at := uint64(now) % wheelSize
+		for woken := c.wheel[at]; woken != 0; woken &= woken - 1 {
+			c.makeReady(c.warps[bits.TrailingZeros32(woken)%policy.MaxWarps])
+		}
+		c.wheel[at] = 0
+		c.due &^= 1 << at
+
+		retry := clock.Never
+		for candidates := c.ready; candidates != 0; {
+			pick := bits.TrailingZeros32(candidates)
+			if candidates&(candidates-1) != 0 {
+				pick = c.scheduler.Pick(candidates, &c.history)
+			}
+			w := c.warps[pick%policy.MaxWarps]
+			p := &c.pipes[w.pipe%pipeCount]
+			if p.free > now {
+				candidates &^= p.want
+				retry = min(retry, p.free)
+				continue
+			}
+			c.history.Last = pick
+			s.issue(c, w, p, now)
+			if c.ready != 0 {
+				retry = c.now
+			}
+			break
+		}
+		if now = retry; now != c.now {
+			now = min(now, c.nextWake())
+		}
+	}
+	c.next = now
+}
+
+// issue starts a warp's next instruction, and works out when the one after it can follow.
+func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
+	in := &w.code[w.pc]
+	cost := &s.costs[in.Source]
+	throttled := p.refusals - w.refusals
+	cost.Issued++
+	cost.Stalled[throttles[w.pipe%pipeCount]] += uint64(throttled)
+	cost.Stalled[count.NotSelected] += uint64(now - w.since - throttled)
+	p.issued++
+	p.want &^= w.bit
+	c.ready &^= w.bit
+	w.since = now + int64(in.Stall)
+
+	if in.Unit >= lower.Memory && in.Unit <= lower.Shuffle {
+		p.free = now + 1
+		s.issueToMemory(c, w, in, now)
+	} else {
+		p.free = now + int64(p.interval)
+		p.refusals += int64(p.interval) - 1
+		if in.Signal != lower.None {
+			w.expect(int(in.Signal), now+int64(p.latency))
+		}
+	}
+
+	if w.pc++; w.pc == len(w.code) || in.Unit == lower.Fence {
+		cost.Stalled[count.Wait] += uint64(in.Stall) - 1
+		s.after(w, in)
+		return
+	}
+	next := &w.code[w.pc]
+	s.costs[next.Source].Stalled[count.Wait] += uint64(in.Stall) - 1
+	if next.Wait != 0 || next.Unit >= lower.Memory {
+		s.prepare(w)
+		return
+	}
+	w.pipe = next.Unit
+	c.sleep(w)
+}

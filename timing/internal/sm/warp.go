@@ -1,0 +1,195 @@
+package sm
+
+import (
+	"math/bits"
+
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/l1"
+	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+const (
+	// writeSlot is a dependence slot beside lowering's. It stands for the writes that a fence waits for.
+	writeSlot = lower.Slots
+	slotCount = lower.Slots + 1
+	allSlots  = 1<<slotCount - 1
+)
+
+// warp is a resident warp.
+type warp struct {
+	code []lower.Instruction
+	pc   int
+	// since is the first of the warp's cycles that has not been charged to an instruction.
+	since    int64
+	refusals int64
+	bit      uint32
+	// pipe is where the next instruction goes.
+	pipe lower.Unit
+	// unknown has the slots that await replies, and long those that stand for global or local memory. blockedOn has
+	// the slots that the warp waits for while any of them is unknown.
+	unknown, long, blockedOn uint32
+	subcore                  *subcore
+	steps                    []tracefmt.Step
+	ready                    [slotCount]int64
+	replies                  [slotCount]int32
+
+	index int
+	block *block
+	// last is the traced instruction that ended the last run, and branched says whether it was a branch.
+	last     int32
+	branched bool
+	// fallThrough is the basic block that follows the run without a jump, and lanes its mask.
+	fallThrough int32
+	lanes       uint32
+	arrival     tracefmt.Arrival
+	ended       bool
+	started     int64
+	nextWaiter  *warp
+	feed        lower.Feed
+}
+
+func (w *warp) owner(slot int) l1.Owner { return l1.Owner(w.index*slotCount + slot) }
+
+// expect notes that a slot is not ready before a cycle.
+func (w *warp) expect(slot int, cycle int64) { w.ready[slot] = max(w.ready[slot], cycle) }
+
+// expectReplies notes that a slot is not ready before that many more replies have come.
+func (w *warp) expectReplies(slot int, replies int32) {
+	if replies > 0 {
+		w.replies[slot] += replies
+		w.unknown |= 1 << slot
+	}
+}
+
+// readyAt returns when all of these slots are ready. None of them may be unknown.
+func (w *warp) readyAt(slots uint32) (cycle int64) {
+	for ; slots != 0; slots &= slots - 1 {
+		cycle = max(cycle, w.ready[bits.TrailingZeros32(slots)])
+	}
+	return cycle
+}
+
+// stall charges a warp's cycles up to until, if there are any, to a traced instruction.
+func (s *SM) stall(w *warp, source int32, reason count.Stall, until int64) {
+	cycles := max(until-w.since, 0)
+	s.costs[source].Stalled[reason] += uint64(cycles)
+	w.since += cycles
+}
+
+// reply takes in one of the replies that a slot awaits.
+func (s *SM) reply(owner l1.Owner, ready int64) {
+	w, slot := s.warps[uint(owner)/slotCount], int(uint(owner)%slotCount)
+	w.expect(slot, ready)
+	if w.replies[slot]--; w.replies[slot] > 0 {
+		return
+	}
+	w.unknown &^= 1 << slot
+	if w.blockedOn == 0 || w.blockedOn&w.unknown != 0 {
+		return
+	}
+	if w.blockedOn = 0; w.ended {
+		s.drain(w)
+	} else {
+		s.prepare(w)
+	}
+}
+
+// prepare puts a warp to sleep until the operands of its next instruction are there.
+func (s *SM) prepare(w *warp) {
+	in := &w.code[w.pc]
+	slots, reason := uint32(in.Wait), count.ShortScoreboard
+	if slots&w.long != 0 {
+		reason = count.LongScoreboard
+	}
+	w.pipe = in.Unit
+	if in.Unit == lower.Memory {
+		w.pipe = s.launch.sites[in.Source].pipe
+	} else if in.Unit == lower.Fence && !s.launch.sites[in.Source].narrow {
+		slots, reason = slots|1<<writeSlot, count.Membar
+	}
+	if slots&w.unknown != 0 {
+		w.blockedOn = slots
+		return
+	}
+	w.long &^= slots
+	c := w.subcore
+	// A sub-core that has run ahead of the one that wakes this warp cannot go back.
+	s.stall(w, in.Source, reason, max(w.readyAt(slots), c.now))
+	c.sleep(w)
+	c.next = min(c.next, w.since)
+}
+
+// after goes on from an instruction that is a fence or ends its run.
+func (s *SM) after(w *warp, in *lower.Instruction) {
+	if in.Unit == lower.Fence {
+		latency := s.gpu.Control.FenceLatency
+		if s.launch.sites[in.Source].narrow {
+			latency = s.gpu.L1.Latency
+		}
+		s.stall(w, in.Source, count.Membar, w.since+int64(latency))
+	}
+	if w.pc < len(w.code) {
+		s.prepare(w)
+		return
+	}
+	w.last, w.branched = in.Source, in.Unit == lower.Branch
+	s.proceed(w)
+}
+
+// proceed takes a warp from the end of a run to its next instruction, a barrier or its end.
+func (s *SM) proceed(w *warp) {
+	for {
+		if w.arrival.Kind != tracefmt.NoArrival && s.arrive(w) {
+			return
+		}
+		run := w.feed.Next()
+		if run == nil {
+			s.exit(w)
+			return
+		}
+		s.enter(w, run)
+		if len(w.code) > 0 {
+			s.prepare(w)
+			return
+		}
+	}
+}
+
+// enter makes a run the warp's current one, and charges what it costs to get there.
+func (s *SM) enter(w *warp, run *lower.Run) {
+	first, blocks := &run.Steps[0], run.Region.Blocks
+	if w.branched {
+		delay := 0
+		if first.Block != w.fallThrough {
+			delay = s.gpu.Control.TakenLatency
+		}
+		if first.Mask != w.lanes {
+			delay += s.gpu.Control.DivergenceLatency
+		}
+		s.stall(w, w.last, count.BranchResolving, w.since+int64(delay))
+		w.branched = false
+	}
+	if arrives := s.blockCode[first.Block]; arrives == 0 || arrives > w.since {
+		source := min(s.launch.traced.Kernel.Blocks[first.Block].First, int32(len(s.costs)-1))
+		s.stall(w, source, count.NoInstruction, s.fetch(blocks, w.since))
+	}
+	w.code, w.pc, w.steps = run.Region.Code, 0, run.Steps
+	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
+	s.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
+}
+
+// fetch returns when the first of these basic blocks is in the instruction cache. The others, and the piece of code
+// after each, are prefetched. Code is never evicted.
+func (s *SM) fetch(blocks []int32, now int64) int64 {
+	for _, block := range blocks {
+		span := s.launch.spans[block]
+		for piece := span.first; piece <= span.last+1; piece++ {
+			if s.code[piece] == 0 {
+				s.code[piece] = now + int64(s.gpu.Fetch.MissLatency)
+			}
+		}
+	}
+	s.blockCode[blocks[0]] = s.code[s.launch.spans[blocks[0]].first]
+	return s.blockCode[blocks[0]]
+}
