@@ -23,6 +23,8 @@ type site struct {
 	resolved bool
 	// hidden accesses, which pass arguments, are not reported: the hardware passes those in registers.
 	hidden bool
+	// remote is set if an address can be in another thread block's shared memory.
+	remote bool
 	// An ordered site needs the turn for global memory, and one that communicates is followed by signals.
 	ordered, communicates bool
 }
@@ -64,6 +66,19 @@ func (s *site) execute(w *warp, mask uint32) {
 	}
 }
 
+// report tells the observer of an access whose data the caller moves itself. The mask may be empty.
+func (s *site) report(w *warp, mask uint32) {
+	switch c := w.block; {
+	case c.observer == nil:
+	case mask == 0:
+		c.step.Accesses = append(c.step.Accesses, Access{Instruction: s.instruction, Offsets: &oneAddress.Offsets})
+	default:
+		idle := *s
+		idle.move = nil
+		idle.execute(w, mask)
+	}
+}
+
 // executeTogether moves every lane's data at once, if it all lies within one buffer.
 func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask uint32) bool {
 	c, space := w.block, s.space
@@ -74,13 +89,16 @@ func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask 
 	region := &c.shared
 	switch space {
 	case SharedSpace:
+		if s.remote {
+			region = &c.owner(low).shared
+		}
 	case GlobalSpace:
 		if region = c.regions[s.index]; region == nil || !region.holds(low, span) {
 			region = c.grid.device.nearest(low)
 			c.regions[s.index] = region
 		}
 		if s.ordered {
-			c.takeTurn()
+			c.cluster.takeTurn()
 		}
 	case LocalSpace:
 		return s.executeLocal(w, address, shape, mask)
@@ -134,9 +152,12 @@ func (s *site) executeLane(w *warp, lane int, address uint64) {
 	if space == GenericSpace {
 		space, address = locate(address)
 	}
+	if space == SharedSpace && !s.remote {
+		address = w.block.own(address)
+	}
 	at := w.checkedPointer(lane, space, address, s.bytes, s.direction)
 	if w.block.space = space; s.ordered && space == GlobalSpace {
-		w.block.takeTurn()
+		w.block.cluster.takeTurn()
 	}
 	if s.communicates && (space == GlobalSpace || space == SharedSpace) {
 		w.communicate(s, lane, space, address, at)
@@ -149,19 +170,27 @@ func (s *site) executeLane(w *warp, lane int, address uint64) {
 
 // checkedPointer returns the memory of one lane's access, or faults.
 func (w *warp) checkedPointer(lane int, space Space, address uint64, bytes int, direction Direction) unsafe.Pointer {
+	return unsafe.Pointer(&w.checkedBytes(lane, space, address, uint64(bytes), bytes, direction)[0])
+}
+
+// checkedBytes returns a range of memory whose start must be a multiple of alignment, or faults.
+func (w *warp) checkedBytes(lane int, space Space, address, bytes uint64, alignment int, direction Direction) []byte {
+	if bytes == 0 {
+		return nil
+	}
 	region := w.region(lane, space, address)
 	readOnly := space == ConstSpace || space == ParamSpace
-	if !region.holds(address, uint64(bytes)) || address%uint64(bytes) != 0 || readOnly && direction != Load {
-		w.badAccess(lane, space, address, bytes, direction)
+	if !region.holds(address, bytes) || address%uint64(alignment) != 0 || readOnly && direction != Load {
+		w.badAccess(lane, space, address, int(bytes), alignment, direction)
 	}
-	return region.pointer(address)
+	return region.Data[address-region.Address:][:bytes]
 }
 
 // region returns the buffer that an address is in or nearest to.
 func (w *warp) region(lane int, space Space, address uint64) Buffer {
 	switch c := w.block; space {
 	case SharedSpace:
-		return c.shared
+		return c.owner(address).shared
 	case LocalSpace:
 		return Buffer{Name: "the thread's local memory", Data: w.stack.lane(lane)[:w.stack.top[lane]]}
 	case GlobalSpace:

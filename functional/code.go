@@ -57,8 +57,8 @@ type Instruction struct {
 	Guard Operand
 	// Dst and Src are in the order written, with vectors flattened. An address is its base, in its place in Src.
 	Dst, Src []Operand
-	// Memory is set if each execution has an Access in its Step.
-	Memory *MemoryUse
+	// Memory has an entry for each Access that an execution adds to its Step.
+	Memory []MemoryUse
 	// Targets are the blocks that a branch or call can go to.
 	Targets []int32
 	// NoUnroll marks the instruction after a `.pragma "nounroll"`.
@@ -133,12 +133,15 @@ const (
 
 // Where the other spaces appear among generic addresses. Each window is WindowBytes long.
 const (
-	WindowBytes  = 1 << 24
+	WindowBytes  = 1 << 28
 	SharedWindow = 1 * WindowBytes
 	LocalWindow  = 2 * WindowBytes
 	ConstWindow  = 3 * WindowBytes
 	ParamWindow  = 4 * WindowBytes
 )
+
+// RankShift places a thread block's rank in its cluster within the addresses of its shared memory.
+const RankShift = 24
 
 // Direction says what an access does to memory.
 type Direction uint8
@@ -163,6 +166,8 @@ type MemoryUse struct {
 	Offset int64
 	// Coherent marks volatile, relaxed, acquire and release accesses, which other thread blocks may observe.
 	Coherent bool
+	// Remote marks an access that can reach the shared memory of another thread block in the cluster.
+	Remote bool
 	// Signals marks a write that Wait.Writes counts, once for each lane.
 	Signals bool
 }

@@ -61,7 +61,9 @@ type note struct {
 	elided bool
 	// orders marks an operation that needs the turn, and polls one that reads what other threads may be writing.
 	orders, polls bool
-	atomic        *atomicNote
+	// awaitsPhase marks a test of an mbarrier.
+	awaitsPhase bool
+	atomic      *atomicNote
 }
 
 type atomicNote struct{ mayBeGlobal, commutes bool }

@@ -21,7 +21,7 @@ const MaxMemoryBytes = 256 << 30
 const (
 	// Global memory starts above 32 bits, as on the hardware, so that a truncated pointer faults.
 	highMemory = 0x2000_0000_0000
-	lowMemory  = 0x1000_0000
+	lowMemory  = functionWindow + WindowBytes
 	// The gap between buffers turns an overrun of one into a fault rather than an access to the next.
 	bufferGap       = 64 << 10
 	bufferAlignment = 512

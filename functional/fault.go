@@ -55,11 +55,11 @@ func (d Direction) String() string { return directionNames[d] }
 
 // A global address below nullPage comes from a null pointer, and one beyond strayDistance from no buffer at all.
 const (
-	nullPage      = WindowBytes
+	nullPage      = 1 << 24
 	strayDistance = 1 << 36
 )
 
-func (w *warp) badAccess(lane int, space Space, address uint64, bytes int, direction Direction) {
+func (w *warp) badAccess(lane int, space Space, address uint64, bytes, alignment int, direction Direction) {
 	region := w.region(lane, space, address)
 	what := fmt.Sprintf("%d-byte %v %v at %#x", bytes, space, direction, address)
 	where := describePlace(space, region, address)
@@ -68,8 +68,8 @@ func (w *warp) badAccess(lane int, space Space, address uint64, bytes int, direc
 		w.fault(lane, "null pointer: %s", what)
 	case space == GlobalSpace && (region.Data == nil || max(offset, -offset) > strayDistance):
 		w.fault(lane, "invalid address: %s is outside every buffer", what)
-	case address%uint64(bytes) != 0:
-		w.fault(lane, "misaligned address: %s, %s, is not a multiple of %d", what, where, bytes)
+	case address%uint64(alignment) != 0:
+		w.fault(lane, "misaligned address: %s, %s, is not a multiple of %d", what, where, alignment)
 	case region.holds(address, uint64(bytes)):
 		w.fault(lane, "read-only memory: %s, %s", what, where)
 	}

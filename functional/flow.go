@@ -29,7 +29,7 @@ func (d *decoder) splitIntoBlocks(f *function) {
 		info := &k.Blocks[id]
 		last, next := info.End-1, id+1
 		n := &d.notes[last]
-		if goesOn := n.end == fallsThrough || n.end == calls || n.end == arrives; goesOn || f.code[last-f.first].Guard != nil {
+		if goesOn := n.end == fallsThrough || n.end == calls || n.end >= arrives; goesOn || f.code[last-f.first].Guard != nil {
 			info.Successors = append(info.Successors, next)
 		}
 		for _, label := range n.labels {

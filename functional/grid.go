@@ -9,14 +9,17 @@ import (
 	"github.com/warpsim/warpsim/functional/internal/pages"
 )
 
-// grid is a launch in progress. Workers take its thread blocks in order, each running one to its end.
+// grid is a launch in progress. Workers take its clusters in order, each running one to its end.
 type grid struct {
 	Launch
 	ctx     context.Context
 	device  *Device
 	program *program
 	params  Buffer
-	// limit is the first thread block that need not run: the grid's size, or the lowest block that has failed.
+	// clusters is the grid's size in clusters.
+	clusters        Dim
+	explicitCluster bool
+	// limit is the first cluster that need not run: the end of the grid, or the lowest that has failed.
 	limit    atomic.Int64
 	executed atomic.Uint64
 	workers  sync.WaitGroup
@@ -26,9 +29,9 @@ type grid struct {
 	mutex sync.Mutex
 	next  int
 	done  int
-	// awake counts the workers whose thread block is not asleep.
+	// awake counts the workers whose cluster is not asleep.
 	awake  int
-	spare  []*threadBlock
+	spare  []*cluster
 	turns  turns
 	result Result
 	err    error
@@ -38,8 +41,12 @@ func newGrid(ctx context.Context, d *Device, launch Launch) *grid {
 	g := &grid{Launch: launch, ctx: ctx, device: d, program: launch.Kernel.code, turns: newTurns(), signals: signals{}}
 	g.params = Buffer{Name: "the kernel's parameters", Data: pages.Aligned(len(launch.Params))}
 	copy(g.params.Data, launch.Params)
-	g.limit.Store(int64(launch.Grid.Count()))
-	g.result.ResidentBlocks = 1
+	g.explicitCluster = launch.Cluster != Dim{} || g.program.requiredCluster != Dim{}
+	g.Cluster = launch.ClusterSize()
+	for axis := range g.clusters {
+		g.clusters[axis] = g.Grid[axis] / g.Cluster[axis]
+	}
+	g.limit.Store(int64(g.clusters.Count()))
 	return g
 }
 
@@ -69,18 +76,15 @@ func (g *grid) hire() {
 
 func (g *grid) work() {
 	g.mutex.Lock()
-	var c *threadBlock
+	var c *cluster
 	if last := len(g.spare) - 1; last >= 0 {
 		c, g.spare = g.spare[last], g.spare[:last]
 	} else {
-		c = &threadBlock{grid: g, wake: make(chan struct{}, 1)}
+		c = newCluster(g)
 	}
 	for g.next < int(g.limit.Load()) && g.awake <= g.device.options.Jobs {
-		c.index, c.observer = g.next, nil
+		c.begin(g.next)
 		g.next++
-		if g.Observer != nil {
-			c.observer = g.Observer.Block(c.index)
-		}
 		g.mutex.Unlock()
 		err := c.run()
 		g.mutex.Lock()
@@ -91,14 +95,16 @@ func (g *grid) work() {
 	g.mutex.Unlock()
 }
 
-func (g *grid) finish(c *threadBlock, err error) {
+func (g *grid) finish(c *cluster, err error) {
 	if err != nil && !errors.Is(err, errAbandoned) {
 		g.fail(c.index, err)
 	}
-	g.result.WarpInstructions += c.counts.warp
-	g.result.ThreadInstructions += c.counts.thread
-	g.result.ResidentBlocks = max(g.result.ResidentBlocks, c.residents)
-	if g.done++; g.Progress != nil {
+	for i := range c.blocks {
+		g.result.WarpInstructions += c.blocks[i].counts.warp
+		g.result.ThreadInstructions += c.blocks[i].counts.thread
+	}
+	g.result.ResidentBlocks = max(g.result.ResidentBlocks, max(c.residents, 1)*len(c.blocks))
+	if g.done += len(c.blocks); g.Progress != nil {
 		g.Progress(g.done)
 	}
 	if g.program.ordered {
@@ -106,7 +112,7 @@ func (g *grid) finish(c *threadBlock, err error) {
 	}
 }
 
-// fail records a thread block's error. Lower blocks run on, so the one that is reported does not depend on timing.
+// fail records a cluster's error. Lower ones run on, so the one that is reported does not depend on timing.
 func (g *grid) fail(index int, err error) {
 	if int64(index) >= g.limit.Load() {
 		return

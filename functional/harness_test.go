@@ -28,6 +28,7 @@ const firstLine = 9
 type trial struct {
 	declarations, body     string
 	blocks, threads, words int
+	cluster                int
 	options                functional.Options
 	observer               functional.Observer
 }
@@ -63,9 +64,13 @@ func (tr trial) try(t testing.TB) (outcome, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var cluster functional.Dim
+	if tr.cluster > 0 {
+		cluster = functional.Dim{tr.cluster, 1, 1}
+	}
 	result, err := device.Run(t.Context(), functional.Launch{
 		Kernel: kernel, Grid: functional.Dim{blocks, 1, 1}, Block: functional.Dim{threads, 1, 1},
-		Params: binary.LittleEndian.AppendUint64(nil, out.Address), Observer: tr.observer,
+		Params: binary.LittleEndian.AppendUint64(nil, out.Address), Observer: tr.observer, Cluster: cluster,
 	})
 	for i := range words {
 		words[i] = binary.LittleEndian.Uint32(out.Data[4*i:])
@@ -127,6 +132,7 @@ func (b *blockRecording) Step(warp int, step *functional.Step) {
 	b.warps[warp] = append(b.warps[warp], functional.Step{
 		Block: step.Block, Mask: step.Mask, Arrival: step.Arrival,
 		Guards: append([]uint32(nil), step.Guards...), Waits: append([]functional.Wait(nil), step.Waits...),
+		Transfers: append([]functional.Transfer(nil), step.Transfers...),
 	})
 }
 

@@ -104,6 +104,13 @@ func init() {
 		"bar":        {Barrier, blockBarrier},
 		"barrier":    {Barrier, blockBarrier},
 
+		"cp":             {Async, copyAsync},
+		"mbarrier":       {Async, memoryBarrier},
+		"mapa":           {Integer, mapAddress},
+		"getctarank":     {Integer, rankOfAddress},
+		"griddepcontrol": {System, gridDependence},
+		"setmaxnreg":     {System, reallocateRegisters},
+
 		"bra":       {Branch, branch},
 		"brx":       {Branch, branchIndexed},
 		"call":      {Call, call},
@@ -119,9 +126,6 @@ func init() {
 // unsupported says why each of the manual's other instructions is refused.
 var unsupported = map[string]string{
 	"wmma mma wgmma ldmatrix stmatrix movmatrix": "matrix instructions",
-	"cp mbarrier tensormap":                      "asynchronous copies and their barriers",
-	"mapa getctarank":                            "thread block clusters",
-	"griddepcontrol setmaxnreg":                  "dependent launches and register reallocation",
 	"tex tld4 txq istypep suld sust sured suq":   "textures and surfaces",
 	"multimem":                     "accesses to several GPUs at once",
 	"tcgen05 clusterlaunchcontrol": "the instructions of Blackwell and later GPUs",

@@ -10,8 +10,10 @@ type laneScratch struct {
 	in       [4]simd.Wide
 	out      simd.Wide
 	exchange exchange
-	route    route
-	local    simd.Shape
+	// staged holds the data of a copy between its load and its store.
+	staged [Lanes][maxPolledBytes]byte
+	route  route
+	local  simd.Shape
 }
 
 // read copies a value into 64-bit lanes, extended as its type says. A predicate becomes 0 or 1.

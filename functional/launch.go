@@ -1,6 +1,7 @@
 package functional
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,8 +9,9 @@ import (
 
 // The limits of a launch, which are the H100's.
 const (
-	maxBlockThreads = 1024
-	maxSharedBytes  = 227 << 10
+	maxBlockThreads  = 1024
+	maxSharedBytes   = 227 << 10
+	maxClusterBlocks = 16
 )
 
 var (
@@ -31,7 +33,7 @@ func (d Dim) at(n int) Dim { return Dim{n % d[0], n / d[0] % d[1], n / d[0] / d[
 // Launch is one run of a kernel.
 type Launch struct {
 	Kernel *Kernel
-	// Grid and Block must have three positive sizes. Cluster may be left zero.
+	// Grid and Block must have three positive sizes. Cluster is zero for a launch without clusters.
 	Grid, Block, Cluster Dim
 	// SharedBytes is the dynamic shared memory of a thread block.
 	SharedBytes int
@@ -71,11 +73,32 @@ func (l Launch) Validate() error {
 			l.SharedBytes, k.SharedBytes, maxSharedBytes)
 	case len(l.Params) != k.ParamBytes:
 		err = fmt.Errorf("the arguments have %d bytes, but the parameters have %d", len(l.Params), k.ParamBytes)
-	case l.Cluster.Count() > 1 || k.code.requiredCluster.Count() > 1:
-		err = errors.New("thread block clusters are not supported")
+	default:
+		err = l.checkCluster()
 	}
 	if err != nil {
 		return fmt.Errorf("kernel %s: %w", k.Name, err)
+	}
+	return nil
+}
+
+// ClusterSize returns the launch's cluster size, or else the one that the kernel requires, or else one block.
+func (l Launch) ClusterSize() Dim {
+	return cmp.Or(l.Cluster, l.Kernel.code.requiredCluster, Dim{1, 1, 1})
+}
+
+func (l Launch) checkCluster() error {
+	size, required := l.ClusterSize(), l.Kernel.code.requiredCluster
+	if err := checkSizes("cluster", size, Dim{maxClusterBlocks, maxClusterBlocks, maxClusterBlocks}); err != nil {
+		return err
+	}
+	switch {
+	case required != Dim{} && size != required:
+		return fmt.Errorf("the cluster is %v, but the kernel's .reqnctapercluster requires %v", size, required)
+	case size.Count() > maxClusterBlocks:
+		return fmt.Errorf("a cluster of %d blocks is too large: the limit is %d", size.Count(), maxClusterBlocks)
+	case l.Grid[0]%size[0]+l.Grid[1]%size[1]+l.Grid[2]%size[2] != 0:
+		return fmt.Errorf("the cluster size %v does not divide the grid %v", size, l.Grid)
 	}
 	return nil
 }

@@ -4,7 +4,8 @@ import "slices"
 
 // findPollingLoops marks the head of each loop that reads what another thread may be writing.
 func (d *decoder) findPollingLoops(f *function, graph flow, liveIn map[int32][]int32) {
-	if !f.reaches(d.polls) {
+	polls := func(n note) bool { return n.polls || n.awaitsPhase }
+	if !d.mayExecute(f, polls) {
 		return
 	}
 	for head, live := range liveIn {
@@ -17,11 +18,10 @@ func (d *decoder) findPollingLoops(f *function, graph flow, liveIn map[int32][]i
 				instructions = append(instructions, i)
 			}
 		}
-		if !slices.ContainsFunc(instructions, func(i int32) bool {
-			return d.notes[i].polls || slices.ContainsFunc(d.notes[i].callees, func(g *function) bool { return g.reaches(d.polls) })
-		}) {
+		if !d.anyExecutes(instructions, polls) {
 			continue
 		}
+		d.program.communicates = d.program.communicates || d.anyExecutes(instructions, func(n note) bool { return n.polls })
 		deciding := d.decidingRegisters(instructions)
 		for _, id := range live {
 			if deciding[id] && slices.ContainsFunc(instructions, func(i int32) bool { return slices.Contains(d.notes[i].writes, id) }) {
@@ -32,8 +32,15 @@ func (d *decoder) findPollingLoops(f *function, graph flow, liveIn map[int32][]i
 	}
 }
 
-func (d *decoder) polls(f *function) bool {
-	return slices.ContainsFunc(d.notes[f.first:][:len(f.code)], func(n note) bool { return n.polls })
+// mayExecute reports whether a function, or one that it calls, has an instruction of some kind.
+func (d *decoder) mayExecute(f *function, kind func(note) bool) bool {
+	return f.reaches(func(g *function) bool { return slices.ContainsFunc(d.notes[g.first:][:len(g.code)], kind) })
+}
+
+func (d *decoder) anyExecutes(instructions []int32, kind func(note) bool) bool {
+	return slices.ContainsFunc(instructions, func(i int32) bool {
+		return kind(d.notes[i]) || slices.ContainsFunc(d.notes[i].callees, func(g *function) bool { return d.mayExecute(g, kind) })
+	})
 }
 
 // loopBody returns the nodes on a cycle that a backward edge to head closes, and that stays out of any loop around it.
@@ -67,7 +74,7 @@ func (d *decoder) decidingRegisters(instructions []int32) map[int32]bool {
 		size = len(deciding)
 		for _, i := range slices.Backward(instructions) {
 			n, class := &d.notes[i], d.kernel.Instructions[i].Class
-			matters := n.end != fallsThrough || class == Memory || class == Collective || len(n.writes) == 0 && class == Move
+			matters := n.end != fallsThrough || class == Memory || class == Async || class == Collective || len(n.writes) == 0 && class == Move
 			if matters || slices.ContainsFunc(n.writes, func(id int32) bool { return deciding[id] }) {
 				for _, id := range n.reads {
 					deciding[id] = true

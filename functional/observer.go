@@ -5,8 +5,8 @@ const Lanes = 32
 
 // Observer watches a launch.
 type Observer interface {
-	// Block is called as each thread block starts, with its number (x fastest), and may return nil. Thread blocks
-	// start in order and run on several goroutines, so calls can overlap.
+	// Block is called as each thread block starts, with its number, and may return nil. Numbers go cluster by
+	// cluster, x fastest both among and within them. Blocks start in that order, and run on several goroutines.
 	Block(index int) BlockObserver
 }
 
@@ -26,9 +26,11 @@ type Step struct {
 	Mask uint32
 	// Guards has, for each guarded instruction of the block in order, the lanes of Mask that executed it.
 	Guards []uint32
-	// Accesses has an entry for each instruction of the block that has a MemoryUse, in order.
+	// Accesses has an entry for each MemoryUse of the block's instructions, in order.
 	Accesses []Access
 	Waits    []Wait
+	// Transfers are the bulk copies that the step started, in order.
+	Transfers []Transfer
 	// Arrival is set, by its Kind, if the warp as a whole reaches a barrier when this step ends. That can be after an
 	// exit, when the lanes that were missing leave.
 	Arrival Arrival
@@ -57,7 +59,8 @@ func (a *Access) Address(lane int) uint64 {
 }
 
 // Wait is the condition that lets a poll pass: Writes signalling writes of this launch have landed at Address. In
-// shared memory, only those of the warp's own thread block count.
+// shared memory, only those of the warp's own cluster count. For an mbarrier they are the arrivals and completed
+// copies up to the end of the awaited phase.
 type Wait struct {
 	// Access indexes Step.Accesses.
 	Access  int32
@@ -74,7 +77,12 @@ const (
 	NoArrival ArrivalKind = iota
 	ArriveAndWait
 	ArriveAndContinue
+	// WaitOnly waits for the cluster's barrier to complete as often as the warp has arrived at it.
+	WaitOnly
 )
+
+// ClusterBarrier is the number of the barrier that all warps of a cluster share.
+const ClusterBarrier = 16
 
 // Arrival is a warp reaching one of its thread block's barriers.
 type Arrival struct {
@@ -82,4 +90,43 @@ type Arrival struct {
 	Barrier uint8
 	// Warps is how many arrivals complete the barrier. Zero means every warp that has not ended.
 	Warps uint8
+}
+
+// Transfer is one thread's bulk copy, or a part of one.
+type Transfer struct {
+	// Instruction indexes Kernel.Instructions.
+	Instruction int32
+	Kind        TransferKind
+	// Continues is set if the next Transfer is another part of the same copy, which signals only at its end.
+	Continues bool
+	// Blocks has a bit for the rank of each thread block whose shared memory is written. Each gets one signalling write
+	// at Barrier, an address without its rank.
+	Blocks  uint16
+	Barrier uint32
+	// Bytes is what the copy reads or writes in shared memory. It includes what is filled in outside a tensor.
+	Bytes uint32
+	// Box is what it reads or writes in global memory, and TensorMap the generic address of its descriptor, or 0.
+	Box       Box
+	TensorMap uint64
+}
+
+// TransferKind says which way a bulk copy goes.
+type TransferKind uint8
+
+// The kinds of transfer.
+const (
+	GlobalToShared TransferKind = iota
+	SharedToGlobal
+	ReduceToGlobal
+	SharedToShared
+	GlobalToCache
+)
+
+// Box is rows of bytes on a grid of up to four dimensions. It is empty if RowBytes is 0.
+type Box struct {
+	Address  uint64
+	RowBytes uint32
+	// Counts are the rows along each dimension, at least 1, and Strides the bytes between them.
+	Counts  [4]uint32
+	Strides [4]uint64
 }

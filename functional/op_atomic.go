@@ -26,7 +26,8 @@ var (
 // atomicOperation decodes atom and red.
 func atomicOperation(b *builder) {
 	if b.has("async") {
-		b.refuse("asynchronous reductions are not supported")
+		reduceAsync(b)
+		return
 	}
 	name, space, count := b.choice("add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"), b.takeSpace(), b.takeVector()
 	t := b.takeType(atomicTypes[name]...)

@@ -41,6 +41,7 @@ func (b *builder) address(position int, space Space) place {
 		b.addressOfVariable(&p, v, space)
 	}
 	p.use = MemoryUse{Space: p.space, Base: b.described[len(b.described)-1].Operand, Offset: int64(operand.Value.Bits)}
+	p.use.Remote = p.variable == nil && (space == GenericSpace || space == SharedSpace && slices.Contains(b.syntax.Modifiers, "shared::cluster"))
 	return p
 }
 
@@ -130,8 +131,9 @@ func (b *builder) loadArgument(targets []value, from place) {
 }
 
 func store(b *builder) {
-	if b.has("async") || b.has("bulk") {
-		b.refuse("asynchronous and bulk stores are not supported")
+	if b.has("async") {
+		storeAsync(b)
+		return
 	}
 	space, count, t := b.takeSpace(), b.takeVector(), b.takeType(storableTypes...)
 	coherent := b.takeCoherence("volatile", "relaxed", "release")
@@ -148,33 +150,39 @@ func store(b *builder) {
 
 // access emits a memory instruction.
 func (b *builder) access(p place, direction Direction, bytes int, move mover) {
+	b.run(b.newSite(p, direction, bytes, move, false).execute)
+}
+
+// newSite describes an access, for the caller to execute. It is nil in the survey. If it is narrowed, the caller may
+// give it fewer lanes than the instruction has.
+func (b *builder) newSite(p place, direction Direction, bytes int, move mover, narrowed bool) *site {
 	hidden := p.variable != nil && p.variable.Space == ptx.Param && p.space == LocalSpace
 	if hidden {
 		b.description.Class = Move
 	}
 	if !b.emitting {
-		return
+		return nil
 	}
 	code := b.program
 	s := &site{
 		instruction: b.index, space: p.space, direction: direction, base: p.base, offset: p.offset, bytes: bytes,
 		wrap: ^uint64(0), move: move, index: code.sites, hidden: hidden,
-		ordered: code.ordered && p.use.Coherent, communicates: code.polls && p.use.Coherent && p.shareable(),
+		ordered: code.ordered && p.use.Coherent, remote: p.use.Remote, communicates: code.communicates && p.use.Coherent && p.shareable(),
 	}
 	if code.sites++; !p.base.wide() {
 		s.wrap = 1<<32 - 1
 	}
-	b.chooseShape(s)
+	b.chooseShape(s, narrowed || b.guard.present)
 	if use := p.use; !hidden {
-		use.Direction, use.Bytes, use.Signals = direction, bytes, s.communicates && direction != Load
-		b.description.Memory = &use
+		use.Direction, use.Bytes, use.Signals = direction, bytes, use.Signals || s.communicates && direction != Load
+		b.description.Memory = append(b.description.Memory, use)
 	}
-	b.run(s.execute)
+	return s
 }
 
 // chooseShape lets accesses through the same register share the work of looking at its 32 addresses.
-func (b *builder) chooseShape(s *site) {
-	if !b.guard.present && !b.isTemporary(s.base) {
+func (b *builder) chooseShape(s *site, narrowed bool) {
+	if !narrowed && !b.isTemporary(s.base) {
 		if s.shape, s.resolved = b.shapeOf[s.base.ref]; s.resolved {
 			return
 		}

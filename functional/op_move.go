@@ -141,9 +141,13 @@ func convertAddress(b *builder) {
 }
 
 func testSpace(b *builder) {
-	wanted := b.requireSpace()
-	b.compute1(b.dst(0, ptx.Pred), b.src(1, b.pointerType()), func(address uint64) uint64 {
-		space, _ := locate(address)
+	anyRank, wanted := slices.Contains(b.modifiers, "shared::cluster"), b.requireSpace()
+	d, pointer := b.dst(0, ptx.Pred), b.src(1, b.pointerType())
+	b.compute2(d, pointer, b.sharedAddress(ptx.U32, 0), func(address, own uint64) uint64 {
+		space, within := locate(address)
+		if space == SharedSpace && !anyRank && within&rankMask != own {
+			return 0
+		}
 		// The manual puts the windows of constants and parameters inside that of global memory.
 		return bit(space == wanted || wanted == GlobalSpace && space == ParamSpace)
 	})

@@ -199,7 +199,8 @@ func blockBarrier(b *builder) {
 		return
 	}
 	if b.has("cluster") {
-		b.refuse("thread block clusters are not supported")
+		clusterBarrier(b)
+		return
 	}
 	b.has("cta")
 	b.has("aligned")

@@ -23,6 +23,7 @@ type pathState uint8
 const (
 	runnable pathState = iota
 	atBarrier
+	atClusterBarrier
 	atCollective
 	// A spinning path can only go on if memory changes. A yielding one has polled in vain for a while.
 	spinning
@@ -199,7 +200,11 @@ func (w *warp) exit() {
 	w.leaveJoins(nil)
 	if w.live == 0 {
 		w.block.retire()
+		w.block.cluster.retire(w)
 		return
+	}
+	if w.inCluster != 0 {
+		w.completeClusterArrival()
 	}
 	for id, lanes := range w.arriving {
 		if lanes != 0 {

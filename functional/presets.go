@@ -85,3 +85,9 @@ func (d *decoder) parameter(t ptx.Type, offset uint64) value {
 			return extend(binary.LittleEndian.Uint64(word[:]), t)
 		}})
 }
+
+// sharedAddress returns an address in the thread block's own shared memory, which has the block's rank in it.
+func (d *decoder) sharedAddress(t ptx.Type, offset uint64) value {
+	return d.preset(presetName{kind: Symbol, number: offset}, t, perBlock,
+		preset{uniform: true, content: func(w *warp, _ int) uint64 { return uint64(w.block.rank)<<RankShift + offset }})
+}

@@ -29,8 +29,9 @@ type program struct {
 	sites, shapes int
 	// dynamicShared is where dynamic shared memory starts.
 	dynamicShared int
-	// ordered is set if thread blocks must take turns, and polls if a loop may be waiting for another thread.
-	ordered, polls                 bool
+	// ordered is set if thread blocks must take turns, and polls if a loop may be waiting for another thread. If
+	// that is not only through mbarriers, the kernel communicates, and its coherent accesses must be followed.
+	ordered, polls, communicates   bool
 	requiredBlock, requiredCluster Dim
 }
 
@@ -67,6 +68,8 @@ const (
 	exits
 	traps
 	arrives
+	arrivesInCluster
+	awaitsCluster
 )
 
 // guard is an instruction's predicate.

@@ -2,7 +2,6 @@ package functional
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"unsafe"
 )
@@ -17,8 +16,10 @@ type signal struct {
 	writes uint32
 	// writer is the warp that wrote last, numbered within the launch.
 	writer int
-	// highestBlock is the highest that has written, and residents the most that were alive at a write.
-	highestBlock, residents int
+	// completed is the number of writes when an mbarrier's last phase ended.
+	completed uint32
+	// highestCluster is the highest that has written, and residents the most that were alive at a write.
+	highestCluster, residents int
 	// history holds the latest writes, from when a poll first read the address in a loop.
 	history []snapshot
 	watched bool
@@ -47,6 +48,9 @@ type poll struct {
 }
 
 func (p poll) outdated() bool {
+	if p.memory == nil { // an mbarrier
+		return p.signal.completed != p.writes
+	}
 	return !bytes.Equal(p.memory, p.read.data[:p.read.bytes]) || !p.atomic && p.signal.writes > p.writes
 }
 
@@ -56,7 +60,7 @@ func (s *signal) forgetWrite() {
 }
 
 func (w *warp) signalAt(space Space, address uint64) *signal {
-	all := w.block.signals
+	all := w.block.cluster.signals
 	if space == GlobalSpace {
 		all = w.block.grid.signals
 	}
@@ -88,7 +92,7 @@ func (w *warp) communicate(s *site, lane int, space Space, address uint64, at un
 		w.effects++
 	}
 	state.writes++
-	state.writer, state.highestBlock = w.number(), max(state.highestBlock, w.block.index)
+	state.writer, state.highestCluster = w.number(), max(state.highestCluster, w.block.cluster.index)
 	if space == GlobalSpace {
 		state.residents = max(state.residents, len(w.block.grid.turns.sleepers)+1)
 	}
@@ -117,22 +121,23 @@ func (w *warp) recordPoll(p *poll) {
 	} else if state.writer == w.number() {
 		awaited = state.writes
 	}
-	if polls := w.spin.polls; w.spin.loop != nil && (len(polls) == 0 || polls[len(polls)-1].signal != state) {
-		state.watched, w.spin.polls = true, append(polls, *p)
-		if len(polls) == 0 {
-			w.spin.notePoll(p.address, binary.LittleEndian.Uint64(p.read.data[:]))
-		}
-	}
+	state.watched = state.watched || w.spin.loop != nil
+	w.spin.notePoll(p)
 	if awaited == 0 {
 		return
 	}
-	if state.highestBlock > c.index {
-		c.residents = max(c.residents, state.residents)
+	if state.highestCluster > c.cluster.index {
+		c.cluster.residents = max(c.cluster.residents, state.residents)
 	}
+	c.reportWait(p.space, p.address, awaited)
+}
+
+// reportWait puts a condition on the access under way, once for each address.
+func (c *threadBlock) reportWait(space Space, address uint64, writes uint32) {
 	access := int32(len(c.step.Accesses) - 1)
 	if c.observer != nil && !slices.ContainsFunc(c.step.Waits, func(wait Wait) bool {
-		return wait.Access == access && wait.Address == p.address
+		return wait.Access == access && wait.Address == address
 	}) {
-		c.step.Waits = append(c.step.Waits, Wait{access, p.space, p.address, awaited})
+		c.step.Waits = append(c.step.Waits, Wait{access, space, address, writes})
 	}
 }

@@ -74,9 +74,10 @@ var specialRegisters = sync.OnceValue(func() map[string]specialRegister {
 		"%reserved_smem_offset_begin": fixedSpecial(ptx.U32, 0), "%reserved_smem_offset_end": fixedSpecial(ptx.U32, sharedStart),
 		"%reserved_smem_offset_cap": fixedSpecial(ptx.U32, sharedStart),
 
-		"%is_explicit_cluster": fixedSpecial(ptx.Pred, 0),
-		"%cluster_ctarank":     fixedSpecial(ptx.U32, 0), "%cluster_nctarank": fixedSpecial(ptx.U32, 1),
-		"%current_graph_exec": fixedSpecial(ptx.U64, 0),
+		"%is_explicit_cluster": uniformSpecial(ptx.Pred, perLaunch, func(c *threadBlock) int { return int(bit(c.grid.explicitCluster)) }),
+		"%cluster_ctarank":     uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.rank }),
+		"%cluster_nctarank":    uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return len(c.cluster.blocks) }),
+		"%current_graph_exec":  fixedSpecial(ptx.U64, 0),
 	}
 	for axis, name := range "xyz" {
 		addAxis(all, axis, "."+string(name))
@@ -96,8 +97,10 @@ func addAxis(all map[string]specialRegister, axis int, suffix string) {
 	all["%ntid"+suffix] = uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.Block[axis] })
 	all["%ctaid"+suffix] = uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.position[axis] })
 	all["%nctaid"+suffix] = uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.Grid[axis] })
-	all["%clusterid"+suffix], all["%nclusterid"+suffix] = all["%ctaid"+suffix], all["%nctaid"+suffix]
-	all["%cluster_ctaid"+suffix], all["%cluster_nctaid"+suffix] = fixedSpecial(ptx.U32, 0), fixedSpecial(ptx.U32, 1)
+	all["%clusterid"+suffix] = uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.cluster.position[axis] })
+	all["%nclusterid"+suffix] = uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.clusters[axis] })
+	all["%cluster_ctaid"+suffix] = uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.grid.Cluster.at(c.rank)[axis] })
+	all["%cluster_nctaid"+suffix] = uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.Cluster[axis] })
 	for _, vector := range []string{
 		"%tid", "%ntid", "%ctaid", "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid", "%cluster_nctaid",
 	} {

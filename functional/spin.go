@@ -1,6 +1,7 @@
 package functional
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/warpsim/warpsim/functional/internal/simd"
@@ -140,6 +141,7 @@ func (w *warp) deferStep(step *Step) {
 	}
 	copied := *step
 	copied.Guards, copied.Waits = slices.Clone(step.Guards), slices.Clone(step.Waits)
+	copied.Transfers = nil // a pass that starts a copy has an effect
 	copied.Accesses = slices.Clone(step.Accesses)
 	for i := range copied.Accesses {
 		if a := &copied.Accesses[i]; a.Offsets != nil {
@@ -149,13 +151,19 @@ func (w *warp) deferStep(step *Step) {
 	s.steps = append(s.steps, copied)
 }
 
-// notePoll adds to the warp's restlessness if it has lately read the same from the same place.
-func (s *spin) notePoll(address, content uint64) {
+// notePoll adds a poll to the pass, and to the warp's restlessness if it has lately read the same from the same place.
+func (s *spin) notePoll(p *poll) {
+	if s.loop == nil || len(s.polls) > 0 && s.polls[len(s.polls)-1].signal == p.signal {
+		return
+	}
+	if s.polls = append(s.polls, *p); len(s.polls) > 1 {
+		return
+	}
 	if s.recent == nil {
 		s.recent = new([64]uint64)
 	}
 	const mix = 0x9E3779B97F4A7C15
-	hash := (address*mix ^ content) * mix
+	hash := (p.address*mix ^ binary.LittleEndian.Uint64(p.read.data[:])) * mix
 	if s.recent[hash>>58] == hash {
 		s.restlessness += repeatedPoll
 	}

@@ -23,6 +23,9 @@ func (b *builder) addressOf(symbol ptx.Symbol, offset uint64, t ptx.Type) value 
 	}
 	base, address, _ := b.variable(symbol.Variable)
 	b.described[len(b.described)-1].Value += offset
+	if symbol.Variable.Space == ptx.Shared {
+		return b.sharedAddress(t, address+offset)
+	}
 	if base.literal {
 		return b.constant(t, address+offset)
 	}
@@ -41,7 +44,9 @@ func (b *builder) variable(v *ptx.Variable) (base value, offset uint64, space Sp
 		offset = buffer.Address
 	} else if space == SharedSpace || space == ParamSpace {
 		offset = b.addresses[v]
-		b.addresses[v] = offset
+		if b.addresses[v] = offset; space == SharedSpace {
+			base = b.sharedAddress(ptx.U32, 0)
+		}
 	} else {
 		b.refuse("%s is declared, but this file does not define it", v.Name)
 	}

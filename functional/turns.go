@@ -11,25 +11,25 @@ const (
 	maxSleepingThreads = 1 << 20
 )
 
-// errAbandoned ends a thread block whose launch has failed elsewhere.
+// errAbandoned ends a cluster whose launch has failed elsewhere.
 var errAbandoned = errors.New("the launch was abandoned")
 
-// turns puts the operations through which thread blocks can see each other into one order that does not depend on
-// timing. Only the block that holds the turn may perform them. It keeps the turn until it ends or can only wait.
+// turns puts the operations through which clusters can see each other into one order that does not depend on
+// timing. Only the cluster that holds the turn may perform them. It keeps the turn until it ends or can only wait.
 type turns struct {
 	holder int
-	// frontier is the lowest block that has never held the turn. Of those from there on, some have ended without
+	// frontier is the lowest cluster that has never held the turn. Of those from there on, some have ended without
 	// needing it, and some are queued for it.
 	frontier int
 	ended    map[int]bool
-	queued   map[int]*threadBlock
+	queued   map[int]*cluster
 	// sleepers gave up the turn to wait for a write, longest ago first.
-	sleepers []*threadBlock
+	sleepers []*cluster
 	stopped  chan struct{}
 }
 
 func newTurns() turns {
-	return turns{frontier: 1, ended: map[int]bool{}, queued: map[int]*threadBlock{}, stopped: make(chan struct{})}
+	return turns{frontier: 1, ended: map[int]bool{}, queued: map[int]*cluster{}, stopped: make(chan struct{})}
 }
 
 func (t *turns) stop() {
@@ -40,8 +40,8 @@ func (t *turns) stop() {
 	}
 }
 
-// takeTurn returns when the thread block holds the turn.
-func (c *threadBlock) takeTurn() {
+// takeTurn returns when the cluster holds the turn.
+func (c *cluster) takeTurn() {
 	if c.hasTurn {
 		return
 	}
@@ -54,9 +54,9 @@ func (c *threadBlock) takeTurn() {
 	c.awaitTurn()
 }
 
-// sleep gives up the turn, and returns with it when something that the thread block polls has changed, or when it is
-// restless and no other block can run.
-func (c *threadBlock) sleep() {
+// sleep gives up the turn, and returns with it when something that the cluster polls has changed, or when it is
+// restless and no other cluster can run.
+func (c *cluster) sleep() {
 	g := c.grid
 	g.mutex.Lock()
 	c.hasTurn = false
@@ -68,7 +68,7 @@ func (c *threadBlock) sleep() {
 	c.awaitTurn()
 }
 
-func (c *threadBlock) awaitTurn() {
+func (c *cluster) awaitTurn() {
 	if c.hasTurn {
 		return
 	}
@@ -80,7 +80,7 @@ func (c *threadBlock) awaitTurn() {
 	}
 }
 
-func (g *grid) leaveTurns(c *threadBlock) {
+func (g *grid) leaveTurns(c *cluster) {
 	switch t := &g.turns; {
 	case g.err != nil && t.holder >= int(g.limit.Load()):
 	case t.holder == c.index:
@@ -90,11 +90,11 @@ func (g *grid) leaveTurns(c *threadBlock) {
 	}
 }
 
-// passTurn prefers sleepers to new thread blocks, which keeps as few alive as the kernel needs.
+// passTurn prefers sleepers to new clusters, which keeps as few alive as the kernel needs.
 func (g *grid) passTurn() {
 	t := &g.turns
-	for !g.wakeSleeper((*threadBlock).sawChange) {
-		crowded := len(t.sleepers) >= min(maxSleepingBlocks, maxSleepingThreads/g.Block.Count())
+	for !g.wakeSleeper((*cluster).sawChange) {
+		crowded := len(t.sleepers)*g.Cluster.Count() >= min(maxSleepingBlocks, maxSleepingThreads/g.Block.Count())
 		if crowded || t.frontier >= int(g.limit.Load()) {
 			g.lastResort()
 			return
@@ -115,10 +115,10 @@ func (g *grid) passTurn() {
 func (g *grid) lastResort() {
 	t := &g.turns
 	if g.err == nil && len(t.sleepers) > 0 {
-		if g.wakeSleeper((*threadBlock).restless) {
+		if g.wakeSleeper((*cluster).restless) {
 			return
 		}
-		first := slices.MinFunc(t.sleepers, func(a, b *threadBlock) int { return a.index - b.index })
+		first := slices.MinFunc(t.sleepers, func(a, b *cluster) int { return a.index - b.index })
 		g.fail(first.index, first.deadlock(len(t.sleepers)-1))
 	}
 	if g.err != nil {
@@ -127,7 +127,7 @@ func (g *grid) lastResort() {
 	}
 }
 
-func (g *grid) wakeSleeper(ready func(*threadBlock) bool) bool {
+func (g *grid) wakeSleeper(ready func(*cluster) bool) bool {
 	t := &g.turns
 	i := slices.IndexFunc(t.sleepers, ready)
 	if i < 0 {

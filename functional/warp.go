@@ -24,7 +24,10 @@ type warp struct {
 	carry uint32
 	// arriving has, for each barrier, the lanes that are there before the rest of the warp.
 	arriving [barrierCount]uint32
-	stack    stack
+	// inCluster has the same for the cluster's barrier, at which the whole warp has arrived clusterArrivals times.
+	inCluster       uint32
+	clusterArrivals int
+	stack           stack
 	// effects counts what the warp has done that running the same code again would add to.
 	effects uint64
 	spin    spin
@@ -32,6 +35,7 @@ type warp struct {
 
 func (w *warp) reset(lanes uint32) {
 	w.live, w.carry, w.arriving = lanes, 0, [barrierCount]uint32{}
+	w.inCluster, w.clusterArrivals = 0, 0
 	w.paths = append(w.paths[:0], path{mask: lanes})
 	w.spin.reset()
 	entry := w.block.grid.program.entry
@@ -79,9 +83,14 @@ func (w *warp) execute() bool {
 	if b.collective != nil && w.path.mask != w.live && !w.gather(b) {
 		return false
 	}
+	if b.end == awaitsCluster && !w.clusterHasMet() {
+		w.suspend(atClusterBarrier)
+		return false
+	}
 	step, mask := &c.step, w.path.mask
 	step.Block, step.Mask, step.Arrival = w.path.block, mask, Arrival{}
 	step.Guards, step.Accesses, step.Waits = step.Guards[:0], step.Accesses[:0], step.Waits[:0]
+	step.Transfers = step.Transfers[:0]
 	w.act(b.actions, mask)
 	taken := mask
 	if b.guard.present {
@@ -118,8 +127,10 @@ func (w *warp) act(actions []action, mask uint32) {
 			c.step.Guards = append(c.step.Guards, passing)
 			if passing != 0 {
 				w.act(actions[i+1:][:a.guarded], passing)
-			} else if c.observer != nil && c.grid.Kernel.Instructions[a.instruction].Memory != nil {
-				c.step.Accesses = append(c.step.Accesses, Access{Instruction: a.instruction, Offsets: &oneAddress.Offsets})
+			} else if c.observer != nil {
+				for range c.grid.Kernel.Instructions[a.instruction].Memory {
+					c.step.Accesses = append(c.step.Accesses, Access{Instruction: a.instruction, Offsets: &oneAddress.Offsets})
+				}
 			}
 			i += a.guarded
 		}
@@ -154,6 +165,11 @@ func (w *warp) leave(b *block, taken uint32) bool {
 		w.fault(firstLane(taken), "the kernel executed a trap")
 	case arrives:
 		w.arrive(b)
+	case arrivesInCluster:
+		w.arriveInCluster(b)
+	case awaitsCluster:
+		w.block.step.Arrival = Arrival{Kind: WaitOnly, Barrier: ClusterBarrier}
+		w.schedule(path{block: b.next, mask: taken, join: w.path.join})
 	}
 	return false
 }

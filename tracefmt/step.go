@@ -48,6 +48,8 @@ const (
 	NoArrival ArrivalKind = iota
 	ArriveAndWait
 	ArriveAndContinue
+	// WaitOnly waits for the cluster's barrier to complete as often as the warp has arrived at it.
+	WaitOnly
 )
 
 // Arrival is a warp reaching one of its thread block's barriers.

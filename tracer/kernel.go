@@ -36,7 +36,7 @@ func describeInstruction(in *functional.Instruction) tracefmt.Instruction {
 		Guard: describeOperand(in.Guard), Dst: describeOperands(in.Dst), Src: describeOperands(in.Src),
 		Targets: in.Targets, NoUnroll: in.NoUnroll, Line: in.Line, Text: in.Text,
 	}
-	if use := in.Memory; use != nil {
+	for _, use := range in.Memory {
 		described.Memory = &tracefmt.MemoryUse{
 			Space: tracefmt.Space(use.Space), Direction: tracefmt.Direction(use.Direction), Bytes: use.Bytes,
 			Base: describeOperand(use.Base), Offset: use.Offset, Coherent: use.Coherent, Signals: use.Signals,

@@ -56,7 +56,7 @@ func (r *recorder) describe(launch launchfile.Launch) *tracefmt.Launch {
 		Kernel:      r.kernels[name],
 		Grid:        tracefmt.Dim(launch.Grid),
 		Block:       tracefmt.Dim(launch.Block),
-		Cluster:     tracefmt.Dim{max(launch.Cluster[0], 1), max(launch.Cluster[1], 1), max(launch.Cluster[2], 1)},
+		Cluster:     tracefmt.Dim(launch.ClusterSize()),
 		SharedBytes: launch.SharedBytes,
 		Registers:   launch.Registers,
 		Windows: tracefmt.Windows{

@@ -1,0 +1,113 @@
+package functional
+
+import (
+	"unsafe"
+
+	"github.com/warpsim/warpsim/functional/internal/ptx"
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+// copyAsync decodes cp. Every copy is done as it is issued, which is one of the orders that PTX allows, so there is
+// nothing to do for committing a group or waiting for one.
+func copyAsync(b *builder) {
+	b.choice("async")
+	bulk := b.has("bulk")
+	switch form := b.option("commit_group", "wait_group", "wait_all", "mbarrier"); {
+	case form == "wait_group":
+		if b.immediate(0); bulk {
+			b.has("read")
+		}
+	case form == "mbarrier":
+		b.arriveAfterCopies()
+	case form != "":
+	case bulk:
+		bulkCopy(b)
+	default:
+		b.copyToShared()
+	}
+}
+
+func (b *builder) arriveAfterCopies() {
+	b.choice("arrive")
+	b.takeType(ptx.B64)
+	// Without .noinc the barrier expects one more arrival, which then comes at once.
+	event := mbarrierEvent{arrivals: int64(bit(b.has("noinc")))}
+	b.onBarrier(b.address(0, b.takeSpace()), Reduction, func(w *warp, lane int, address uint64) {
+		w.signalBarrier(lane, address, event)
+	})
+}
+
+// copyToShared is a load from global memory into scratch space, then a store to shared memory.
+func (b *builder) copyToShared() {
+	b.choice("ca", "cg")
+	b.choice("shared", "shared::cta")
+	b.choice("global")
+	to, from, bytes := b.address(0, SharedSpace), b.address(1, GlobalSpace), int(b.immediate(2))
+	if bytes != 4 && bytes != 8 && bytes != 16 {
+		b.refuse("the size must be 4, 8 or 16, not %d", bytes)
+	}
+	operands := b.operandCount()
+	if b.takeCacheHints() {
+		operands--
+		b.src(max(operands, 3), ptx.B64)
+	}
+	wanted := b.constant(ptx.U32, uint64(bytes))
+	if operands > 3 {
+		wanted = b.sourceSize(wanted)
+	}
+	b.loadForCopy(from, wanted, bytes)
+	b.access(to, Store, bytes, func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
+			lane := firstLane(mask)
+			copyPiece(unsafe.Add(at, shape.Offsets[lane]), unsafe.Pointer(&staged[lane]), bytes)
+		}
+	})
+}
+
+func copyPiece(to, from unsafe.Pointer, bytes int) {
+	switch bytes {
+	case 16:
+		*(*[16]byte)(to) = *(*[16]byte)(from)
+	case 8:
+		*(*uint64)(to) = *(*uint64)(from)
+	default:
+		*(*uint32)(to) = *(*uint32)(from)
+	}
+}
+
+// sourceSize takes the bytes to read, or the predicate that says to read none.
+func (b *builder) sourceSize(whole value) value {
+	if v := b.lookUp(b.operand(3)).Variable; v != nil && v.Type == ptx.Pred {
+		return b.into(ptx.U32, simd.Select32, b.constant(ptx.U32, 0), whole, b.src(3, ptx.Pred))
+	}
+	return b.src(3, ptx.U32)
+}
+
+// loadForCopy stages each lane's bytes, padded with zeros. A lane that wants none may have any address.
+func (b *builder) loadForCopy(from place, wanted value, bytes int) {
+	s := b.newSite(from, Load, bytes, func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
+			lane := firstLane(mask)
+			copyPiece(unsafe.Pointer(&staged[lane]), unsafe.Add(at, shape.Offsets[lane]), bytes)
+		}
+	}, true)
+	b.run(func(w *warp, mask uint32) {
+		sizes := w.row(wanted)
+		whole := mask & lanesEqual(sizes[:], uint32(bytes))
+		if whole == mask {
+			s.execute(w, mask)
+			return
+		}
+		s.report(w, mask&^lanesEqual(sizes[:], 0))
+		for ; mask != 0; mask &= mask - 1 {
+			lane := firstLane(mask)
+			address, staged := w.lane(s.base, lane)+s.offset, &w.block.lanes.staged[lane]
+			if *staged = [maxPolledBytes]byte{}; sizes[lane] > uint32(bytes) {
+				w.fault(lane, "the source size %d is more than the copy's %d bytes", sizes[lane], bytes)
+			}
+			if sizes[lane] > 0 {
+				copy(staged[:], w.checkedBytes(lane, GlobalSpace, address, uint64(sizes[lane]), bytes, Load))
+			}
+		}
+	})
+}

@@ -1,0 +1,3 @@
+package functional
+
+func (b *builder) tensorCopy(*bulk) { b.refuse("tensor copies are not supported") }
