@@ -129,7 +129,7 @@ func (s source) record(kind recordKind, offset int64) (content []byte, next int6
 		return nil, 0, err
 	}
 	storedBytes, contentBytes := int64(le.Uint32(frame[5:])), int64(le.Uint32(frame[9:]))
-	if recordKind(frame[4]) != kind || storedBytes > contentBytes || contentBytes > maxContentBytes {
+	if recordKind(frame[4]) != kind || max(storedBytes, contentBytes) > maxContentBytes {
 		return nil, 0, damaged("no valid record of kind %c starts at byte %d", kind, offset)
 	}
 	stored, err := s.read(offset+frameBytes, storedBytes)
