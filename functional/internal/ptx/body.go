@@ -1,9 +1,6 @@
 package ptx
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 type bodyParser struct {
 	parser
@@ -89,10 +86,10 @@ func (p *bodyParser) statement(scope *Scope) {
 		return
 	}
 	for p.token.kind == dotWord {
-		in.Modifiers = append(in.Modifiers, p.next().text[1:])
+		in.Modifiers = append(in.Modifiers, p.take()[1:])
 	}
 	in.Operands = p.operands(";")
-	in.Text = strings.Join(strings.Fields(p.text[start:p.lastEnd-1]), " ")
+	in.Text = oneLine(p.text[start : p.lastEnd-1])
 	p.body.Instructions, p.noUnroll = append(p.body.Instructions, in), false
 }
 
@@ -139,10 +136,12 @@ func (p *parser) operand() Operand {
 	case p.accept("["):
 		pos := p.token.Pos
 		items := p.operands("]")
-		if len(items) == 0 || items[0].Kind > Literal {
+		if len(items) == 0 || items[0].Kind > Literal || items[0].Not || items[0].Minus || items[0].Value.IsFloat() {
 			p.failAt(pos, "an address needs a name or a number")
 		}
-		return Operand{Kind: Address, Name: items[0].Name, Suffix: items[0].Suffix, Value: items[0].Value, Items: items[1:]}
+		address := items[0]
+		address.Kind, address.Items = Address, items[1:]
+		return address
 	case p.atName():
 		return p.named(Operand{})
 	case p.token.kind == number:
@@ -150,7 +149,7 @@ func (p *parser) operand() Operand {
 	}
 	// One token cannot tell "!p" from "!0", nor a list of arguments from an expression in brackets.
 	bookmark := p.lexer
-	switch opener := p.next().text; {
+	switch opener := p.take(); {
 	case opener == "(" && (p.atName() || p.token.text == ")"):
 		return Operand{Kind: List, Items: p.operands(")")}
 	case (opener == "!" || opener == "-") && p.atName():
@@ -161,9 +160,9 @@ func (p *parser) operand() Operand {
 }
 
 func (p *parser) named(operand Operand) Operand {
-	operand.Name = p.next().text
+	operand.Name = p.take()
 	if p.token.kind == dotWord {
-		operand.Suffix = p.next().text[1:]
+		operand.Suffix = p.take()[1:]
 	}
 	operand.Value = p.offset()
 	return operand
@@ -172,7 +171,7 @@ func (p *parser) named(operand Operand) Operand {
 // offset reads the signed constant that may follow a name.
 func (p *parser) offset() Constant {
 	if p.token.text == "+" || p.token.text == "-" {
-		return p.expression()
+		return p.integral(p.expression(), "an offset")
 	}
 	return Constant{}
 }

@@ -60,12 +60,25 @@ func (p *parser) expression() Constant {
 	if !p.accept("?") {
 		return condition
 	}
-	yes := p.expression()
+	p.integral(condition, "a condition")
+	chosen := p.expression()
 	p.expect(":")
-	if no := p.expression(); condition.Bits == 0 {
-		return no
+	other := p.expression()
+	if condition.Bits == 0 {
+		chosen, other = other, chosen
 	}
-	return yes
+	if chosen.Kind == Signed && other.Kind == Unsigned {
+		chosen.Kind = Unsigned
+	}
+	return chosen
+}
+
+// integral returns c, which was just read, if it is an integer.
+func (p *parser) integral(c Constant, what string) Constant {
+	if c.IsFloat() {
+		p.failAt(p.token.Pos, what+" must be an integer")
+	}
+	return c
 }
 
 func (p *parser) binary(loosest int) Constant {
@@ -90,9 +103,9 @@ func (p *parser) unary() Constant {
 	case p.accept("-"):
 		return negate(p.unary())
 	case p.accept("!"):
-		return truth(p.unary().Bits == 0)
+		return truth(p.integral(p.unary(), "the operand of !").Bits == 0)
 	case p.accept("~"):
-		return Constant{Unsigned, ^p.unary().Bits}
+		return Constant{Unsigned, ^p.integral(p.unary(), "the operand of ~").Bits}
 	case !p.accept("("):
 		p.unexpected("an operand")
 	}
@@ -102,7 +115,7 @@ func (p *parser) unary() Constant {
 			kind = Unsigned
 		}
 		p.expect(")")
-		return Constant{kind, p.unary().Bits}
+		return Constant{kind, p.integral(p.unary(), "the operand of a cast").Bits}
 	}
 	value := p.expression()
 	p.expect(")")
@@ -143,7 +156,8 @@ func (p *parser) literal() Constant {
 			c.Kind = Unsigned
 		}
 	}
-	if err != nil {
+	// Go's own spellings, 1_000 and 0o17, are not PTX.
+	if err != nil || strings.ContainsAny(text, "_o") {
 		p.failAt(t.Pos, t.String()+" is not a number that fits in 64 bits")
 	}
 	return c
@@ -218,6 +232,9 @@ func (p *parser) applyToFloats(operator token, x, y float64) Constant {
 	result, ok := compare(operator.text, cmp.Compare(x, y))
 	if !ok {
 		p.failAt(operator.Pos, operator.String()+" needs integers")
+	}
+	if math.IsNaN(x) || math.IsNaN(y) {
+		return truth(operator.text == "!=")
 	}
 	return result
 }

@@ -97,20 +97,44 @@ func (l *lexer) skipSpace() {
 }
 
 func (l *lexer) skipWord() {
-	for inWord(l.at(l.offset)) {
-		l.offset++
+	text, end := l.text, l.offset
+	for end < len(text) && inWord(text[end]) {
+		end++
 	}
+	l.offset = end
 }
 
 // next returns the look-ahead token and reads another.
 func (l *lexer) next() token {
 	current := l.token
+	l.advance()
+	return current
+}
+
+func (l *lexer) advance() {
 	l.lastEnd = l.offset
 	l.skipSpace()
-	start, pos := l.offset, l.here()
-	kind := l.scan()
-	l.token = token{kind, l.text[start:l.offset], pos, start}
-	return current
+	l.token.offset, l.token.Pos = l.offset, l.here()
+	l.token.kind = l.scan()
+	l.token.text = l.text[l.token.offset:l.offset]
+}
+
+// oneLine returns text that has been lexed before, with each run of spaces and comments as one space.
+func oneLine(text string) string {
+	var line strings.Builder
+	line.Grow(len(text))
+	for l := (lexer{text: text}); l.offset < len(text); l.offset++ {
+		if start := l.offset; text[start] <= ' ' || text[start] == '/' {
+			if l.skipSpace(); l.offset == len(text) {
+				break
+			}
+			if l.offset > start {
+				line.WriteByte(' ')
+			}
+		}
+		line.WriteByte(text[l.offset])
+	}
+	return line.String()
 }
 
 func (l *lexer) scan() tokenKind {
@@ -172,7 +196,7 @@ func (l *lexer) accept(text string) bool {
 	if l.token.text != text {
 		return false
 	}
-	l.next()
+	l.advance()
 	return true
 }
 
@@ -190,14 +214,21 @@ func (l *lexer) expectKind(kind tokenKind, wanted string) string {
 	if l.token.kind != kind {
 		l.unexpected(wanted)
 	}
-	return l.next().text
+	return l.take()
+}
+
+// take is next for a caller that needs only the text.
+func (l *lexer) take() string {
+	text := l.token.text
+	l.advance()
+	return text
 }
 
 // skipBraces moves past a balanced pair of braces.
 func (l *lexer) skipBraces() {
 	opened := l.token.Line
 	l.expect("{")
-	for depth := 1; depth > 0; l.next() {
+	for depth := 1; depth > 0; l.advance() {
 		switch l.token.text {
 		case "{":
 			depth++

@@ -31,6 +31,9 @@ func (p *parser) leave() { p.depth-- }
 // Parse reads a module's declarations. The name is used in messages only.
 func Parse(name, text string) (module *Module, err error) {
 	defer catch(&err)
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
+		return nil, &Error{name, Pos{1, 1}, "this file is UTF-16: save it as UTF-8"}
+	}
 	// Editors add the byte-order mark; PTX cut out of a binary keeps its terminator.
 	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
 	p := parser{lexer: lexer{file: name, text: text, line: 1}}
@@ -92,6 +95,9 @@ func (p *parser) declaration(m *Module) {
 	}
 	for _, v := range p.variables() {
 		v.Extern = extern
+		if f := m.Globals.Lookup(v.Name).Function; f != nil {
+			p.redeclared(v.Pos, v.Name, f.Pos)
+		}
 		switch earlier := m.Globals.Lookup(v.Name).Variable; {
 		case earlier == nil:
 			m.Globals.declare(v.Name, Symbol{Variable: v})
@@ -99,13 +105,18 @@ func (p *parser) declaration(m *Module) {
 		case earlier.Extern:
 			*earlier = *v
 		case !extern:
-			p.failAt(v.Pos, fmt.Sprintf("%s was already declared on line %d", v.Name, earlier.Line))
+			p.redeclared(v.Pos, v.Name, earlier.Pos)
 		}
 	}
 }
 
+func (p *parser) redeclared(pos Pos, name string, earlier Pos) {
+	p.failAt(pos, fmt.Sprintf("%s was already declared on line %d", name, earlier.Line))
+}
+
 func (p *parser) function(m *Module) {
-	f := &Function{Pos: p.token.Pos, Entry: p.next().text == ".entry", module: m, Limits: map[string][]int{}}
+	f := &Function{Pos: p.token.Pos, module: m, Limits: map[string][]int{}}
+	f.Entry = p.take() == ".entry"
 	p.skipAttribute()
 	if p.token.text == "(" {
 		f.Returns = p.parameters()
@@ -121,6 +132,9 @@ func (p *parser) function(m *Module) {
 		p.skipBraces()
 	} else if !p.accept(";") && p.token.kind != dotWord {
 		p.unexpected(`"{" or ";"`)
+	}
+	if v := m.Globals.Lookup(f.Name).Variable; v != nil {
+		p.redeclared(f.Pos, f.Name, v.Pos)
 	}
 	switch earlier := m.Globals.Lookup(f.Name).Function; {
 	case earlier == nil:
@@ -187,10 +201,10 @@ func (p *parser) integer() int {
 	if p.token.kind != number {
 		p.unexpected("a number")
 	}
-	pos := p.token.Pos
+	t := p.token
 	c := p.literal()
 	if c.IsFloat() || c.Bits > 1<<31-1 {
-		p.failAt(pos, "too many or not a whole number: at most 2147483647 is allowed here")
+		p.failAt(t.Pos, t.String()+" must be a whole number of at most 2147483647")
 	}
 	return int(c.Bits)
 }

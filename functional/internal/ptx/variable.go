@@ -49,10 +49,13 @@ func (p *parser) variableHead() Variable {
 			v.Vector = int(t.text[2] - '0')
 		case ".ptr":
 			pointee = true
-		case ".global", ".shared", ".const", ".local":
+			_ = p.accept(".global") || p.accept(".shared") || p.accept(".const") || p.accept(".local")
 		default:
 			if t.kind != dotWord || TypeNamed(t.text[1:]) == NoType {
 				p.failAt(t.Pos, t.String()+" is not a supported type")
+			}
+			if v.Type != NoType {
+				p.failAt(t.Pos, "expected a name, found "+t.String())
 			}
 			v.Type = TypeNamed(t.text[1:])
 		}
@@ -82,10 +85,12 @@ func (p *parser) skipAttribute() {
 }
 
 func (p *parser) declarator(v Variable) *Variable {
-	v.Pos, v.Name = p.token.Pos, p.expectKind(word, "a name")
+	v.Pos = p.token.Pos
+	v.Name = p.expectKind(word, "a name")
 	if p.accept("<") {
 		if v.Range = p.integer(); v.Range > maxRegisterRange {
-			p.failAt(v.Pos, fmt.Sprintf("%s<%d> is too many registers: the limit is %d", v.Name, v.Range, maxRegisterRange))
+			p.failAt(v.Pos,
+				fmt.Sprintf("%s<%d> is too many registers: the limit is %d", v.Name, v.Range, maxRegisterRange))
 		}
 		p.expect(">")
 	}
@@ -94,11 +99,9 @@ func (p *parser) declarator(v Variable) *Variable {
 	for p.accept("[") {
 		size := uint64(0)
 		if p.token.text != "]" {
-			size = p.expression().Bits
+			size = p.integral(p.expression(), "an array's size").Bits
 		}
-		if size > maxVariableBytes/uint64(known*int64(v.Vector*v.Type.Bytes())) {
-			p.failAt(v.Pos, fmt.Sprintf("%s is too large: the limit is %d bytes", v.Name, int64(maxVariableBytes)))
-		}
+		p.checkSize(&v, size, known)
 		p.expect("]")
 		dims, known, v.Count = append(dims, int64(size)), known*max(int64(size), 1), v.Count*int64(size)
 	}
@@ -107,10 +110,18 @@ func (p *parser) declarator(v Variable) *Variable {
 			dims = append(dims, int64(v.Vector))
 		}
 		if items := p.initializer(&v, dims, 0); v.Count == 0 {
+			p.checkSize(&v, uint64(items), known)
 			v.Count = items * known
 		}
 	}
 	return &v
+}
+
+// checkSize refuses a variable of rows*columns elements if that is too large. It has passed with one row.
+func (p *parser) checkSize(v *Variable, rows uint64, columns int64) {
+	if rows > maxVariableBytes/uint64(columns*int64(v.Vector*v.Type.Bytes())) {
+		p.failAt(v.Pos, fmt.Sprintf("%s is too large: the limit is %d bytes", v.Name, int64(maxVariableBytes)))
+	}
 }
 
 // initializer reads the values for the part of v that starts at index, and returns how many items its braces held.
