@@ -6,8 +6,8 @@ import (
 	"github.com/warpsim/warpsim/functional/internal/fp"
 )
 
-// The .approx functions. Each is a fixed sequence of f32 operations to nearest, which the vector kernels repeat step for
-// step. No step turns a normal source into a subnormal that matters, so the CPU's own flushing changes nothing.
+// The .approx functions. Each is a fixed sequence of f32 operations to nearest, which the vector kernels repeat step
+// for step. No step turns a normal source into a subnormal that matters, so the CPU's own flushing changes nothing.
 
 const (
 	sign32      = 1 << 31

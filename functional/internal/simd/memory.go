@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// Gathers and scatters access base+offsets[i] in the lanes of the mask, and no other address. A scatter stores its lanes
-// in ascending order, so the highest wins.
+// Gathers and scatters access base+offsets[i] in the lanes of the mask, and no other address. A scatter stores its
+// lanes in ascending order, so the highest wins.
 
 // Gather32 loads a word for each lane.
 func Gather32(dst *Row, base unsafe.Pointer, offsets *[Lanes]int32, mask uint32) {

@@ -13,7 +13,8 @@ func source32(m fp.Mode, a uint32) uint32 {
 	return a
 }
 
-// nativeFloat runs an operation to nearest and without flushing, if Go's own arithmetic can, and reports whether it did.
+// nativeFloat runs an operation to nearest and without flushing, if Go's own arithmetic can, and reports whether it
+// did.
 func nativeFloat(code Code, o operands) bool {
 	switch code {
 	case AddF32:

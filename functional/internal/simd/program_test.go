@@ -24,7 +24,7 @@ func difference(ops []Op, before *machine, mask uint32) string {
 		for slot := -slots; slot < slots; slot++ {
 			for i := range Lanes {
 				if g, w := got.lane(kind, slot, i), want.lane(kind, slot, i); g != w {
-					return fmt.Sprintf("%+v, mask %#x: lane %d of %c%d is %#x, want %#x", ops, mask, i, kind, slot, g, w)
+					return fmt.Sprintf("%+v, mask %#x: %c%d[%d] = %#x, want %#x", ops, mask, kind, slot, i, g, w)
 				}
 			}
 		}

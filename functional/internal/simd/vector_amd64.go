@@ -10,9 +10,16 @@ import (
 
 //go:generate go run -C gen . -pkg simd -out ../vector_amd64.s
 
-// vectorized is read by the functions below. Without it each jumps to its twin, whose name ends in Portable. Choosing in
-// assembly keeps their callers small enough to inline.
+// vectorized is read by the functions below. Without it each jumps to its twin, whose name ends in Portable. Choosing
+// in assembly keeps their callers small enough to inline.
 var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
+
+// Linters cannot see the jumps to these.
+var _ = []any{
+	resolve32Portable, resolve64Portable, fill32Portable, fill64Portable,
+	gather32Portable, gather64Portable, gather32x2Portable, gather32x4Portable,
+	scatter32Portable, scatter64Portable, scatter32x2Portable, scatter32x4Portable,
+}
 
 //go:noescape
 func run(code []instruction, registers, constantsEnd unsafe.Pointer, mask uint32)

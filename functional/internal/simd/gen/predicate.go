@@ -38,8 +38,8 @@ func predicateKernels() {
 	scalarKernel("PredicateLogic", 0, logic)
 }
 
-// compareIntegers tests for the one relation that is in the set, or that is missing from it. Flipping the bias bit makes
-// a signed comparison unsigned.
+// compareIntegers tests for the one relation that is in the set, or that is missing from it. Flipping the bias bit
+// makes a signed comparison unsigned.
 func compareIntegers(code string, relations int, w width, bias Op) {
 	isEqual, isGreater := VPCMPEQD, VPCMPGTD
 	if w == wide {
