@@ -12,7 +12,8 @@ import (
 
 var hopper = Target{
 	Latency: [UnitCount]int{
-		ALU: 4, FMA: 4, FMAHeavy: 4, FP16: 6, FP64: 8, XU: 18, Uniform: 5, Special: 20, Memory: 30, Constant: 30, Shuffle: 26,
+		ALU: 4, FMA: 4, FMAHeavy: 4, FP16: 6, FP64: 8, XU: 18, Uniform: 5,
+		Special: 20, Memory: 30, Constant: 30, Shuffle: 26,
 	},
 	Interval:        [UnitCount]int{ALU: 2, FMA: 1, FMAHeavy: 2, FP16: 1, FP64: 2, XU: 8, Uniform: 2, Memory: 4},
 	UniformDatapath: true, MaxRegisters: 255,

@@ -54,7 +54,8 @@ func (l *lowering) load(user *op, code *opcode, value operand, from ...int32) in
 	in := newInst(code, user.index)
 	in.src = append(l.numbers.take(len(from)), from...)
 	words := max(1, value.words)
-	if code.unit == Uniform || code == opS2UR {
+	// The assembler sets an immediate again rather than let it take a register that is needed.
+	if code.unit == Uniform || code == opS2UR || value.kind == immediate {
 		words = 0
 	}
 	return l.place(user, placeKey{code: code, value: value}, in, words)

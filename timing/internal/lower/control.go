@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// The most instructions in an arm that is guarded instead of branched round: as a rule, if all lanes go one way, and
-	// if it loads from global memory.
+	// The most instructions in an arm that is guarded instead of branched round: as a rule, if all lanes go one
+	// way, and if it loads from global memory.
 	maxPredicated        = 8
 	maxPredicatedUniform = 6
 	maxPredicatedLoading = 18
@@ -41,16 +41,21 @@ func (l *lowering) shapeBranch(b int32) {
 		block.tail[0].opcode, block.through = opEXIT, target
 	case !l.leavesForExit(b):
 		l.predicateArms(b, branch.predicate)
-		if jump := l.branchOf(min(b+1, int32(len(l.blocks)-1))); block.arms == nil && jump != nil && jump.index == branch.index+1 && jump.predicate == None {
+		if block.arms == nil && slices.Contains(l.successors[b], b+1) && l.onlyJumps(b+1) {
 			block.through = b + 1
 		}
 	}
 }
 
+func (l *lowering) onlyJumps(b int32) bool {
+	jump := l.branchOf(b)
+	return jump != nil && jump.predicate == None && len(l.blockOps(b)) == 1
+}
+
 // predicateArms turns a small triangle or diamond into guarded instructions.
 func (l *lowering) predicateArms(b, guard int32) {
 	join := l.postDominator[b]
-	if join == None || len(l.successors[b]) != 2 {
+	if join == None || len(l.successors[b]) != 2 || l.onlyExits(join) {
 		return
 	}
 	var arms []int32
@@ -65,7 +70,7 @@ func (l *lowering) predicateArms(b, guard int32) {
 			}
 			arms = append(arms, arm)
 			size += issued(l.blocks[arm].body)
-			if slices.ContainsFunc(l.blocks[arm].body, func(in inst) bool { return in.memory != nil && in.memory.loadsGlobal() }) {
+			if slices.ContainsFunc(l.blocks[arm].body, inst.loadsGlobal) {
 				limit = maxPredicatedLoading
 			}
 		}
@@ -93,7 +98,8 @@ func issued(code []inst) int {
 
 func (l *lowering) canPredicate(b int32) bool {
 	block := &l.blocks[b]
-	if b == 0 || len(l.predecessors[b]) != 1 || len(l.successors[b]) != 1 || len(block.tail) > 0 && l.branchOf(b) == nil {
+	if b == 0 || len(l.predecessors[b]) != 1 || len(l.successors[b]) != 1 ||
+		len(block.tail) > 0 && l.branchOf(b) == nil {
 		return false
 	}
 	return !slices.ContainsFunc(block.body, func(in inst) bool {
@@ -107,7 +113,8 @@ func (l *lowering) reconverge() {
 	done := make([]bool, len(l.blocks))
 	for _, b := range l.order {
 		join := l.postDominator[b]
-		if !l.blocks[b].diverges || join == None || done[join] || l.onlyExits(join) || l.dominator[join] == None {
+		if !l.blocks[b].diverges || l.leavesForExit(b) || join == None || done[join] || l.onlyExits(join) ||
+			l.dominator[join] == None {
 			continue
 		}
 		done[join] = true

@@ -8,88 +8,6 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-type operandKind uint8
-
-const (
-	inRegister operandKind = iota
-	immediate
-	inBank       // bits is its place in a constant bank
-	sharedSymbol // bits is its address
-)
-
-type operand struct {
-	kind operandKind
-	// words is the size of a value in a bank, in registers.
-	words    uint8
-	register int32
-	bits     uint64
-}
-
-func registerOperand(r int32) operand { return operand{register: r} }
-
-// Places in the constant banks besides the kernel's parameters.
-const (
-	launchBank   = 1 << 40
-	symbolBank   = 2 << 40
-	constantBank = 3 << 40
-	// descriptor is what every global access names on Hopper.
-	descriptor = 4 << 40
-)
-
-// launchConstants are the special registers that the driver keeps in a constant bank.
-var launchConstants = []string{
-	"%ntid.x", "%ntid.y", "%ntid.z", "%nctaid.x", "%nctaid.y", "%nctaid.z", "%nsmid", "%nwarpid", "%gridid",
-	"%dynamic_smem_size", "%total_smem_size", "%nclusterid.x", "%nclusterid.y", "%nclusterid.z",
-}
-
-// An op is a PTX instruction as simplification rewrites it.
-type op struct {
-	*tracefmt.Instruction
-	index, block int32
-	// name starts as Op, and changes when others are fused in.
-	name string
-	// Types and Modifiers start as the instruction's. group is that of the first type.
-	Types, Modifiers []string
-	group            string
-	recipe           *recipe
-	// The first of src is a memory access's base.
-	dst []int32
-	src []operand
-	// predicate is the register of the guard, or None.
-	predicate     int32
-	guard, access int16
-	bytes         int
-	offset        int64
-	isCopy, dead  bool
-	iterations    iterations
-}
-
-func (o *op) has(modifier string) bool { return slices.Contains(o.Modifiers, modifier) }
-
-func (o *op) loadsGlobal() bool {
-	return o.access != None && o.Memory.Direction == tracefmt.Load && o.Memory.Space <= tracefmt.Global
-}
-
-// become turns the op into another operation.
-func (o *op) become(name string, src ...operand) {
-	o.name, o.src, o.isCopy = name, src, false
-	o.recipe = findRecipe(name, o.Types, o.Modifiers)
-}
-
-// A register is a virtual register.
-type register struct {
-	// words is how many machine registers it takes: none for a predicate or a uniform register.
-	words uint8
-	// definitions counts the ops that write it, and definition is the last of them. uses counts its reads.
-	definitions, definition, uses int32
-	spread                        spread
-}
-
-func (l *lowering) newRegister(words uint8) int32 {
-	l.registers = append(l.registers, register{words: words, definition: None})
-	return int32(len(l.registers) - 1)
-}
-
 // decode makes the ops. A value that its own block overwrites gets a register to itself.
 func (l *lowering) decode() error {
 	k := l.kernel
@@ -111,7 +29,7 @@ func (l *lowering) decode() error {
 		var guards, accesses int16
 		for i := block.First; i < block.End; i++ {
 			o := &l.ops[i]
-			*o = op{Instruction: &k.Instructions[i], index: i, block: int32(b), predicate: None, guard: None, access: None}
+			*o = newOp(&k.Instructions[i], i, int32(b))
 			if o.Guard.Kind != tracefmt.NoOperand {
 				o.guard, guards = guards, guards+1
 			}
@@ -146,7 +64,8 @@ func (l *lowering) findFixedPredicates() {
 			}
 			_, again := l.fixed[int32(d.Value)]
 			l.fixed[int32(d.Value)] = nil
-			if !again && in.Op == "mov" && in.Guard.Kind == tracefmt.NoOperand && len(in.Src) == 1 && in.Src[0].Kind == tracefmt.Immediate {
+			isConstant := in.Op == "mov" && len(in.Src) == 1 && in.Src[0].Kind == tracefmt.Immediate
+			if !again && isConstant && in.Guard.Kind == tracefmt.NoOperand {
 				l.fixed[int32(d.Value)] = &in.Src[0]
 			}
 		}
@@ -166,7 +85,8 @@ func (l *lowering) decodeOp(o *op) error {
 	if o.Guard.Kind == tracefmt.Register {
 		o.predicate = int32(o.Guard.Value)
 		// Code generators leave guards that are always true, or never.
-		if fixed := l.fixed[o.predicate]; fixed != nil && o.Class <= tracefmt.Memory && (o.Memory == nil || !o.Memory.Coherent) {
+		canVanish := o.Class <= tracefmt.Memory && (o.Memory == nil || !o.Memory.Coherent)
+		if fixed := l.fixed[o.predicate]; fixed != nil && canVanish {
 			o.predicate, o.guard, o.dead = None, None, (fixed.Value != 0) == o.Guard.Negated
 		}
 	}
@@ -189,8 +109,11 @@ func (l *lowering) decodeOp(o *op) error {
 	if l.classify(o); o.isCopy {
 		modifiers = copyTag
 	}
-	if o.recipe = findRecipe(o.name, o.Types, modifiers); o.recipe == nil {
+	if o.recipe = findRecipe(o.name, o.Types, modifiers); o.recipe == nil || o.Class > tracefmt.System {
 		return l.errorAt(o, "the timing model does not know this instruction")
+	}
+	if o.recipe.accesses != (o.Memory != nil) || strings.HasPrefix(o.Op, "<") {
+		return l.errorAt(o, "the trace does not describe it as the timing model expects")
 	}
 	return nil
 }
@@ -241,6 +164,8 @@ func (l *lowering) classify(o *op) {
 		o.name = "<pack>"
 	case o.Op == "cvta" && !o.has("global") && !o.has("to"):
 		o.name = "<window>"
+	case o.Op == "st" && o.Memory == nil && len(o.dst) == 0:
+		o.name = "<argument>"
 	case o.Op == "createpolicy":
 		o.name, o.src, o.isCopy = "mov", append(o.src[:0], operand{kind: immediate}), true
 	case o.Op == "mov", o.Op == "cvta", (o.Op == "ld" || o.Op == "st") && o.Memory == nil:
@@ -293,28 +218,4 @@ func (l *lowering) rename(ops []op, names, lastWrite []int32) {
 			l.registers[names[r]].definition = o.index
 		}
 	}
-}
-
-func (l *lowering) countUses(o *op, change int32) {
-	if o.predicate != None {
-		l.registers[o.predicate].uses += change
-	}
-	for _, s := range o.src {
-		if s.kind == inRegister {
-			l.registers[s.register].uses += change
-		}
-	}
-}
-
-// An arena hands out many small slices from few allocations.
-type arena[T any] struct{ free []T }
-
-// take returns an empty slice with room for n.
-func (a *arena[T]) take(n int) []T {
-	if n > len(a.free) {
-		a.free = make([]T, max(n, 512))
-	}
-	taken := a.free[:0:n]
-	a.free = a.free[n:]
-	return taken
 }

@@ -19,9 +19,9 @@ type node struct {
 	height int32
 	// blockers counts the inputs that have not been scheduled, and ready is the cycle by which the others arrive.
 	blockers, ready int32
-	// position is its place in the schedule, or None.
-	position int32
-	step     uint8
+	// rank is its place in the backbone, and position that in the schedule, or None.
+	rank, position int32
+	step           uint8
 }
 
 type edge struct {
@@ -196,7 +196,8 @@ func (s *scheduler) orderAccess(n int32) {
 	}
 	for i := range s.spaces {
 		order := &s.spaces[i]
-		if o.Memory.Space != tracefmt.Global+tracefmt.Space(i) && o.Memory.Space != tracefmt.Generic && !o.Memory.Coherent {
+		inAnySpace := o.Memory.Space == tracefmt.Generic || o.Memory.Coherent
+		if !inAnySpace && o.Memory.Space != tracefmt.Global+tracefmt.Space(i) {
 			continue
 		}
 		if w := s.lastConflict(order.writes, n, writes); w != None {

@@ -7,10 +7,11 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-// The first localSlots are for results that their own region reads. The rest are for those that cross into another:
+// The first localSlots are for results that their own region reads: as many as the hardware has, so that loads are
+// waited for in the same batches. The rest are for those that cross into another:
 // quickSlot for constants, special registers and the like, and the others in turn for slow loads.
 const (
-	localSlots = 10
+	localSlots = 6
 	quickSlot  = Slots - 1
 )
 
@@ -55,8 +56,8 @@ type slotUse struct {
 	settled uint16
 }
 
-// take returns the local slot for a result that is signalled at position now and first read at position read. If none is
-// free it shares the one that is waited on soonest after, as an earlier wait would be held up by this result.
+// take returns the local slot for a result that is signalled at position now and first read at position read. If none
+// is free it shares the one that is waited on soonest after, as this result would hold up an earlier wait.
 func (u *slotUse) take(now, read int32) int8 {
 	best := 0
 	for slot, due := range u.due[:localSlots] {
@@ -86,7 +87,8 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 			code[i-1].Stall = stall(cycle - s.issues[i-1].cycle)
 		}
 		out := Instruction{
-			Source: this.source, Guard: this.guard, Access: None, Step: this.step, Unit: this.unit, Passes: this.passes(),
+			Source: this.source, Guard: this.guard, Access: None, Step: this.step,
+			Unit: this.unit, Passes: this.passes(),
 		}
 		if this.memory != nil {
 			out.Access, out.Bytes = this.memory.access, uint8(this.memory.bytes)
@@ -94,12 +96,9 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 		out.Wait = s.waits(this, &slots)
 		out.Signal = s.signal(this, &slots)
 		code[i], opcodes[i], s.issues = out, this.opcode, append(s.issues, issue{cycle, out.Signal})
-		next = cycle + int32(this.pause)
-		if !this.has(variable) {
-			free[this.unit] = cycle + s.interval(this.opcode)
-			if s.outlives(this) {
-				drained = max(drained, cycle+s.latency(this.inst, nil))
-			}
+		next, free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.opcode)
+		if !this.has(variable) && s.outlives(this) {
+			drained = max(drained, cycle+s.latency(this.inst, nil))
 		}
 	}
 	if last := len(code) - 1; last >= 0 {

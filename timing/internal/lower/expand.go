@@ -27,6 +27,8 @@ func newInst(code *opcode, source int32) inst {
 	return inst{opcode: code, source: source, predicate: None, guard: None, crossing: None}
 }
 
+func (in inst) loadsGlobal() bool { return in.memory != nil && in.memory.loadsGlobal() }
+
 var accessOpcodes = func() (codes [tracefmt.Param + 1][tracefmt.Prefetch + 1]*opcode) {
 	for space, names := range [...][tracefmt.Prefetch + 1]string{
 		tracefmt.Generic:  {"LD", "ST", "ATOM", "RED", "PREFETCH"},

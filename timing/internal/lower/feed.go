@@ -5,8 +5,8 @@ import "github.com/warpsim/warpsim/tracefmt"
 // Run is one execution of a region by a warp.
 type Run struct {
 	Region *Region
-	// Steps has a step for each of Region.Blocks. That of an arm which no lane took has only empty masks. A step with an
-	// Arrival is always the last.
+	// Steps has a step for each of Region.Blocks. That of an arm which no lane took has only empty masks. A step
+	// with an Arrival is always the last.
 	Steps []tracefmt.Step
 }
 

@@ -83,7 +83,7 @@ func TestFeedPicksTheLongestRegion(t *testing.T) {
 	}{
 		{"seven iterations", dot(""), together(0, 1, 1, 1, 1, 1, 1, 1, 2), "0 | 1 1 1 1 | 1 1 | 1 | 2"},
 		{"lanes join a loop", dot(""), []visit{{1, 1, false}, {1, 3, false}, {1, 2, false}}, "1 | 1 1"},
-		{"an arrival ends a run", dot(""), []visit{{1, 1, false}, {1, 1, true}, {1, 1, false}, {1, 1, false}}, "1 1 | 1 1"},
+		{"an arrival ends a run", dot(""), []visit{{1, 1, false}, {1, 1, true}, {1, 1, false}}, "1 1 | 1"},
 		{"one arm", diamond, together(0, 2, 3, 4), "0 - 2 3 | 4"},
 		{"both arms", diamond, []visit{{0, 3, false}, {1, 1, false}, {2, 2, false}, {3, 3, true}}, "0 1 2 3"},
 		{"arms reversed", diamond, []visit{{0, 3, false}, {2, 1, false}, {1, 2, false}, {3, 3, true}}, "0 1 2 3"},
@@ -112,9 +112,10 @@ func TestFeedPicksTheLongestRegion(t *testing.T) {
 // randomKernel has any control flow, reducible or not, and reuses its registers freely.
 func randomKernel(t *rapid.T) string {
 	statements := []string{
-		"ld.volatile.global.u32 r# d1", "ld.shared.u32 r# r#+4", "st.shared.u32 r# r#", "add.s32 r# r# 1", "mov.u32 r# r#",
+		"ld.volatile.global.u32 r# d1", "ld.shared.u32 r# r#+4", "st.shared.u32 r# r#",
+		"add.s32 r# r# 1", "mov.u32 r# r#", "@p# ret", "not.pred p# p#",
 		"@p# mov.u32 r# 3", "div.u32 r# r# r#", "sqrt.rn.f32 r# r#", "setp.lt.s32 p# r# 9", "mov.u32 r# %tid.x",
-		"ld.param.u32 r# $4", "shl.b32 r# r# 4", "@p# bra l#", "@p# bra l#", "bra l#", "bar.sync 0", "@p# ret", "not.pred p# p#",
+		"ld.param.u32 r# $4", "shl.b32 r# r# 4", "@p# bra l#", "@p# bra l#", "bra l#", "bar.sync 0",
 	}
 	var text strings.Builder
 	for label := range 4 {

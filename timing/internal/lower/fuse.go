@@ -31,14 +31,21 @@ func isPlainSum(o *op) bool {
 // foldOffset moves a constant that was added to an access's base into its offset.
 func (l *lowering) foldOffset(o *op) {
 	p := l.producer(o, o.src[0])
-	if p == nil || !isPlainSum(p) || p.name != "add" || p.src[1].kind != immediate {
+	if p == nil || !isPlainSum(p) || p.name != "add" {
 		return
 	}
-	const offsetBits = 24
-	offset := o.offset + int64(int32(p.src[1].bits))
-	if offset >= -1<<(offsetBits-1) && offset < 1<<(offsetBits-1) && (p.group == "i32" || int64(p.src[1].bits) == offset-o.offset) {
+	base, constant := p.src[0], p.src[1]
+	if base.kind == immediate {
+		base, constant = constant, base
+	}
+	const reach = 1 << 23
+	offset := o.offset + int64(constant.bits)
+	if p.group == "i32" {
+		offset = int64(int32(offset))
+	}
+	if constant.kind == immediate && -reach <= offset && offset < reach {
 		l.countUses(o, -1)
-		o.src[0], o.offset = p.src[0], offset
+		o.src[0], o.offset = base, offset
 		l.countUses(o, 1)
 	}
 }

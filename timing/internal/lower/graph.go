@@ -17,9 +17,12 @@ type graph struct {
 	loop, depth []int32
 	// A block's descendants in the dominator tree are numbered from enter up to, but not including, leave.
 	enter, leave []int32
+	// exits marks the blocks that do nothing but end the thread.
+	exits []bool
 }
 
-func newGraph(blocks []tracefmt.BasicBlock) *graph {
+func newGraph(k *tracefmt.Kernel) *graph {
+	blocks := k.Blocks
 	g := &graph{successors: make([][]int32, len(blocks)), predecessors: make([][]int32, len(blocks))}
 	for b, block := range blocks {
 		g.successors[b] = slices.Compact(slices.Sorted(slices.Values(block.Successors)))
@@ -28,16 +31,43 @@ func newGraph(blocks []tracefmt.BasicBlock) *graph {
 		}
 	}
 	g.order, g.dominator = dominators(g.successors, g.predecessors, true)
-	_, g.postDominator = dominators(g.predecessors, g.successors, false)
+	g.findPostDominators(k)
 	g.numberTree()
 	g.findLoops()
 	return g
 }
 
+// findPostDominators leaves out the edges by which lanes only exit, as the others do not wait for those.
+func (g *graph) findPostDominators(k *tracefmt.Kernel) {
+	g.exits = make([]bool, len(k.Blocks))
+	for b, block := range k.Blocks {
+		code := k.Instructions[block.First:block.End]
+		g.exits[b] = len(code) == 1 && code[0].Class == tracefmt.Exit && code[0].Guard.Kind == tracefmt.NoOperand
+	}
+	next, previous := slices.Clone(g.successors), make([][]int32, len(k.Blocks))
+	for b := range int32(len(next)) {
+		if g.leavesForExit(b) {
+			next[b] = slices.DeleteFunc(slices.Clone(next[b]), g.onlyExits)
+		}
+		for _, s := range next[b] {
+			previous[s] = append(previous[s], b)
+		}
+	}
+	_, g.postDominator = dominators(previous, next, false)
+}
+
+func (g *graph) onlyExits(b int32) bool { return g.exits[b] }
+
+// leavesForExit reports whether one of a block's two ways on only ends the thread.
+func (g *graph) leavesForExit(b int32) bool {
+	return len(g.successors[b]) == 2 && slices.ContainsFunc(g.successors[b], g.onlyExits)
+}
+
 func filled(n int, value int32) []int32 { return slices.Repeat([]int32{value}, n) }
 
 // dominators returns a reverse postorder and the immediate dominators, by the iteration of Cooper, Harvey and Kennedy.
-// The roots are the nodes that nothing precedes, node 0 if fromFirst is set, and any that those do not reach.
+// The roots are the nodes that nothing precedes, node 0 if fromFirst is set, and then the last of any that are
+// not reached.
 func dominators(next, previous [][]int32, fromFirst bool) (order, parent []int32) {
 	n := int32(len(next))
 	rank, isRoot := filled(len(next)+1, None), make([]bool, n)
@@ -53,7 +83,7 @@ func dominators(next, previous [][]int32, fromFirst bool) (order, parent []int32
 		order = append(order, b)
 	}
 	for _, leftovers := range []bool{false, true} {
-		for b := range n {
+		for b := n - 1; b >= 0; b-- {
 			if rank[b] == None && (leftovers || len(previous[b]) == 0 || fromFirst && b == 0) {
 				isRoot[b] = true
 				visit(b)

@@ -32,7 +32,8 @@ func (p *Program) String() string {
 		for i, in := range region.Code {
 			source := &p.kernel.Instructions[in.Source]
 			fmt.Fprintf(&text, "  %-7s %-12s %-5s stall %-2d  step %-2d  line %d: %s\n",
-				slotList(in.Wait), region.Mnemonic(i), signalText(in.Signal), in.Stall, in.Step, source.Line, source.Text)
+				slotList(in.Wait), region.Mnemonic(i), signalText(in.Signal), in.Stall, in.Step,
+				source.Line, source.Text)
 		}
 	}
 	return text.String()

@@ -1,7 +1,5 @@
 package lower
 
-import "slices"
-
 // eachInst visits a block's machine code in order.
 func (b *block) eachInst(visit func(*inst)) {
 	for _, code := range [][]inst{b.body, b.tail} {
@@ -84,62 +82,4 @@ func (s *lists) appendTo(values []int32, key int32) []int32 {
 		values = append(values, s.links[i].value)
 	}
 	return values
-}
-
-// pressure returns the most registers that are live at once, with the code in the order written.
-func (l *lowering) pressure() int {
-	liveIn := filled(len(l.registers), None)
-	most := 0
-	for b := range int32(len(l.blocks)) {
-		words := 0
-		enliven := func(registers []int32) {
-			for _, r := range registers {
-				if liveIn[r] != b {
-					liveIn[r], words = b, words+int(l.registers[r].words)
-				}
-			}
-			most = max(most, words)
-		}
-		for _, s := range l.successors[b] {
-			enliven(l.blocks[s].liveIn)
-		}
-		for _, in := range slices.Backward(l.blocks[b].body) {
-			for _, r := range in.dst {
-				if liveIn[r] == b && !l.merges(&in, r) {
-					liveIn[r], words = None, words-int(l.registers[r].words)
-				}
-			}
-			enliven(in.src)
-		}
-	}
-	return most
-}
-
-const (
-	minRegisters = 16
-	// reservedRegisters are the stack pointer and two that the hardware keeps.
-	reservedRegisters = 3
-	registerFile      = 65536
-)
-
-// registerSteps are the counts beyond which fewer warps fit. The assembler aims at the lowest that the code fits in.
-var registerSteps = []int{32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255}
-
-// registerBudget returns how many registers a thread may have.
-func (l *lowering) registerBudget() int {
-	if l.target.Registers > 0 {
-		return l.target.Registers
-	}
-	step, _ := slices.BinarySearch(registerSteps, l.pressure()+reservedRegisters)
-	budget := registerSteps[min(step, len(registerSteps)-1)]
-	bounds := []int{l.target.MaxRegisters, l.kernel.MaxRegisters}
-	if threads := l.kernel.MaxThreads * max(1, l.kernel.MinBlocks); threads > 0 {
-		bounds = append(bounds, registerFile/threads&^7)
-	}
-	for _, bound := range bounds {
-		if bound > 0 {
-			budget = min(budget, max(bound, minRegisters))
-		}
-	}
-	return budget
 }

@@ -54,7 +54,7 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	if k.Language != "ptx" {
 		return nil, fmt.Errorf("%s: cannot time kernel %s: its language is %q, not ptx", k.File, k.Name, k.Language)
 	}
-	l := &lowering{kernel: k, target: target, graph: newGraph(k.Blocks), placed: map[placeKey][]placement{}}
+	l := &lowering{kernel: k, target: target, graph: newGraph(k), placed: map[placeKey][]placement{}}
 	l.blocks = make([]block, len(k.Blocks))
 	for b := range l.blocks {
 		l.blocks[b] = block{join: None, after: None, armGuard: None, through: None}

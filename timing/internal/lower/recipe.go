@@ -27,6 +27,8 @@ type recipe struct {
 	result int
 	// scalar is set if every step has a twin on the uniform datapath, and branches if some step is a boundary.
 	scalar, branches bool
+	// accesses is set if a step is the memory access.
+	accesses bool
 }
 
 type step struct {
@@ -56,7 +58,6 @@ var recipes = sync.OnceValue(func() map[string][]*recipe {
 
 func parseCode(code string, opcodes map[string]*opcode) *recipe {
 	r := &recipe{scalar: true}
-	accesses := false
 	for text := range strings.FieldsSeq(code) {
 		var s step
 		text, s.guarded = strings.CutPrefix(text, "@")
@@ -74,8 +75,8 @@ func parseCode(code string, opcodes map[string]*opcode) *recipe {
 					s.inputs = "s"
 				}
 			}
-			if s.opcode == nil || !accesses && s.opcode.unit < Branch {
-				r.result, accesses = len(r.steps), s.opcode == nil
+			if s.opcode == nil || !r.accesses && s.opcode.unit < Branch {
+				r.result, r.accesses = len(r.steps), s.opcode == nil
 			}
 			s.ofDivisor = !strings.ContainsFunc(s.inputs, func(input rune) bool {
 				return input != 'b' && (input > '9' || !r.steps[len(r.steps)-int(input-'0')].ofDivisor)

@@ -9,43 +9,68 @@ import (
 // maxSteps bounds a region, and so how far a Feed reads ahead.
 const maxSteps = 32
 
-// program forms the regions and schedules them.
+// program forms the regions and schedules them, a second time if they turn out to need more registers.
 func (l *lowering) program() *Program {
 	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), longest: 1}
-	budget := l.registerBudget()
-	s := newScheduler(l, budget-reservedRegisters)
-	add := func(blocks []int32) {
-		region := Region{Blocks: blocks, absent: l.absentSteps(blocks)}
-		region.Code, region.opcodes = s.schedule(blocks)
-		if through := l.blocks[blocks[len(blocks)-1]].through; through != None {
-			longer := region
-			longer.Blocks = append(slices.Clip(blocks), through)
-			longer.absent = l.absentSteps(longer.Blocks)
-			p.Regions = append(p.Regions, longer)
-		}
-		p.Regions = append(p.Regions, region)
-	}
-	inChain := make([]bool, len(l.blocks))
-	for _, b := range l.order {
-		for copies := unrollFactor; l.blocks[b].unrolled && copies > 1; copies /= 2 {
-			add(filled(copies, b))
-		}
-		if !inChain[b] {
-			if chain := l.chain(b, inChain); len(chain) > 1 {
-				add(chain)
-			}
-		}
-		add([]int32{b})
+	plans := l.planRegions()
+	budget := l.registerBudget(0)
+	need := l.scheduleRegions(p, plans, budget)
+	if larger := l.registerBudget(need); larger > budget {
+		l.scheduleRegions(p, plans, larger)
 	}
 	for i := range p.Regions {
 		region := &p.Regions[i]
+		region.absent = l.absentSteps(region.Blocks)
 		p.starts[region.Blocks[0]] = append(p.starts[region.Blocks[0]], region)
 		p.longest = max(p.longest, len(region.Blocks))
 	}
-	if p.Registers = l.target.Registers; p.Registers == 0 {
-		p.Registers = min(budget, max(minRegisters, s.mostLive+reservedRegisters))
-	}
 	return p
+}
+
+// A regionPlan is a region before scheduling. A fallback is a block on its own that is also part of a chain.
+type regionPlan struct {
+	blocks     []int32
+	isFallback bool
+}
+
+// planRegions lists the regions. Of those that start with one block, the longer come first.
+func (l *lowering) planRegions() (plans []regionPlan) {
+	inChain := make([]bool, len(l.blocks))
+	for _, b := range l.order {
+		for copies := unrollFactor; l.blocks[b].unrolled && copies > 1; copies /= 2 {
+			plans = append(plans, regionPlan{blocks: filled(copies, b)})
+		}
+		if !inChain[b] {
+			chain := l.chain(b, inChain)
+			if plans = append(plans, regionPlan{blocks: chain}); len(chain) == 1 {
+				continue
+			}
+		}
+		plans = append(plans, regionPlan{blocks: []int32{b}, isFallback: true})
+	}
+	return plans
+}
+
+// scheduleRegions sets a program's regions and registers, and returns the least that their values need.
+func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) (need int) {
+	s := newScheduler(l, budget-reservedRegisters-spareRegisters)
+	p.Regions, p.Registers = p.Regions[:0], max(minRegisters, l.target.Registers)
+	for _, plan := range plans {
+		region := Region{Blocks: plan.blocks}
+		region.Code, region.opcodes = s.schedule(plan.blocks)
+		if through := l.blocks[plan.blocks[len(plan.blocks)-1]].through; through != None {
+			longer := region
+			longer.Blocks = append(slices.Clip(plan.blocks), through)
+			p.Regions = append(p.Regions, longer)
+		}
+		p.Regions = append(p.Regions, region)
+		if !plan.isFallback {
+			need = max(need, s.need)
+			p.Registers = max(p.Registers, s.mostLive+reservedRegisters+spareRegisters)
+		}
+	}
+	p.Registers = min(p.Registers, budget)
+	return need
 }
 
 // chain returns the blocks that must follow each other from head on, with their predicated arms, and marks them.

@@ -38,7 +38,8 @@ func TestUnrollingSharesCountersAndHoistsLoads(t *testing.T) {
 
 func TestLoopConstantsLoadBeforeTheLoop(t *testing.T) {
 	p := lowered(t, dot("nounroll"))
-	if before, inside := positions(regionOf(t, p, 0), "ULDC"), positions(regionOf(t, p, 1), "ULDC"); len(before) != 2 || inside != nil {
+	before, inside := positions(regionOf(t, p, 0), "ULDC"), positions(regionOf(t, p, 1), "ULDC")
+	if len(before) != 2 || inside != nil {
 		t.Errorf("want the bound and the descriptor loaded in block 0:\n%v", p)
 	}
 }
@@ -98,8 +99,10 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 		}
 		r := regionOf(t, p, 0)
 		loads, sums := positions(r, "LDG"), positions(r, "FADD")
-		if early, _ := slices.BinarySearch(loads, sums[0]); p.Registers != c.want || early > c.want || early < c.want-8 {
-			t.Errorf("%d registers and %d loads before the first use, want about %d", p.Registers, early, c.want)
+		const others = 3 // the pointer and the address of the sum
+		early, _ := slices.BinarySearch(loads, sums[0])
+		if room := c.want - reservedRegisters - spareRegisters - others; p.Registers != c.want || early != room {
+			t.Errorf("%d registers and %d loads before the first use, want %d and %d", p.Registers, early, c.want, room)
 		}
 		for i, load := range loads {
 			waits := func(in Instruction) bool { return in.Wait>>r.Code[load].Signal&1 != 0 }
@@ -107,6 +110,29 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 				t.Errorf("nothing waits for load %d before its use", i)
 			}
 		}
+	}
+}
+
+func TestRegistersFollowTheValuesThatMustBeLive(t *testing.T) {
+	// Forty values are made first and stored afterwards.
+	kernel := func(between string) string {
+		var made, stored strings.Builder
+		for i := 1; i <= 40; i++ {
+			fmt.Fprintf(&made, "mul.f32 r%d r0 %[1]d;", i)
+			fmt.Fprintf(&stored, "st.global.f32 r0 r%d;", i)
+		}
+		return "mov.u32 r0 %tid.x;" + made.String() + between + stored.String() + "ret"
+	}
+	if got := lowered(t, kernel("")).Registers; got > 32 {
+		t.Errorf("%d registers where each value can be made just before its store, want at most 32", got)
+	}
+	if got := lowered(t, kernel("bar.sync 0;")).Registers; got != 48 {
+		t.Errorf("%d registers where all must cross a barrier, want 48", got)
+	}
+	bounded := assemble(kernel("bar.sync 0;"))
+	bounded.MaxThreads, bounded.MinBlocks = 512, 3
+	if p, err := Kernel(bounded, hopper); err != nil || p.Registers != 40 {
+		t.Errorf("got %v, %v under launch bounds, want 40 registers", p, err)
 	}
 }
 
@@ -151,8 +177,8 @@ func BenchmarkKernel(b *testing.B) {
 	var branches strings.Builder
 	branches.WriteString("mov.u32 r1 %tid.x; mov.u32 r2 0\n")
 	for i := range 10000 {
-		fmt.Fprintf(&branches, "setp.lt.s32 p%d r1 %d; @p%[1]d bra l%[1]d; ld.local.u32 r%[3]d r1; st.local.u32 r2 r%[3]d\n"+
-			"l%[1]d:; add.s32 r2 r2 r1\n", i, i, i+3)
+		fmt.Fprintf(&branches, "setp.lt.s32 p%d r1 %d; @p%[1]d bra l%[1]d; ld.local.u32 r%[3]d r1\n"+
+			"st.local.u32 r2 r%[3]d; l%[1]d:; add.s32 r2 r2 r1\n", i, i, i+3)
 	}
 	for _, c := range []struct{ name, text string }{
 		{"saxpy", saxpy}, {"straight-500", sumOfLoads(250)}, {"straight-50000", sumOfLoads(25000)},

@@ -109,12 +109,12 @@ var floatRules = []rule{
 		"FFMA(1b) FSETP @BRA.FAST(1) BSYNC()"},
 	{"rcp f32 approx ftz", "MUFU.RCP"},
 	{"rcp f32 approx", "FSETP FSETP(a) FSEL(2) FSEL(12) FMUL(1a) MUFU.RCP FMUL(13)"},
-	{"rcp f32", "BSSY() IADD3(a) LOP3 ISETP @BRA.FAST(1) MUFU.RCP(a) FFMA(1a) FADD FFMA(13) BSYNC()"},
+	{"rcp f32", "BSSY() IADD3(a) LOP3 ISETP @BRA.FAST(1) MUFU.RCP(a) FFMA(1a) FADD FFMA(13) BSYNC"},
 	{"rcp|rsqrt f64 approx ftz", "MOV() MUFU.RCP64H(a)"},
 	{"rcp f64", "BSSY() IADD3(a) FSETP MUFU.RCP64H(a) DFMA(1a) DFMA*4 @BRA.FAST(7) BSYNC()"},
 	{"sqrt f32 approx ftz", "MUFU.SQRT"},
 	{"sqrt f32 approx", "FSETP @FMUL(1a) MUFU.SQRT @FMUL(31)"},
-	{"sqrt f32", "BSSY() IADD3(a) MUFU.RSQ(a) ISETP(2) @BRA.FAST(1) FMUL(3a) FMUL(4) FFMA(2a) FFMA(123) BSYNC()"},
+	{"sqrt f32", "BSSY() IADD3(a) MUFU.RSQ(a) ISETP(2) @BRA.FAST(1) FMUL(3a) FMUL(4) FFMA(2a) FFMA(123) BSYNC"},
 	{"sqrt f64", "BSSY() MOV()*3 IADD3(a)*2 MUFU.RSQ64H(a) ISETP(2) DMUL(2) DFMA(1a) DFMA DMUL(2) DFMA(12) DMUL(1a) " +
 		"DFMA DFMA @BRA.FAST(9) BSYNC()"},
 	{"rsqrt f32 ftz", "MUFU.RSQ"},
@@ -228,9 +228,11 @@ var fusedRules = []rule{
 	{"<extract>", "SHF SGXT"},
 	{"<insert> i64", "SHF(a)*2 LOP3(b2)*2"},
 	{"<insert>", "SHF(a) LOP3(b1)"},
+	{"<argument>", "MOV"},
 	{"<zeros>", "CS2R.ZERO"},
 	// These choose between the copies of an unrolled loop.
-	{"<trip-tests> divergent", "BSSY() IADD3(s) ISETP PLOP3() @BRA(2) BSYNC() IADD3(s) BSSY() ISETP(2) @BRA(1) BSYNC() ISETP(s) @BRA(1)"},
+	{"<trip-tests> divergent", "BSSY() IADD3(s) ISETP PLOP3() @BRA(2) BSYNC() " +
+		"IADD3(s) BSSY() ISETP(2) @BRA(1) BSYNC() ISETP(s) @BRA(1)"},
 	{"<trip-tests>", "IADD3 ISETP PLOP3() @BRA(2) PLOP3() ISETP(s) @BRA(1) ISETP(s) @BRA(1)"},
 	{"<scale>", "IMAD.WIDE IMAD(s) IADD3(12)"},
 }

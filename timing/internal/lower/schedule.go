@@ -8,8 +8,9 @@ const lookahead = 256
 // A scheduler orders the instructions of one region after another.
 type scheduler struct {
 	*lowering
-	// budget is the registers that values may take, live how many they take now, and mostLive the peak in any region.
-	budget, live, mostLive int
+	// budget is the registers that values may take, and live how many they take now. In the last region, they took
+	// mostLive at once, and could have made do with need.
+	budget, live, mostLive, need int
 
 	nodes  []node
 	edges  []edge
@@ -20,11 +21,13 @@ type scheduler struct {
 	// spaces are global, shared and local memory.
 	spaces [3]accessOrder
 
-	// candidates are the nodes whose inputs have all been scheduled, in the order written.
-	candidates, sequence []int32
-	now                  int32
-	free                 [UnitCount]int32
-	issues               []issue
+	// backbone is an order of the nodes that needs few registers, and sequence is the schedule so far.
+	backbone, sequence []int32
+	// candidates are the nodes whose inputs have all been scheduled, in the backbone's order.
+	candidates []*node
+	now        int32
+	free       [UnitCount]int32
+	issues     []issue
 }
 
 func newScheduler(l *lowering, budget int) *scheduler {
@@ -34,11 +37,12 @@ func newScheduler(l *lowering, budget int) *scheduler {
 // schedule returns the code of the region that is made of blocks.
 func (s *scheduler) schedule(blocks []int32) ([]Instruction, []*opcode) {
 	s.build(blocks)
-	s.measureHeights()
 	s.sequence, s.now, s.free, s.live = s.sequence[:0], 0, [UnitCount]int32{}, 0
 	for _, r := range s.blocks[blocks[0]].liveIn {
 		s.live += int(s.registers[r].words)
 	}
+	s.need, s.mostLive = s.chooseBackbone(), s.live
+	s.measureHeights()
 	first := int32(0)
 	for n := range int32(len(s.nodes)) {
 		if s.nodes[n].has(boundary) {
@@ -51,11 +55,18 @@ func (s *scheduler) schedule(blocks []int32) ([]Instruction, []*opcode) {
 	return s.emit()
 }
 
+// measureHeights sets the nodes' priorities. No slow load outranks an earlier one: if the loads that start long chains
+// took all the registers, the chains would have to finish one at a time.
 func (s *scheduler) measureHeights() {
-	for n := len(s.nodes) - 1; n >= 0; n-- {
+	var laterLoads int32
+	for _, n := range slices.Backward(s.backbone) {
 		this := &s.nodes[n]
 		if len(this.dst) > 0 {
 			this.height = max(this.height, s.latency(this.inst, nil))
+		}
+		if this.loadsGlobal() {
+			laterLoads = max(laterLoads, this.height)
+			this.height = laterLoads
 		}
 		for _, e := range s.edges[this.firstEdge:this.endEdge] {
 			s.nodes[e.from].height = max(s.nodes[e.from].height, this.height+e.latency)
@@ -63,20 +74,20 @@ func (s *scheduler) measureHeights() {
 	}
 }
 
-// scheduleStretch orders nodes[first:end] by list scheduling.
+// scheduleStretch orders the nodes backbone[first:end] by list scheduling.
 func (s *scheduler) scheduleStretch(first, end int32) {
 	seen := first
 	for oldest := first; oldest < end; {
 		for ; seen < min(end, oldest+lookahead); seen++ {
-			if s.nodes[seen].blockers == 0 {
-				s.candidates = append(s.candidates, seen)
+			if n := &s.nodes[s.backbone[seen]]; n.blockers == 0 {
+				s.candidates = append(s.candidates, n)
 			}
 		}
 		i := s.choose()
-		n := s.candidates[i]
+		n := s.backbone[s.candidates[i].rank]
 		s.candidates = slices.Delete(s.candidates, i, i+1)
 		s.commit(n, seen)
-		for oldest < end && s.nodes[oldest].position != None {
+		for oldest < end && s.nodes[s.backbone[oldest]].position != None {
 			oldest++
 		}
 	}
@@ -86,12 +97,11 @@ func (s *scheduler) scheduleStretch(first, end int32) {
 // the oldest may take registers beyond the budget.
 func (s *scheduler) choose() int {
 	best := 0
-	first := &s.nodes[s.candidates[0]]
+	first := s.candidates[0]
 	cycle, height := s.earliest(first), first.height
-	for i, n := range s.candidates {
-		this := &s.nodes[n]
+	for i, this := range s.candidates {
 		if c := s.earliest(this); c < cycle || c == cycle && this.height > height {
-			if growth := s.growth(this); growth <= 0 || s.live+growth <= s.budget {
+			if s.fits(this) {
 				best, cycle, height = i, c, this.height
 			}
 		}
@@ -99,42 +109,32 @@ func (s *scheduler) choose() int {
 	return best
 }
 
-func (s *scheduler) earliest(n *node) int32 { return max(s.now, n.ready, s.free[n.unit]) }
-
-// growth returns how many more registers are live after a node than before.
-func (s *scheduler) growth(n *node) int {
-	var words int32
-	for _, v := range s.values[n.firstValue:n.endValue] {
-		if v.readers > 0 {
-			words += v.words
-		}
+// fits reports whether there are registers for a node. One that widens a value, as into an address, may use a spare.
+func (s *scheduler) fits(n *node) bool {
+	growth, limit := s.growth(n), s.budget
+	if growth == 1 && s.values[n.firstValue].words == 2 {
+		limit += spareRegisters / 2
 	}
-	for _, v := range s.reads[n.firstRead:n.endRead] {
-		if s.values[v].readers == 1 {
-			words -= s.values[v].words
-		}
-	}
-	return int(words)
+	return growth <= 0 || s.live+growth <= limit
 }
 
-// commit appends node n to the schedule. Dependants before seen that it frees become candidates.
+func (s *scheduler) earliest(n *node) int32 { return max(s.now, n.ready, s.free[n.unit]) }
+
+// commit appends node n to the schedule. Dependants of a rank below seen that it frees become candidates.
 func (s *scheduler) commit(n, seen int32) {
 	this := &s.nodes[n]
 	cycle := s.earliest(this)
 	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.opcode)
 	s.live += s.growth(this)
 	s.mostLive = max(s.mostLive, s.live)
-	for _, v := range s.reads[this.firstRead:this.endRead] {
-		s.values[v].readers--
-	}
+	s.countReads(this, -1)
 	this.position, s.sequence = int32(len(s.sequence)), append(s.sequence, n)
 	for e := this.lastOut; e != None; e = s.edges[e].nextOut {
-		to := s.edges[e].to
-		next := &s.nodes[to]
+		next := &s.nodes[s.edges[e].to]
 		next.ready = max(next.ready, cycle+s.edges[e].latency)
-		if next.blockers--; next.blockers == 0 && to < seen {
-			i, _ := slices.BinarySearch(s.candidates, to)
-			s.candidates = slices.Insert(s.candidates, i, to)
+		if next.blockers--; next.blockers == 0 && next.rank < seen {
+			i, _ := slices.BinarySearchFunc(s.candidates, next, func(a, b *node) int { return int(a.rank - b.rank) })
+			s.candidates = slices.Insert(s.candidates, i, next)
 		}
 	}
 }

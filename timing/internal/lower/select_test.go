@@ -1,9 +1,14 @@
 package lower
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/warpsim/warpsim/tracefmt"
 )
 
 const saxpy = `
@@ -74,6 +79,11 @@ func TestSelection(t *testing.T) {
 		{"bfe.u32 r9 r1 3 5", "SHF SGXT"},
 		{"ld.const.u32 r5 64; mul.lo.s32 r9 r5 r1", "ULDC IMAD"},
 		{"ld.const.u32 r9 r1", "LDC"},
+		{"cvt.u64.u32 d3 r1; shl.b64 d4 d3 2; add.s64 d5 d4 d1; ld.local.u32 r9 d5", "LEA LDL"},
+		{"mov.pred p1 0; mov.u32 r5 3; @p1 ld.local.u32 r5 r1; mul.lo.s32 r9 r5 r2", "IMAD"},
+		{"mov.pred p1 1; mov.u32 r9 3; @p1 ld.local.u32 r9 r1", "LDL"},
+		{"setp.lt.f32 p1 r1 r2; mov.u32 r5 0; mov.u32 r9 0; @p1 mul.f32 r5 r1 r2; @p1 mul.f32 r9 r5 r2",
+			"FSETP CS2R.ZERO FMUL FMUL"},
 		{"atom.global.add.u32 r5 d1 r1", "ULDC REDG"},
 		{"ld.volatile.local.u32 r5 r1; ld.local.u32 r6 r1", "LDL"},
 	} {
@@ -116,23 +126,23 @@ func TestSharedAccessesMergeOnlyIfAdjacentAndAligned(t *testing.T) {
 func TestEveryScalarInstructionHasARule(t *testing.T) {
 	for form := range strings.FieldsSeq(`
 		abs.s64 abs.bf16x2 activemask.b32 add.sat.s32 add.s16x2 addc.cc.u64 alloca.u64 and.b16 applypriority.global
-		atom.acq_rel.gpu.global.cas.b64 atom.shared.add.f32 barrier.red.popc.u32 barrier.cluster.arrive bfe.s64 bfi.b64
-		bfind.shiftamt.u64 bmsk.wrap.b32 brev.b64 brkpt call clz.b64 cnot.b16 copysign.f64 cos.approx.f32
-		cvt.rn.satfinite.e4m3x2.f32 cvt.rn.f16x2.e5m2x2 cvt.rna.tf32.f32 cvt.sat.u8.s64
-		cvt.pack.sat.u8.s32.b32 cvt.rzi.s8.bf16 cvt.rn.bf16.u64 cvt.f64.f16 cvt.s64.s8 cvta.shared.u64 discard.global
-		div.s64 div.u16 div.full.f32 div.rz.f64 dp2a.hi.s32.u32 dp4a.u32.u32 elect.sync ex2.approx.f16x2 exit
-		fence.sc.sys fma.rn.relu.bf16 fns.b32 getctarank.u64 griddepcontrol.wait isspacep.local ldu.global.u32
-		lg2.approx.f32 lop3.b32 mad.hi.sat.s32 mad.wide.u16 mad.f64 mad24.hi.s32 madc.hi.cc.u64 mapa.u64 match.any.sync.b64
-		max.NaN.f16x2 membar.cta min.relu.s16x2 mul.hi.s64 mul24.lo.u32 nanosleep.u32 neg.f16 not.b64 or.pred pmevent
-		popc.b64 prefetch.global prefetchu prmt.b32.f4e rcp.rn.f64 rcp.approx.ftz.f64 red.release.sys.add.u32
-		redux.sync.min.u32 rem.s16 rem.u64 rsqrt.approx.f64 sad.s64 selp.f64 set.lt.f16.f64 set.eq.u32.f16x2 setmaxnreg.inc.u32
-		setp.lt.bf16x2 shf.l.wrap.b32 shfl.up.b32 shl.b16 shr.s16 sin.approx.f32 slct.f64.s32 sqrt.rm.f64 stackrestore.u64
-		stacksave.u64 sub.rn.f16x2 subc.u32 szext.wrap.s32 tanh.approx.bf16x2 testp.normal.f64 trap vabsdiff.s32.s32.s32
-		vabsdiff2.u32.u32.u32 vabsdiff4.u32.u32.u32 vadd.s32.u32.s32.sat vadd2.s32.s32.s32 vadd4.s32.s32.s32
-		vavrg2.s32.s32.s32 vavrg4.s32.s32.s32 vmad.s32.s32.s32 vmax.s32.s32.s32 vmax2.s32.s32.s32 vmax4.s32.s32.s32
-		vmin.s32.s32.s32 vmin2.s32.s32.s32 vmin4.s32.s32.s32 vote.sync.ballot.b32 vset.s32.s32.lt vset2.s32.s32.lt
-		vset4.s32.s32.lt vshl.u32.u32.u32.clamp vshr.u32.u32.u32.wrap vsub.s32.s32.s32 vsub2.s32.s32.s32
-		vsub4.s32.s32.s32 xor.b32`) {
+		atom.acq_rel.gpu.global.cas.b64 atom.shared.add.f32 barrier.red.popc.u32 barrier.cluster.arrive bfe.s64
+		bfi.b64 bfind.shiftamt.u64 bmsk.wrap.b32 brev.b64 brkpt call clz.b64 cnot.b16 copysign.f64 cos.approx.f32
+		cvt.rn.satfinite.e4m3x2.f32 cvt.rn.f16x2.e5m2x2 cvt.rna.tf32.f32 cvt.sat.u8.s64 cvt.pack.sat.u8.s32.b32
+		cvt.rzi.s8.bf16 cvt.rn.bf16.u64 cvt.f64.f16 cvt.s64.s8 cvta.shared.u64 discard.global div.s64 div.u16
+		div.full.f32 div.rz.f64 dp2a.hi.s32.u32 dp4a.u32.u32 elect.sync ex2.approx.f16x2 exit fence.sc.sys
+		fma.rn.relu.bf16 fns.b32 getctarank.u64 griddepcontrol.wait isspacep.local ldu.global.u32 lg2.approx.f32
+		lop3.b32 mad.hi.sat.s32 mad.wide.u16 mad.f64 mad24.hi.s32 madc.hi.cc.u64 mapa.u64 match.any.sync.b64
+		max.NaN.f16x2 membar.cta min.relu.s16x2 mul.hi.s64 mul24.lo.u32 nanosleep.u32 neg.f16 not.b64 or.pred
+		pmevent popc.b64 prefetch.global prefetchu prmt.b32.f4e rcp.rn.f64 rcp.approx.ftz.f64
+		red.release.sys.add.u32 redux.sync.min.u32 rem.s16 rem.u64 rsqrt.approx.f64 sad.s64 selp.f64 set.lt.f16.f64
+		set.eq.u32.f16x2 setmaxnreg.inc.u32 setp.lt.bf16x2 shf.l.wrap.b32 shfl.up.b32 shl.b16 shr.s16 sin.approx.f32
+		slct.f64.s32 sqrt.rm.f64 stackrestore.u64 stacksave.u64 sub.rn.f16x2 subc.u32 szext.wrap.s32
+		tanh.approx.bf16x2 testp.normal.f64 trap vabsdiff.s32.s32.s32 vabsdiff2.u32.u32.u32 vabsdiff4.u32.u32.u32
+		vadd.s32.u32.s32.sat vadd2.s32.s32.s32 vadd4.s32.s32.s32 vavrg2.s32.s32.s32 vavrg4.s32.s32.s32
+		vmad.s32.s32.s32 vmax.s32.s32.s32 vmax2.s32.s32.s32 vmax4.s32.s32.s32 vmin.s32.s32.s32 vmin2.s32.s32.s32
+		vmin4.s32.s32.s32 vote.sync.ballot.b32 vset.s32.s32.lt vset2.s32.s32.lt vset4.s32.s32.lt
+		vshl.u32.u32.u32.clamp vshr.u32.u32.u32.wrap vsub.s32.s32.s32 vsub2.s32.s32.s32 vsub4.s32.s32.s32 xor.b32`) {
 		if strings.HasPrefix(form, "ldu") || strings.HasPrefix(form, "prefetch") {
 			if operation, _, _ := strings.Cut(form, "."); findRecipe(operation, nil, nil) == nil {
 				t.Errorf("%s has no rule", form)
@@ -141,6 +151,32 @@ func TestEveryScalarInstructionHasARule(t *testing.T) {
 			t.Errorf("%s has no code", form)
 		}
 	}
+}
+
+// A trace may come from another program, so its instructions need not be well-formed PTX.
+func TestMalformedInstructionsDoNotPanic(t *testing.T) {
+	operations := slices.Sorted(maps.Keys(recipes()))
+	rapid.Check(t, func(t *rapid.T) {
+		k := assemble(dot(""))
+		operand := rapid.Custom(func(t *rapid.T) tracefmt.Operand {
+			return tracefmt.Operand{
+				Kind:  tracefmt.OperandKind(rapid.SampledFrom([]int{0, 1, 1, 1, 2, 3, 4, 5}).Draw(t, "kind")),
+				Value: rapid.Uint64Range(0, uint64(len(k.RegisterBits)-1)).Draw(t, "value"),
+			}
+		})
+		some := func(words string) []string {
+			return rapid.SliceOfN(rapid.SampledFrom(strings.Fields(words)), 0, 2).Draw(t, "suffixes")
+		}
+		for range 2 {
+			in := &k.Instructions[rapid.IntRange(0, len(k.Instructions)-1).Draw(t, "instruction")]
+			in.Op = rapid.OneOf(rapid.Just(in.Op), rapid.SampledFrom(operations)).Draw(t, "operation")
+			in.Types, in.Modifiers = some("u32 s64 f32 pred"), some("lo wide cc eq shared")
+			in.Dst, in.Src = rapid.SliceOfN(operand, 0, 2).Draw(t, "dst"), rapid.SliceOfN(operand, 0, 3).Draw(t, "src")
+		}
+		if p, err := Kernel(k, hopper); err == nil && len(p.starts[0]) == 0 {
+			t.Fatal("the entry has no region")
+		}
+	})
 }
 
 func TestUnknownInstructionIsAnError(t *testing.T) {

@@ -29,10 +29,17 @@ func (l *lowering) blockOps(b int32) []op {
 
 // producer returns the op whose result user reads as s, if there is just one and user could read its sources instead.
 func (l *lowering) producer(user *op, s operand) *op {
-	if s.kind != inRegister || l.registers[s.register].definitions != 1 {
+	if s.kind != inRegister || l.registers[s.register].definitions == 0 {
 		return nil
 	}
 	p := &l.ops[l.registers[s.register].definition]
+	if l.registers[s.register].definitions > 1 {
+		// Of several definitions, only a constant earlier in the block is sure.
+		if p = &l.ops[max(0, l.lastWrite[s.register])]; l.lastWrite[s.register] == None || p.block != user.block ||
+			!p.isCopy || len(p.src) != 1 || p.src[0].kind != immediate {
+			return nil
+		}
+	}
 	if p.guard != None || p.dead || p == user {
 		return nil
 	}
@@ -114,7 +121,8 @@ func (l *lowering) fold(o *op) {
 	constant := func(i int) bool { return i < len(o.src) && o.src[i].kind == immediate }
 	integer := o.group == "i32" || o.group == "i64"
 	switch {
-	case o.name == "add" && integer && len(o.Modifiers) == 0 && constant(1) && (constant(0) || o.src[0].kind == sharedSymbol):
+	case o.name == "add" && integer && len(o.Modifiers) == 0 && constant(1) &&
+		(constant(0) || o.src[0].kind == sharedSymbol):
 		o.src[0].bits += o.src[1].bits
 		makeCopy(o)
 	case (o.name == "add" || o.name == "or" || o.name == "xor" || o.name == "shl" || o.name == "shr") &&

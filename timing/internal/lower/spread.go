@@ -20,8 +20,9 @@ func (l *lowering) findSpreads() {
 	l.untilStable(func(o *op) (changed bool) {
 		s := l.spreadOf(o)
 		if b := &l.blocks[o.block]; o.Class == tracefmt.Branch && s == varying && !b.diverges {
-			b.diverges, changed = true, true
-			l.markDivergent(o.block)
+			if b.diverges, changed = true, true; !l.leavesForExit(o.block) {
+				l.markDivergent(o.block)
+			}
 		}
 		for _, d := range o.dst {
 			r, to := &l.registers[d], s
@@ -73,12 +74,8 @@ func (l *lowering) spreadOf(o *op) spread {
 	return s
 }
 
-// markDivergent marks the blocks between a divergent branch and the place where its lanes meet again. Lanes that leave
-// for an exit do not split the others.
+// markDivergent marks the blocks between a divergent branch and the place where its lanes meet again.
 func (l *lowering) markDivergent(branch int32) {
-	if l.leavesForExit(branch) {
-		return
-	}
 	join := l.postDominator[branch]
 	work := append([]int32(nil), l.successors[branch]...)
 	for len(work) > 0 {
@@ -95,15 +92,4 @@ func (l *lowering) markDivergent(branch int32) {
 			work = append(work, block.join)
 		}
 	}
-}
-
-// leavesForExit reports whether one of a block's two ways on only ends the thread.
-func (l *lowering) leavesForExit(b int32) bool {
-	next := l.successors[b]
-	return len(next) == 2 && (l.onlyExits(next[0]) || l.onlyExits(next[1]))
-}
-
-func (l *lowering) onlyExits(b int32) bool {
-	ops := l.blockOps(b)
-	return len(ops) == 1 && ops[0].Class == tracefmt.Exit && ops[0].guard == None
 }

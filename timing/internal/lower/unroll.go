@@ -5,9 +5,9 @@ import "slices"
 const (
 	// unrollFactor is how many iterations the assembler puts in a loop's body. Halves of it take the remainder.
 	unrollFactor = 4
-	// The most machine instructions in a loop that it unrolls: as a rule, and if the loop loads from global memory, when
-	// each such load counts as two.
-	maxUnrolled        = 20
+	// The most machine instructions in a loop that it unrolls: as a rule, and if the loop loads from global memory,
+	// when each such load counts as two.
+	maxUnrolled        = 22
 	maxUnrolledLoading = 50
 )
 
@@ -63,9 +63,7 @@ func (l *lowering) addTripTests(b int32, test *op) {
 	if before == None || len(l.successors[before]) != 1 || slices.ContainsFunc(test.src, isImmediate) {
 		return
 	}
-	tests := op{
-		Instruction: test.Instruction, index: test.index, block: before, predicate: None, guard: None, access: None,
-	}
+	tests := newOp(test.Instruction, test.index, before)
 	if l.blocks[b].diverges {
 		tests.Modifiers = []string{"divergent"}
 	}
@@ -96,7 +94,8 @@ func (p *loopBody) varies(s operand) bool {
 
 // isCounter reports whether an op adds a constant to a register for the next iteration.
 func (p *loopBody) isCounter(o *op) bool {
-	if !isPlainSum(o) || o.guard != None || len(o.dst) != 1 || o.src[0].kind != inRegister || o.src[1].kind != immediate {
+	if !isPlainSum(o) || o.guard != None || len(o.dst) != 1 ||
+		o.src[0].kind != inRegister || o.src[1].kind != immediate {
 		return false
 	}
 	w := p.writer(o.src[0].register)
@@ -111,16 +110,18 @@ func (p *loopBody) findLinear() {
 	}
 	for _, o := range p.body {
 		if len(o.dst) != 1 || o.guard != None || !slices.ContainsFunc(o.src, p.isLinear) ||
-			slices.ContainsFunc(o.src, p.varies) {
+			slices.ContainsFunc(o.src, p.varies) || o.group != "i32" && o.group != "i64" {
 			continue
 		}
 		switch o.name {
 		case "mul", "mad", "shl", "<wide-add>":
-			if !p.isLinear(o.src[1]) && (o.src[1].kind == immediate || !p.isLinear(o.src[0])) && integerBits(o.Types[0]) > 0 {
-				p.linear[o.dst[0]] = true
+			// A product is linear if its factor is a constant, or if only the addend changes.
+			if len(o.src) < 2 || p.isLinear(o.src[1]) || p.isLinear(o.src[0]) && o.src[1].kind != immediate {
+				continue
 			}
+			p.linear[o.dst[0]] = true
 		case "add", "<add3>", "<shift-add>", "cvt":
-			p.linear[o.dst[0]] = p.linear[o.dst[0]] || integerBits(o.Types[0]) > 0
+			p.linear[o.dst[0]] = true
 		}
 	}
 }

@@ -156,7 +156,9 @@ func compareBases(a, b *op) int {
 }
 
 func (l *lowering) mergeRun(run []*op) {
-	slices.SortStableFunc(run, func(a, b *op) int { return cmp.Or(compareBases(a, b), cmp.Compare(a.offset, b.offset)) })
+	slices.SortStableFunc(run, func(a, b *op) int {
+		return cmp.Or(compareBases(a, b), cmp.Compare(a.offset, b.offset))
+	})
 	for len(run) > 0 {
 		n := l.vectorLength(run)
 		if n > 1 {
@@ -209,8 +211,8 @@ func (l *lowering) pairZeros(b int32) {
 	for ops, i := l.blockOps(b), 0; i < len(ops); i++ {
 		switch o := &ops[i]; {
 		case o.dead:
-		case !o.isCopy || o.guard != None || len(o.dst) != 1 || len(o.src) != 1 || o.src[0] != operand{kind: immediate} ||
-			l.registers[o.dst[0]].words == 0:
+		case !o.isCopy || o.guard != None || len(o.dst) != 1 || len(o.src) != 1 ||
+			o.src[0] != operand{kind: immediate} || l.registers[o.dst[0]].words == 0:
 			first = nil
 		case l.registers[o.dst[0]].words == 2:
 			o.become("<zeros>")
