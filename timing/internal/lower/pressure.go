@@ -90,6 +90,7 @@ func (s *scheduler) growth(n *node) int {
 }
 
 // onDemand returns an order in which each node comes just before the first that needs it, or before a boundary.
+// Stores and shuffles keep their order, which finishes one reduction before the next begins.
 func (s *scheduler) onDemand() []int32 {
 	order, done := make([]int32, 0, len(s.nodes)), make([]bool, len(s.nodes))
 	depth := make([]int32, len(s.nodes))
@@ -116,7 +117,7 @@ func (s *scheduler) onDemand() []int32 {
 		for ; s.nodes[n].has(boundary) && first <= n; first++ {
 			visit(first)
 		}
-		if s.nodes[n].lastOut == None || len(s.nodes[n].dst) == 0 {
+		if this := &s.nodes[n]; this.lastOut == None || len(this.dst) == 0 || this.unit == Shuffle {
 			visit(n)
 		}
 	}
