@@ -31,6 +31,9 @@ func TestUnrollingSharesCountersAndHoistsLoads(t *testing.T) {
 		t.Errorf("a load comes after the first use:\n%v", p)
 	}
 	regionOf(t, p, 1, 1)
+	if got := len(positions(regionOf(t, p, 0), "BRA")); got != 3 {
+		t.Errorf("%d branches choose between the loop's copies, want 3", got)
+	}
 	if p := lowered(t, dot("nounroll")); len(p.starts[1]) != 1 {
 		t.Errorf("a loop marked nounroll was unrolled:\n%v", p)
 	}

@@ -64,6 +64,7 @@ func (l *lowering) addTripTests(b int32, test *op) {
 		return
 	}
 	tests := newOp(test.Instruction, test.index, before)
+	tests.dst = []int32{l.newRegister(0)}
 	if l.blocks[b].diverges {
 		tests.Modifiers = []string{"divergent"}
 	}
