@@ -77,9 +77,9 @@ func ref(kind byte, slot int) Ref {
 func kinds(code Code) string {
 	switch code {
 	case Move32, AbsS32, SqrtF32, AbsF32, NegF32, SaturateF32, RoundF32, S32ToF32, U32ToF32, F32ToS32, F32ToU32,
-		Exp2F32, Log2F32, SinF32, CosF32, RsqrtF32:
+		Exp2F32, Log2F32, SinF32, CosF32, RsqrtF32, CountOnes32, BitLength32, F16ToF32, F32ToF16, F32ToBF16:
 		return "rr--"
-	case Mad32, FMAF32:
+	case Mad32, FMAF32, FMAOddF32, PermuteBytes32:
 		return "rrrr"
 	case Select32:
 		return "rrrp"
@@ -95,9 +95,9 @@ func kinds(code Code) string {
 		return "wwwp"
 	case MulWideU32, MulWideS32, Pack32:
 		return "wrr-"
-	case WidenU32, WidenS32:
+	case WidenU32, WidenS32, F32ToF64:
 		return "wr--"
-	case Low64, High64:
+	case Low64, High64, F64ToF32:
 		return "rw--"
 	case CompareU32, CompareS32, CompareF32:
 		return "prr-"

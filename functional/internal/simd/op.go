@@ -50,8 +50,12 @@ const (
 	ShiftLeft32 // shifts take their count from the Row B, and treat one past the width as the width
 	ShiftRightU32
 	ShiftRightS32
-	Select32  // A where the predicate C is set, else B
-	Permute32 // lane i gets lane B[i]%32 of A
+	Select32       // A where the predicate C is set, else B
+	Permute32      // lane i gets lane B[i]%32 of A
+	PermuteBytes32 // each nibble of C picks a byte of B:A by its low three bits, or that byte's sign by its fourth
+	CountOnes32
+	BitLength32
+	DivU32 // all ones if B is 0
 
 	Move64
 	Add64
@@ -104,6 +108,13 @@ const (
 	U32ToF32
 	F32ToS32 // clamped, with NaN as 0
 	F32ToU32
+
+	F16ToF32 // of the low half; of these conversions only F64ToF32 can flush
+	F32ToF16 // the high half becomes 0
+	F32ToBF16
+	F32ToF64
+	F64ToF32
+	FMAOddF32 // an inexact result goes to its odd neighbour, so that it can be rounded again to fewer bits
 
 	Exp2F32 // approximations, within the bounds of the PTX manual
 	Log2F32

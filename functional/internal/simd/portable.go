@@ -2,6 +2,7 @@ package simd
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/warpsim/warpsim/functional/internal/fp"
@@ -37,7 +38,7 @@ func runPortable(code []instruction, registers, constantsEnd unsafe.Pointer, mas
 }
 
 func (c Code) writesWide() bool {
-	return Move64 <= c && c <= WidenS32 || c == Pack32 || AddF64 <= c && c <= SqrtF64
+	return Move64 <= c && c <= WidenS32 || c == Pack32 || c == F32ToF64 || AddF64 <= c && c <= SqrtF64
 }
 
 func someLanes[T uint32 | uint64](op *Op, o operands, mask uint32) {
@@ -53,6 +54,8 @@ func allLanes(op *Op, o operands) {
 		integer32(op.Code, o)
 	case op.Code < AddF32:
 		integer64(op.Code, o)
+	case F16ToF32 <= op.Code && op.Code <= FMAOddF32:
+		changeFormat(op.Code, op.Mode, o)
 	case op.Mode != fp.Nearest || !nativeFloat(op.Code, o):
 		exactFloat(op.Code, op.Mode, o)
 	}
@@ -128,6 +131,14 @@ func integer32(code Code, o operands) {
 	case Permute32:
 		source := *(*Row)(o.a)
 		binary(o, func(_, b uint32) uint32 { return source[b%Lanes] })
+	case PermuteBytes32:
+		ternary(o, permuteBytes)
+	case CountOnes32:
+		unary(o, func(a uint32) uint32 { return uint32(bits.OnesCount32(a)) })
+	case BitLength32:
+		unary(o, func(a uint32) uint32 { return uint32(bits.Len32(a)) })
+	case DivU32:
+		binary(o, divide)
 	}
 }
 

@@ -64,7 +64,7 @@ func variant(op Op) uint32 {
 		return uint32(fp.Relation(op.Table) & (fp.Less | fp.Equal | fp.Greater))
 	case CompareF32, CompareF64:
 		return uint32(op.Table % selfFlushing)
-	case RoundF32, F32ToS32, F32ToU32:
+	case RoundF32, F32ToS32, F32ToU32, F32ToF16, F32ToBF16:
 		return uint32(op.Mode & directionBits)
 	case MinF32, MaxF32, AbsF32, NegF32, SaturateF32, Exp2F32, Log2F32, SinF32, RsqrtF32:
 		return uint32(op.Mode / fp.Flush)
@@ -78,6 +78,12 @@ func environment(op Op) (wanted, matters fp.Mode) {
 	switch op.Code {
 	case AddF32, SubF32, MulF32, FMAF32, DivF32, SqrtF32, AddF64, SubF64, MulF64, FMAF64, DivF64, SqrtF64:
 		return op.Mode, directionBits | fp.Flush
+	case F64ToF32:
+		return op.Mode, directionBits | fp.Flush
+	case F32ToF16, F32ToF64:
+		return fp.Nearest, fp.Flush
+	case FMAOddF32:
+		return fp.Nearest, directionBits | fp.Flush
 	case S32ToF32, U32ToF32:
 		return op.Mode, directionBits
 	case CompareF32, CompareF64:

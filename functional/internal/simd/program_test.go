@@ -223,6 +223,19 @@ func define(op Op, a, b, c uint64) uint64 {
 		return uint64(sa >> b)
 	case Select32, Select64:
 		return c*a + (1-c)*b
+	case PermuteBytes32:
+		var result uint64
+		for i := range 4 {
+			chosen := (b<<32 | a) >> (c >> (4 * i) & 7 * 8) & 0xFF
+			result |= []uint64{chosen, chosen >> 7 * 0xFF}[c>>(4*i+3)&1] << (8 * i)
+		}
+		return result
+	case CountOnes32:
+		return uint64(bits.OnesCount64(a))
+	case BitLength32:
+		return uint64(bits.Len64(a))
+	case DivU32:
+		return a/max(b, 1) | -uint64(bit(b == 0))
 	case WidenS32:
 		return uint64(sa)
 	case High64:
@@ -273,6 +286,19 @@ func defineFloat(code Code, f fp.Format, m fp.Mode, a, b, c uint64) uint64 {
 		return f.FromInteger(m, a, false)
 	case F32ToS32, F32ToU32:
 		return f.ToInteger(m, a, 32, code == F32ToS32)
+	case F16ToF32:
+		return f.Convert(fp.Nearest, fp.F16, a&0xFFFF)
+	case F32ToF16:
+		return fp.F16.Convert(m&^fp.Flush, f, a)
+	case F32ToBF16:
+		return fp.BF16.Convert(m&^fp.Flush, f, a)
+	case F32ToF64:
+		return fp.F64.Convert(fp.Nearest, f, a)
+	case F64ToF32:
+		return fp.F32.Convert(m, f, a)
+	case FMAOddF32:
+		exact := f.Compare(fp.Nearest, f.FMA(fp.Down, a, b, c), f.FMA(fp.Up, a, b, c)) == fp.Equal
+		return f.FMA(fp.Zero, a, b, c) | uint64(bit(!exact))
 	}
 	panic(fmt.Sprint("no definition of operation ", code))
 }

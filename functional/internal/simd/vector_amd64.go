@@ -11,7 +11,7 @@ import (
 //go:generate go run -C gen . -pkg simd -out ../vector_amd64.s
 
 // vectorized is read by the functions below. Without it each jumps to its twin, whose name ends in Portable. Choosing
-// in assembly keeps their callers small enough to inline.
+// in assembly keeps their callers small enough to inline. Every CPU with AVX2 also has F16C.
 var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT
 
 // Linters cannot see the jumps to these.

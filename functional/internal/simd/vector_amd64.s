@@ -8246,6 +8246,930 @@ DATA logicTerms<>+240(SB)/8, $0x00000000ffffffff
 DATA logicTerms<>+248(SB)/8, $0x0000000000000000
 GLOBL logicTerms<>(SB), RODATA|NOPTR, $256
 
+TEXT PermuteBytes32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	MOVLQSX   Op_B+0(SI), DX
+	MOVQ      R8, BX
+	TESTQ     DX, DX
+	CMOVQLT   R9, BX
+	ADDQ      BX, DX
+	VMOVDQU   (DX), Y1
+	MOVLQSX   Op_C+0(SI), BX
+	MOVQ      R8, R11
+	TESTQ     BX, BX
+	CMOVQLT   R9, R11
+	ADDQ      R11, BX
+	VMOVDQU   (BX), Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPSLLD    $0x08, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPAND     constant18<>+0(SB), Y2, Y2
+	VPSLLD    $0x04, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPAND     constant19<>+0(SB), Y2, Y2
+	VPAND     constant21<>+0(SB), Y2, Y3
+	VPOR      constant20<>+0(SB), Y3, Y3
+	VPSHUFB   Y3, Y0, Y0
+	VPSHUFB   Y3, Y1, Y1
+	VPSLLD    $0x05, Y2, Y3
+	VPBLENDVB Y3, Y1, Y0, Y0
+	VMOVDQU   constant12<>+0(SB), Y1
+	VPCMPGTB  Y0, Y1, Y1
+	VPSLLD    $0x04, Y2, Y2
+	VPBLENDVB Y2, Y1, Y0, Y0
+	VMOVDQU   32(CX), Y1
+	VMOVDQU   32(DX), Y2
+	VMOVDQU   32(BX), Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPSLLD    $0x08, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPAND     constant18<>+0(SB), Y3, Y3
+	VPSLLD    $0x04, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPAND     constant19<>+0(SB), Y3, Y3
+	VPAND     constant21<>+0(SB), Y3, Y4
+	VPOR      constant20<>+0(SB), Y4, Y4
+	VPSHUFB   Y4, Y1, Y1
+	VPSHUFB   Y4, Y2, Y2
+	VPSLLD    $0x05, Y3, Y4
+	VPBLENDVB Y4, Y2, Y1, Y1
+	VMOVDQU   constant12<>+0(SB), Y2
+	VPCMPGTB  Y1, Y2, Y2
+	VPSLLD    $0x04, Y3, Y3
+	VPBLENDVB Y3, Y2, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   64(DX), Y3
+	VMOVDQU   64(BX), Y4
+	VPAND     constant17<>+0(SB), Y4, Y4
+	VPSLLD    $0x08, Y4, Y5
+	VPOR      Y5, Y4, Y4
+	VPAND     constant18<>+0(SB), Y4, Y4
+	VPSLLD    $0x04, Y4, Y5
+	VPOR      Y5, Y4, Y4
+	VPAND     constant19<>+0(SB), Y4, Y4
+	VPAND     constant21<>+0(SB), Y4, Y5
+	VPOR      constant20<>+0(SB), Y5, Y5
+	VPSHUFB   Y5, Y2, Y2
+	VPSHUFB   Y5, Y3, Y3
+	VPSLLD    $0x05, Y4, Y5
+	VPBLENDVB Y5, Y3, Y2, Y2
+	VMOVDQU   constant12<>+0(SB), Y3
+	VPCMPGTB  Y2, Y3, Y3
+	VPSLLD    $0x04, Y4, Y4
+	VPBLENDVB Y4, Y3, Y2, Y2
+	VMOVDQU   96(CX), Y3
+	VMOVDQU   96(DX), Y4
+	VMOVDQU   96(BX), Y5
+	VPAND     constant17<>+0(SB), Y5, Y5
+	VPSLLD    $0x08, Y5, Y6
+	VPOR      Y6, Y5, Y5
+	VPAND     constant18<>+0(SB), Y5, Y5
+	VPSLLD    $0x04, Y5, Y6
+	VPOR      Y6, Y5, Y5
+	VPAND     constant19<>+0(SB), Y5, Y5
+	VPAND     constant21<>+0(SB), Y5, Y6
+	VPOR      constant20<>+0(SB), Y6, Y6
+	VPSHUFB   Y6, Y3, Y3
+	VPSHUFB   Y6, Y4, Y4
+	VPSLLD    $0x05, Y5, Y6
+	VPBLENDVB Y6, Y4, Y3, Y3
+	VMOVDQU   constant12<>+0(SB), Y4
+	VPCMPGTB  Y3, Y4, Y4
+	VPSLLD    $0x04, Y5, Y5
+	VPBLENDVB Y5, Y4, Y3, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+DATA constant17<>+0(SB)/8, $0x0000ffff0000ffff
+DATA constant17<>+8(SB)/8, $0x0000ffff0000ffff
+DATA constant17<>+16(SB)/8, $0x0000ffff0000ffff
+DATA constant17<>+24(SB)/8, $0x0000ffff0000ffff
+GLOBL constant17<>(SB), RODATA|NOPTR, $32
+
+DATA constant18<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA constant18<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA constant18<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA constant18<>+24(SB)/8, $0x00ff00ff00ff00ff
+GLOBL constant18<>(SB), RODATA|NOPTR, $32
+
+DATA constant19<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant19<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant19<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constant19<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL constant19<>(SB), RODATA|NOPTR, $32
+
+DATA constant20<>+0(SB)/8, $0x0404040400000000
+DATA constant20<>+8(SB)/8, $0x0c0c0c0c08080808
+DATA constant20<>+16(SB)/8, $0x0404040400000000
+DATA constant20<>+24(SB)/8, $0x0c0c0c0c08080808
+GLOBL constant20<>(SB), RODATA|NOPTR, $32
+
+DATA constant21<>+0(SB)/8, $0x0303030303030303
+DATA constant21<>+8(SB)/8, $0x0303030303030303
+DATA constant21<>+16(SB)/8, $0x0303030303030303
+DATA constant21<>+24(SB)/8, $0x0303030303030303
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
+
+TEXT PermuteBytes32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	MOVLQSX   Op_B+0(SI), DX
+	MOVQ      R8, BX
+	TESTQ     DX, DX
+	CMOVQLT   R9, BX
+	ADDQ      BX, DX
+	VMOVDQU   (DX), Y1
+	MOVLQSX   Op_C+0(SI), BX
+	MOVQ      R8, R11
+	TESTQ     BX, BX
+	CMOVQLT   R9, R11
+	ADDQ      R11, BX
+	VMOVDQU   (BX), Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPSLLD    $0x08, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPAND     constant18<>+0(SB), Y2, Y2
+	VPSLLD    $0x04, Y2, Y3
+	VPOR      Y3, Y2, Y2
+	VPAND     constant19<>+0(SB), Y2, Y2
+	VPAND     constant21<>+0(SB), Y2, Y3
+	VPOR      constant20<>+0(SB), Y3, Y3
+	VPSHUFB   Y3, Y0, Y0
+	VPSHUFB   Y3, Y1, Y1
+	VPSLLD    $0x05, Y2, Y3
+	VPBLENDVB Y3, Y1, Y0, Y0
+	VMOVDQU   constant12<>+0(SB), Y1
+	VPCMPGTB  Y0, Y1, Y1
+	VPSLLD    $0x04, Y2, Y2
+	VPBLENDVB Y2, Y1, Y0, Y0
+	VMOVDQU   32(CX), Y1
+	VMOVDQU   32(DX), Y2
+	VMOVDQU   32(BX), Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPSLLD    $0x08, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPAND     constant18<>+0(SB), Y3, Y3
+	VPSLLD    $0x04, Y3, Y4
+	VPOR      Y4, Y3, Y3
+	VPAND     constant19<>+0(SB), Y3, Y3
+	VPAND     constant21<>+0(SB), Y3, Y4
+	VPOR      constant20<>+0(SB), Y4, Y4
+	VPSHUFB   Y4, Y1, Y1
+	VPSHUFB   Y4, Y2, Y2
+	VPSLLD    $0x05, Y3, Y4
+	VPBLENDVB Y4, Y2, Y1, Y1
+	VMOVDQU   constant12<>+0(SB), Y2
+	VPCMPGTB  Y1, Y2, Y2
+	VPSLLD    $0x04, Y3, Y3
+	VPBLENDVB Y3, Y2, Y1, Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   64(DX), Y3
+	VMOVDQU   64(BX), Y4
+	VPAND     constant17<>+0(SB), Y4, Y4
+	VPSLLD    $0x08, Y4, Y5
+	VPOR      Y5, Y4, Y4
+	VPAND     constant18<>+0(SB), Y4, Y4
+	VPSLLD    $0x04, Y4, Y5
+	VPOR      Y5, Y4, Y4
+	VPAND     constant19<>+0(SB), Y4, Y4
+	VPAND     constant21<>+0(SB), Y4, Y5
+	VPOR      constant20<>+0(SB), Y5, Y5
+	VPSHUFB   Y5, Y2, Y2
+	VPSHUFB   Y5, Y3, Y3
+	VPSLLD    $0x05, Y4, Y5
+	VPBLENDVB Y5, Y3, Y2, Y2
+	VMOVDQU   constant12<>+0(SB), Y3
+	VPCMPGTB  Y2, Y3, Y3
+	VPSLLD    $0x04, Y4, Y4
+	VPBLENDVB Y4, Y3, Y2, Y2
+	VMOVDQU   96(CX), Y3
+	VMOVDQU   96(DX), Y4
+	VMOVDQU   96(BX), Y5
+	VPAND     constant17<>+0(SB), Y5, Y5
+	VPSLLD    $0x08, Y5, Y6
+	VPOR      Y6, Y5, Y5
+	VPAND     constant18<>+0(SB), Y5, Y5
+	VPSLLD    $0x04, Y5, Y6
+	VPOR      Y6, Y5, Y5
+	VPAND     constant19<>+0(SB), Y5, Y5
+	VPAND     constant21<>+0(SB), Y5, Y6
+	VPOR      constant20<>+0(SB), Y6, Y6
+	VPSHUFB   Y6, Y3, Y3
+	VPSHUFB   Y6, Y4, Y4
+	VPSLLD    $0x05, Y5, Y6
+	VPBLENDVB Y6, Y4, Y3, Y3
+	VMOVDQU   constant12<>+0(SB), Y4
+	VPCMPGTB  Y3, Y4, Y4
+	VPSLLD    $0x04, Y5, Y5
+	VPBLENDVB Y5, Y4, Y3, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT CountOnes32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX    Op_D+0(SI), AX
+	MOVQ       R8, CX
+	TESTQ      AX, AX
+	CMOVQLT    R9, CX
+	ADDQ       CX, AX
+	MOVLQSX    Op_A+0(SI), CX
+	MOVQ       R8, DX
+	TESTQ      CX, CX
+	CMOVQLT    R9, DX
+	ADDQ       DX, CX
+	VMOVDQU    (CX), Y0
+	VPAND      constant19<>+0(SB), Y0, Y1
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y1, Y2, Y1
+	VPSRLD     $0x04, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y0
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y0, Y2, Y0
+	VPADDB     Y0, Y1, Y0
+	VPMADDUBSW constant23<>+0(SB), Y0, Y0
+	VPMADDWD   constant24<>+0(SB), Y0, Y0
+	VMOVDQU    32(CX), Y1
+	VPAND      constant19<>+0(SB), Y1, Y2
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y2, Y3, Y2
+	VPSRLD     $0x04, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y1
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y1, Y3, Y1
+	VPADDB     Y1, Y2, Y1
+	VPMADDUBSW constant23<>+0(SB), Y1, Y1
+	VPMADDWD   constant24<>+0(SB), Y1, Y1
+	VMOVDQU    64(CX), Y2
+	VPAND      constant19<>+0(SB), Y2, Y3
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y3, Y4, Y3
+	VPSRLD     $0x04, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y2
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y2, Y4, Y2
+	VPADDB     Y2, Y3, Y2
+	VPMADDUBSW constant23<>+0(SB), Y2, Y2
+	VPMADDWD   constant24<>+0(SB), Y2, Y2
+	VMOVDQU    96(CX), Y3
+	VPAND      constant19<>+0(SB), Y3, Y4
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y4, Y5, Y4
+	VPSRLD     $0x04, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y3
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y3, Y5, Y3
+	VPADDB     Y3, Y4, Y3
+	VPMADDUBSW constant23<>+0(SB), Y3, Y3
+	VPMADDWD   constant24<>+0(SB), Y3, Y3
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 64(AX)
+	VMOVDQU    Y3, 96(AX)
+	LEAQ       instruction__size+0(SI), SI
+	MOVL       instruction_kernel+0(SI), AX
+	MOVQ       (DI)(AX*8), AX
+	JMP        AX
+
+DATA constant22<>+0(SB)/8, $0x0302020102010100
+DATA constant22<>+8(SB)/8, $0x0403030203020201
+DATA constant22<>+16(SB)/8, $0x0302020102010100
+DATA constant22<>+24(SB)/8, $0x0403030203020201
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
+
+DATA constant23<>+0(SB)/8, $0x0101010101010101
+DATA constant23<>+8(SB)/8, $0x0101010101010101
+DATA constant23<>+16(SB)/8, $0x0101010101010101
+DATA constant23<>+24(SB)/8, $0x0101010101010101
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
+
+DATA constant24<>+0(SB)/8, $0x0001000100010001
+DATA constant24<>+8(SB)/8, $0x0001000100010001
+DATA constant24<>+16(SB)/8, $0x0001000100010001
+DATA constant24<>+24(SB)/8, $0x0001000100010001
+GLOBL constant24<>(SB), RODATA|NOPTR, $32
+
+TEXT CountOnes32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX    Op_D+0(SI), AX
+	MOVQ       R8, CX
+	TESTQ      AX, AX
+	CMOVQLT    R9, CX
+	ADDQ       CX, AX
+	MOVLQSX    Op_A+0(SI), CX
+	MOVQ       R8, DX
+	TESTQ      CX, CX
+	CMOVQLT    R9, DX
+	ADDQ       DX, CX
+	VMOVDQU    (CX), Y0
+	VPAND      constant19<>+0(SB), Y0, Y1
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y1, Y2, Y1
+	VPSRLD     $0x04, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y0
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y0, Y2, Y0
+	VPADDB     Y0, Y1, Y0
+	VPMADDUBSW constant23<>+0(SB), Y0, Y0
+	VPMADDWD   constant24<>+0(SB), Y0, Y0
+	VMOVDQU    32(CX), Y1
+	VPAND      constant19<>+0(SB), Y1, Y2
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y2, Y3, Y2
+	VPSRLD     $0x04, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y1
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y1, Y3, Y1
+	VPADDB     Y1, Y2, Y1
+	VPMADDUBSW constant23<>+0(SB), Y1, Y1
+	VPMADDWD   constant24<>+0(SB), Y1, Y1
+	VMOVDQU    64(CX), Y2
+	VPAND      constant19<>+0(SB), Y2, Y3
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y3, Y4, Y3
+	VPSRLD     $0x04, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y2
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y2, Y4, Y2
+	VPADDB     Y2, Y3, Y2
+	VPMADDUBSW constant23<>+0(SB), Y2, Y2
+	VPMADDWD   constant24<>+0(SB), Y2, Y2
+	VMOVDQU    96(CX), Y3
+	VPAND      constant19<>+0(SB), Y3, Y4
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y4, Y5, Y4
+	VPSRLD     $0x04, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y3
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y3, Y5, Y3
+	VPADDB     Y3, Y4, Y3
+	VPMADDUBSW constant23<>+0(SB), Y3, Y3
+	VPMADDWD   constant24<>+0(SB), Y3, Y3
+	VPSLLVD    constant0<>+0(SB), Y14, Y4
+	VMOVDQU    (AX), Y5
+	VBLENDVPS  Y4, Y0, Y5, Y0
+	VMOVDQU    Y0, (AX)
+	VPSLLVD    constant1<>+0(SB), Y14, Y0
+	VMOVDQU    32(AX), Y4
+	VBLENDVPS  Y0, Y1, Y4, Y0
+	VMOVDQU    Y0, 32(AX)
+	VPSLLVD    constant2<>+0(SB), Y14, Y0
+	VMOVDQU    64(AX), Y1
+	VBLENDVPS  Y0, Y2, Y1, Y0
+	VMOVDQU    Y0, 64(AX)
+	VPSLLVD    constant3<>+0(SB), Y14, Y0
+	VMOVDQU    96(AX), Y1
+	VBLENDVPS  Y0, Y3, Y1, Y0
+	VMOVDQU    Y0, 96(AX)
+	LEAQ       instruction__size+0(SI), SI
+	MOVL       instruction_kernel+0(SI), AX
+	MOVQ       (DI)(AX*8), AX
+	JMP        AX
+
+TEXT BitLength32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX    Op_D+0(SI), AX
+	MOVQ       R8, CX
+	TESTQ      AX, AX
+	CMOVQLT    R9, CX
+	ADDQ       CX, AX
+	MOVLQSX    Op_A+0(SI), CX
+	MOVQ       R8, DX
+	TESTQ      CX, CX
+	CMOVQLT    R9, DX
+	ADDQ       DX, CX
+	VMOVDQU    (CX), Y0
+	VPSRLD     $0x01, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x02, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x04, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x08, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x10, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y1
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y1, Y2, Y1
+	VPSRLD     $0x04, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y0
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y0, Y2, Y0
+	VPADDB     Y0, Y1, Y0
+	VPMADDUBSW constant23<>+0(SB), Y0, Y0
+	VPMADDWD   constant24<>+0(SB), Y0, Y0
+	VMOVDQU    32(CX), Y1
+	VPSRLD     $0x01, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x02, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x04, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x08, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x10, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y2
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y2, Y3, Y2
+	VPSRLD     $0x04, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y1
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y1, Y3, Y1
+	VPADDB     Y1, Y2, Y1
+	VPMADDUBSW constant23<>+0(SB), Y1, Y1
+	VPMADDWD   constant24<>+0(SB), Y1, Y1
+	VMOVDQU    64(CX), Y2
+	VPSRLD     $0x01, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x02, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x04, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x08, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x10, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y3
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y3, Y4, Y3
+	VPSRLD     $0x04, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y2
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y2, Y4, Y2
+	VPADDB     Y2, Y3, Y2
+	VPMADDUBSW constant23<>+0(SB), Y2, Y2
+	VPMADDWD   constant24<>+0(SB), Y2, Y2
+	VMOVDQU    96(CX), Y3
+	VPSRLD     $0x01, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x02, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x04, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x08, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x10, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y4
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y4, Y5, Y4
+	VPSRLD     $0x04, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y3
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y3, Y5, Y3
+	VPADDB     Y3, Y4, Y3
+	VPMADDUBSW constant23<>+0(SB), Y3, Y3
+	VPMADDWD   constant24<>+0(SB), Y3, Y3
+	VMOVDQU    Y0, (AX)
+	VMOVDQU    Y1, 32(AX)
+	VMOVDQU    Y2, 64(AX)
+	VMOVDQU    Y3, 96(AX)
+	LEAQ       instruction__size+0(SI), SI
+	MOVL       instruction_kernel+0(SI), AX
+	MOVQ       (DI)(AX*8), AX
+	JMP        AX
+
+TEXT BitLength32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX    Op_D+0(SI), AX
+	MOVQ       R8, CX
+	TESTQ      AX, AX
+	CMOVQLT    R9, CX
+	ADDQ       CX, AX
+	MOVLQSX    Op_A+0(SI), CX
+	MOVQ       R8, DX
+	TESTQ      CX, CX
+	CMOVQLT    R9, DX
+	ADDQ       DX, CX
+	VMOVDQU    (CX), Y0
+	VPSRLD     $0x01, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x02, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x04, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x08, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPSRLD     $0x10, Y0, Y1
+	VPOR       Y1, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y1
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y1, Y2, Y1
+	VPSRLD     $0x04, Y0, Y0
+	VPAND      constant19<>+0(SB), Y0, Y0
+	VMOVDQU    constant22<>+0(SB), Y2
+	VPSHUFB    Y0, Y2, Y0
+	VPADDB     Y0, Y1, Y0
+	VPMADDUBSW constant23<>+0(SB), Y0, Y0
+	VPMADDWD   constant24<>+0(SB), Y0, Y0
+	VMOVDQU    32(CX), Y1
+	VPSRLD     $0x01, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x02, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x04, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x08, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPSRLD     $0x10, Y1, Y2
+	VPOR       Y2, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y2
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y2, Y3, Y2
+	VPSRLD     $0x04, Y1, Y1
+	VPAND      constant19<>+0(SB), Y1, Y1
+	VMOVDQU    constant22<>+0(SB), Y3
+	VPSHUFB    Y1, Y3, Y1
+	VPADDB     Y1, Y2, Y1
+	VPMADDUBSW constant23<>+0(SB), Y1, Y1
+	VPMADDWD   constant24<>+0(SB), Y1, Y1
+	VMOVDQU    64(CX), Y2
+	VPSRLD     $0x01, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x02, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x04, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x08, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPSRLD     $0x10, Y2, Y3
+	VPOR       Y3, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y3
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y3, Y4, Y3
+	VPSRLD     $0x04, Y2, Y2
+	VPAND      constant19<>+0(SB), Y2, Y2
+	VMOVDQU    constant22<>+0(SB), Y4
+	VPSHUFB    Y2, Y4, Y2
+	VPADDB     Y2, Y3, Y2
+	VPMADDUBSW constant23<>+0(SB), Y2, Y2
+	VPMADDWD   constant24<>+0(SB), Y2, Y2
+	VMOVDQU    96(CX), Y3
+	VPSRLD     $0x01, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x02, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x04, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x08, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPSRLD     $0x10, Y3, Y4
+	VPOR       Y4, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y4
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y4, Y5, Y4
+	VPSRLD     $0x04, Y3, Y3
+	VPAND      constant19<>+0(SB), Y3, Y3
+	VMOVDQU    constant22<>+0(SB), Y5
+	VPSHUFB    Y3, Y5, Y3
+	VPADDB     Y3, Y4, Y3
+	VPMADDUBSW constant23<>+0(SB), Y3, Y3
+	VPMADDWD   constant24<>+0(SB), Y3, Y3
+	VPSLLVD    constant0<>+0(SB), Y14, Y4
+	VMOVDQU    (AX), Y5
+	VBLENDVPS  Y4, Y0, Y5, Y0
+	VMOVDQU    Y0, (AX)
+	VPSLLVD    constant1<>+0(SB), Y14, Y0
+	VMOVDQU    32(AX), Y4
+	VBLENDVPS  Y0, Y1, Y4, Y0
+	VMOVDQU    Y0, 32(AX)
+	VPSLLVD    constant2<>+0(SB), Y14, Y0
+	VMOVDQU    64(AX), Y1
+	VBLENDVPS  Y0, Y2, Y1, Y0
+	VMOVDQU    Y0, 64(AX)
+	VPSLLVD    constant3<>+0(SB), Y14, Y0
+	VMOVDQU    96(AX), Y1
+	VBLENDVPS  Y0, Y3, Y1, Y0
+	VMOVDQU    Y0, 96(AX)
+	LEAQ       instruction__size+0(SI), SI
+	MOVL       instruction_kernel+0(SI), AX
+	MOVQ       (DI)(AX*8), AX
+	JMP        AX
+
+TEXT DivU32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX      Op_D+0(SI), AX
+	MOVQ         R8, CX
+	TESTQ        AX, AX
+	CMOVQLT      R9, CX
+	ADDQ         CX, AX
+	MOVLQSX      Op_A+0(SI), CX
+	MOVQ         R8, DX
+	TESTQ        CX, CX
+	CMOVQLT      R9, DX
+	ADDQ         DX, CX
+	MOVLQSX      Op_B+0(SI), DX
+	MOVQ         R8, BX
+	TESTQ        DX, DX
+	CMOVQLT      R9, BX
+	ADDQ         BX, DX
+	VMOVDQU      (CX), Y0
+	VPXOR        constant13<>+0(SB), Y0, Y0
+	VMOVDQU      (DX), Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VCVTDQ2PD    X0, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X1, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VDIVPD       Y4, Y2, Y2
+	VROUNDPD     $0x03, Y2, Y2
+	VSUBPD       constant25<>+0(SB), Y2, Y2
+	VCVTTPD2DQY  Y2, X3
+	VEXTRACTI128 $0x01, Y0, X0
+	VEXTRACTI128 $0x01, Y1, X1
+	VCVTDQ2PD    X0, Y0
+	VADDPD       constant25<>+0(SB), Y0, Y0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       constant25<>+0(SB), Y1, Y1
+	VDIVPD       Y1, Y0, Y0
+	VROUNDPD     $0x03, Y0, Y0
+	VSUBPD       constant25<>+0(SB), Y0, Y0
+	VCVTTPD2DQY  Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VPXOR        constant13<>+0(SB), Y0, Y0
+	VMOVDQU      (DX), Y1
+	VPCMPEQD     constant12<>+0(SB), Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      32(CX), Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X1, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X2, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VROUNDPD     $0x03, Y4, Y4
+	VSUBPD       constant25<>+0(SB), Y4, Y4
+	VCVTTPD2DQY  Y4, X3
+	VEXTRACTI128 $0x01, Y1, X1
+	VEXTRACTI128 $0x01, Y2, X2
+	VCVTDQ2PD    X1, Y1
+	VADDPD       constant25<>+0(SB), Y1, Y1
+	VCVTDQ2PD    X2, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x03, Y1, Y1
+	VSUBPD       constant25<>+0(SB), Y1, Y1
+	VCVTTPD2DQY  Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPEQD     constant12<>+0(SB), Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      64(CX), Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VMOVDQU      64(DX), Y4
+	VPXOR        constant13<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X2, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VCVTDQ2PD    X4, Y6
+	VADDPD       constant25<>+0(SB), Y6, Y6
+	VDIVPD       Y6, Y5, Y5
+	VROUNDPD     $0x03, Y5, Y5
+	VSUBPD       constant25<>+0(SB), Y5, Y5
+	VCVTTPD2DQY  Y5, X3
+	VEXTRACTI128 $0x01, Y2, X2
+	VEXTRACTI128 $0x01, Y4, X4
+	VCVTDQ2PD    X2, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X4, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VDIVPD       Y4, Y2, Y2
+	VROUNDPD     $0x03, Y2, Y2
+	VSUBPD       constant25<>+0(SB), Y2, Y2
+	VCVTTPD2DQY  Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VMOVDQU      64(DX), Y4
+	VPCMPEQD     constant12<>+0(SB), Y4, Y4
+	VPOR         Y4, Y2, Y2
+	VMOVDQU      96(CX), Y4
+	VPXOR        constant13<>+0(SB), Y4, Y4
+	VMOVDQU      96(DX), Y5
+	VPXOR        constant13<>+0(SB), Y5, Y5
+	VCVTDQ2PD    X4, Y6
+	VADDPD       constant25<>+0(SB), Y6, Y6
+	VCVTDQ2PD    X5, Y7
+	VADDPD       constant25<>+0(SB), Y7, Y7
+	VDIVPD       Y7, Y6, Y6
+	VROUNDPD     $0x03, Y6, Y6
+	VSUBPD       constant25<>+0(SB), Y6, Y6
+	VCVTTPD2DQY  Y6, X3
+	VEXTRACTI128 $0x01, Y4, X4
+	VEXTRACTI128 $0x01, Y5, X5
+	VCVTDQ2PD    X4, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X5, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VROUNDPD     $0x03, Y4, Y4
+	VSUBPD       constant25<>+0(SB), Y4, Y4
+	VCVTTPD2DQY  Y4, X4
+	VINSERTI128  $0x01, X4, Y3, Y3
+	VPXOR        constant13<>+0(SB), Y3, Y3
+	VMOVDQU      96(DX), Y4
+	VPCMPEQD     constant12<>+0(SB), Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y1, 32(AX)
+	VMOVDQU      Y2, 64(AX)
+	VMOVDQU      Y3, 96(AX)
+	LEAQ         instruction__size+0(SI), SI
+	MOVL         instruction_kernel+0(SI), AX
+	MOVQ         (DI)(AX*8), AX
+	JMP          AX
+
+DATA constant25<>+0(SB)/8, $0x41e0000000000000
+DATA constant25<>+8(SB)/8, $0x41e0000000000000
+DATA constant25<>+16(SB)/8, $0x41e0000000000000
+DATA constant25<>+24(SB)/8, $0x41e0000000000000
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
+
+TEXT DivU32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX      Op_D+0(SI), AX
+	MOVQ         R8, CX
+	TESTQ        AX, AX
+	CMOVQLT      R9, CX
+	ADDQ         CX, AX
+	MOVLQSX      Op_A+0(SI), CX
+	MOVQ         R8, DX
+	TESTQ        CX, CX
+	CMOVQLT      R9, DX
+	ADDQ         DX, CX
+	MOVLQSX      Op_B+0(SI), DX
+	MOVQ         R8, BX
+	TESTQ        DX, DX
+	CMOVQLT      R9, BX
+	ADDQ         BX, DX
+	VMOVDQU      (CX), Y0
+	VPXOR        constant13<>+0(SB), Y0, Y0
+	VMOVDQU      (DX), Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VCVTDQ2PD    X0, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X1, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VDIVPD       Y4, Y2, Y2
+	VROUNDPD     $0x03, Y2, Y2
+	VSUBPD       constant25<>+0(SB), Y2, Y2
+	VCVTTPD2DQY  Y2, X3
+	VEXTRACTI128 $0x01, Y0, X0
+	VEXTRACTI128 $0x01, Y1, X1
+	VCVTDQ2PD    X0, Y0
+	VADDPD       constant25<>+0(SB), Y0, Y0
+	VCVTDQ2PD    X1, Y1
+	VADDPD       constant25<>+0(SB), Y1, Y1
+	VDIVPD       Y1, Y0, Y0
+	VROUNDPD     $0x03, Y0, Y0
+	VSUBPD       constant25<>+0(SB), Y0, Y0
+	VCVTTPD2DQY  Y0, X0
+	VINSERTI128  $0x01, X0, Y3, Y0
+	VPXOR        constant13<>+0(SB), Y0, Y0
+	VMOVDQU      (DX), Y1
+	VPCMPEQD     constant12<>+0(SB), Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      32(CX), Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X1, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X2, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VROUNDPD     $0x03, Y4, Y4
+	VSUBPD       constant25<>+0(SB), Y4, Y4
+	VCVTTPD2DQY  Y4, X3
+	VEXTRACTI128 $0x01, Y1, X1
+	VEXTRACTI128 $0x01, Y2, X2
+	VCVTDQ2PD    X1, Y1
+	VADDPD       constant25<>+0(SB), Y1, Y1
+	VCVTDQ2PD    X2, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VDIVPD       Y2, Y1, Y1
+	VROUNDPD     $0x03, Y1, Y1
+	VSUBPD       constant25<>+0(SB), Y1, Y1
+	VCVTTPD2DQY  Y1, X1
+	VINSERTI128  $0x01, X1, Y3, Y1
+	VPXOR        constant13<>+0(SB), Y1, Y1
+	VMOVDQU      32(DX), Y2
+	VPCMPEQD     constant12<>+0(SB), Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      64(CX), Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VMOVDQU      64(DX), Y4
+	VPXOR        constant13<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X2, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VCVTDQ2PD    X4, Y6
+	VADDPD       constant25<>+0(SB), Y6, Y6
+	VDIVPD       Y6, Y5, Y5
+	VROUNDPD     $0x03, Y5, Y5
+	VSUBPD       constant25<>+0(SB), Y5, Y5
+	VCVTTPD2DQY  Y5, X3
+	VEXTRACTI128 $0x01, Y2, X2
+	VEXTRACTI128 $0x01, Y4, X4
+	VCVTDQ2PD    X2, Y2
+	VADDPD       constant25<>+0(SB), Y2, Y2
+	VCVTDQ2PD    X4, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VDIVPD       Y4, Y2, Y2
+	VROUNDPD     $0x03, Y2, Y2
+	VSUBPD       constant25<>+0(SB), Y2, Y2
+	VCVTTPD2DQY  Y2, X2
+	VINSERTI128  $0x01, X2, Y3, Y2
+	VPXOR        constant13<>+0(SB), Y2, Y2
+	VMOVDQU      64(DX), Y4
+	VPCMPEQD     constant12<>+0(SB), Y4, Y4
+	VPOR         Y4, Y2, Y2
+	VMOVDQU      96(CX), Y4
+	VPXOR        constant13<>+0(SB), Y4, Y4
+	VMOVDQU      96(DX), Y5
+	VPXOR        constant13<>+0(SB), Y5, Y5
+	VCVTDQ2PD    X4, Y6
+	VADDPD       constant25<>+0(SB), Y6, Y6
+	VCVTDQ2PD    X5, Y7
+	VADDPD       constant25<>+0(SB), Y7, Y7
+	VDIVPD       Y7, Y6, Y6
+	VROUNDPD     $0x03, Y6, Y6
+	VSUBPD       constant25<>+0(SB), Y6, Y6
+	VCVTTPD2DQY  Y6, X3
+	VEXTRACTI128 $0x01, Y4, X4
+	VEXTRACTI128 $0x01, Y5, X5
+	VCVTDQ2PD    X4, Y4
+	VADDPD       constant25<>+0(SB), Y4, Y4
+	VCVTDQ2PD    X5, Y5
+	VADDPD       constant25<>+0(SB), Y5, Y5
+	VDIVPD       Y5, Y4, Y4
+	VROUNDPD     $0x03, Y4, Y4
+	VSUBPD       constant25<>+0(SB), Y4, Y4
+	VCVTTPD2DQY  Y4, X4
+	VINSERTI128  $0x01, X4, Y3, Y3
+	VPXOR        constant13<>+0(SB), Y3, Y3
+	VMOVDQU      96(DX), Y4
+	VPCMPEQD     constant12<>+0(SB), Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VPSLLVD      constant0<>+0(SB), Y14, Y4
+	VMOVDQU      (AX), Y5
+	VBLENDVPS    Y4, Y0, Y5, Y0
+	VMOVDQU      Y0, (AX)
+	VPSLLVD      constant1<>+0(SB), Y14, Y0
+	VMOVDQU      32(AX), Y4
+	VBLENDVPS    Y0, Y1, Y4, Y0
+	VMOVDQU      Y0, 32(AX)
+	VPSLLVD      constant2<>+0(SB), Y14, Y0
+	VMOVDQU      64(AX), Y1
+	VBLENDVPS    Y0, Y2, Y1, Y0
+	VMOVDQU      Y0, 64(AX)
+	VPSLLVD      constant3<>+0(SB), Y14, Y0
+	VMOVDQU      96(AX), Y1
+	VBLENDVPS    Y0, Y3, Y1, Y0
+	VMOVDQU      Y0, 96(AX)
+	LEAQ         instruction__size+0(SI), SI
+	MOVL         instruction_kernel+0(SI), AX
+	MOVQ         (DI)(AX*8), AX
+	JMP          AX
+
 TEXT AddF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
 	MOVQ      R8, CX
@@ -8276,16 +9200,16 @@ TEXT AddF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8298,11 +9222,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant17<>+0(SB)/8, $0x7fffffff7fffffff
-DATA constant17<>+8(SB)/8, $0x7fffffff7fffffff
-DATA constant17<>+16(SB)/8, $0x7fffffff7fffffff
-DATA constant17<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL constant17<>(SB), RODATA|NOPTR, $32
+DATA constant26<>+0(SB)/8, $0x7fffffff7fffffff
+DATA constant26<>+8(SB)/8, $0x7fffffff7fffffff
+DATA constant26<>+16(SB)/8, $0x7fffffff7fffffff
+DATA constant26<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
 
 TEXT AddF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -8334,16 +9258,16 @@ TEXT AddF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8392,7 +9316,7 @@ TEXT AddF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VADDPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -8417,10 +9341,10 @@ TEXT AddF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VADDPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -8433,7 +9357,7 @@ TEXT AddF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VADDPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -8442,16 +9366,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8464,29 +9388,29 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant18<>+0(SB)/8, $0xfffffffefffffffe
-DATA constant18<>+8(SB)/8, $0xfffffffefffffffe
-DATA constant18<>+16(SB)/8, $0xfffffffefffffffe
-DATA constant18<>+24(SB)/8, $0xfffffffefffffffe
-GLOBL constant18<>(SB), RODATA|NOPTR, $32
+DATA constant27<>+0(SB)/8, $0xfffffffefffffffe
+DATA constant27<>+8(SB)/8, $0xfffffffefffffffe
+DATA constant27<>+16(SB)/8, $0xfffffffefffffffe
+DATA constant27<>+24(SB)/8, $0xfffffffefffffffe
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
 
-DATA constant19<>+0(SB)/8, $0x000000ff000000ff
-DATA constant19<>+8(SB)/8, $0x000000ff000000ff
-DATA constant19<>+16(SB)/8, $0x000000ff000000ff
-DATA constant19<>+24(SB)/8, $0x000000ff000000ff
-GLOBL constant19<>(SB), RODATA|NOPTR, $32
+DATA constant28<>+0(SB)/8, $0x000000ff000000ff
+DATA constant28<>+8(SB)/8, $0x000000ff000000ff
+DATA constant28<>+16(SB)/8, $0x000000ff000000ff
+DATA constant28<>+24(SB)/8, $0x000000ff000000ff
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
 
-DATA constant20<>+0(SB)/8, $0x00009fff00009fff
-DATA constant20<>+8(SB)/8, $0x00009fff00009fff
-DATA constant20<>+16(SB)/8, $0x00009fff00009fff
-DATA constant20<>+24(SB)/8, $0x00009fff00009fff
-GLOBL constant20<>(SB), RODATA|NOPTR, $32
+DATA constant29<>+0(SB)/8, $0x00009fff00009fff
+DATA constant29<>+8(SB)/8, $0x00009fff00009fff
+DATA constant29<>+16(SB)/8, $0x00009fff00009fff
+DATA constant29<>+24(SB)/8, $0x00009fff00009fff
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
-DATA constant21<>+0(SB)/8, $0x00001fbf00001fbf
-DATA constant21<>+8(SB)/8, $0x00001fbf00001fbf
-DATA constant21<>+16(SB)/8, $0x00001fbf00001fbf
-DATA constant21<>+24(SB)/8, $0x00001fbf00001fbf
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
+DATA constant30<>+0(SB)/8, $0x00001fbf00001fbf
+DATA constant30<>+8(SB)/8, $0x00001fbf00001fbf
+DATA constant30<>+16(SB)/8, $0x00001fbf00001fbf
+DATA constant30<>+24(SB)/8, $0x00001fbf00001fbf
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
 TEXT AddF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX  Op_D+0(SI), AX
@@ -8512,7 +9436,7 @@ TEXT AddF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VADDPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -8537,10 +9461,10 @@ TEXT AddF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VADDPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -8553,7 +9477,7 @@ TEXT AddF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VADDPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -8562,16 +9486,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8626,16 +9550,16 @@ TEXT SubF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8678,16 +9602,16 @@ TEXT SubF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8736,7 +9660,7 @@ TEXT SubF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VSUBPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -8761,10 +9685,10 @@ TEXT SubF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VSUBPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -8777,7 +9701,7 @@ TEXT SubF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VSUBPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -8786,16 +9710,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8832,7 +9756,7 @@ TEXT SubF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VSUBPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VSUBPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -8857,10 +9781,10 @@ TEXT SubF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VSUBPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -8873,7 +9797,7 @@ TEXT SubF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VSUBPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -8882,16 +9806,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8946,16 +9870,16 @@ TEXT MulF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -8998,16 +9922,16 @@ TEXT MulF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9056,7 +9980,7 @@ TEXT MulF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VMULPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -9081,10 +10005,10 @@ TEXT MulF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VMULPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -9097,7 +10021,7 @@ TEXT MulF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VMULPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9106,16 +10030,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9152,7 +10076,7 @@ TEXT MulF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMULPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VMULPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -9177,10 +10101,10 @@ TEXT MulF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VMULPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -9193,7 +10117,7 @@ TEXT MulF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VMULPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9202,16 +10126,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9275,16 +10199,16 @@ TEXT FMAF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y4, Y4
 	JEQ         numbers
 	VCMPPS      $0x03, Y0, Y0, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS   Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU     Y0, Y0
 	VCMPPS      $0x03, Y1, Y1, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS   Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU     Y1, Y1
 	VCMPPS      $0x03, Y2, Y2, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS   Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU     Y2, Y2
 	VCMPPS      $0x03, Y3, Y3, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS   Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU     Y3, Y3
 
 numbers:
@@ -9336,16 +10260,16 @@ TEXT FMAF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y4, Y4
 	JEQ         numbers
 	VCMPPS      $0x03, Y0, Y0, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS   Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU     Y0, Y0
 	VCMPPS      $0x03, Y1, Y1, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS   Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU     Y1, Y1
 	VCMPPS      $0x03, Y2, Y2, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS   Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU     Y2, Y2
 	VCMPPS      $0x03, Y3, Y3, Y4
-	VBLENDVPS   Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS   Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU     Y3, Y3
 
 numbers:
@@ -9403,7 +10327,7 @@ TEXT FMAF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     96(BX), Y3
 	VMOVDQU     96(CX), Y4
 	VFMADD231PS 96(DX), Y4, Y3
-	VMOVDQU     constant18<>+0(SB), Y4
+	VMOVDQU     constant27<>+0(SB), Y4
 	VPMULLD     Y0, Y4, Y5
 	VPMULLD     (CX), Y4, Y6
 	VPMULLD     (DX), Y4, Y7
@@ -9436,10 +10360,10 @@ TEXT FMAF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD     Y4, Y7, Y4
 	VPMAXUD     Y4, Y5, Y4
 	VPSRLD      $0x18, Y4, Y4
-	VPCMPEQD    constant19<>+0(SB), Y4, Y4
+	VPCMPEQD    constant28<>+0(SB), Y4, Y4
 	VTESTPS     Y4, Y4
 	JEQ         normal
-	VLDMXCSR    constant20<>+0(SB)
+	VLDMXCSR    constant29<>+0(SB)
 	VMOVDQU     (BX), Y0
 	VMOVDQU     (CX), Y1
 	VFMADD231PS (DX), Y1, Y0
@@ -9456,7 +10380,7 @@ TEXT FMAF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     96(CX), Y4
 	VFMADD231PS 96(DX), Y4, Y3
 	VMOVDQU     Y3, Y3
-	VLDMXCSR    constant21<>+0(SB)
+	VLDMXCSR    constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9465,16 +10389,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9520,7 +10444,7 @@ TEXT FMAF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     96(BX), Y3
 	VMOVDQU     96(CX), Y4
 	VFMADD231PS 96(DX), Y4, Y3
-	VMOVDQU     constant18<>+0(SB), Y4
+	VMOVDQU     constant27<>+0(SB), Y4
 	VPMULLD     Y0, Y4, Y5
 	VPMULLD     (CX), Y4, Y6
 	VPMULLD     (DX), Y4, Y7
@@ -9553,10 +10477,10 @@ TEXT FMAF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD     Y4, Y7, Y4
 	VPMAXUD     Y4, Y5, Y4
 	VPSRLD      $0x18, Y4, Y4
-	VPCMPEQD    constant19<>+0(SB), Y4, Y4
+	VPCMPEQD    constant28<>+0(SB), Y4, Y4
 	VTESTPS     Y4, Y4
 	JEQ         normal
-	VLDMXCSR    constant20<>+0(SB)
+	VLDMXCSR    constant29<>+0(SB)
 	VMOVDQU     (BX), Y0
 	VMOVDQU     (CX), Y1
 	VFMADD231PS (DX), Y1, Y0
@@ -9573,7 +10497,7 @@ TEXT FMAF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     96(CX), Y4
 	VFMADD231PS 96(DX), Y4, Y3
 	VMOVDQU     Y3, Y3
-	VLDMXCSR    constant21<>+0(SB)
+	VLDMXCSR    constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9582,16 +10506,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9646,16 +10570,16 @@ TEXT DivF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9698,16 +10622,16 @@ TEXT DivF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9756,7 +10680,7 @@ TEXT DivF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VDIVPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -9781,10 +10705,10 @@ TEXT DivF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VDIVPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -9797,7 +10721,7 @@ TEXT DivF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VDIVPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9806,16 +10730,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9852,7 +10776,7 @@ TEXT DivF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VDIVPS   64(DX), Y2, Y2
 	VMOVDQU  96(CX), Y3
 	VDIVPS   96(DX), Y3, Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMULLD  (DX), Y4, Y7
@@ -9877,10 +10801,10 @@ TEXT DivF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VMOVDQU  (CX), Y0
 	VDIVPS   (DX), Y0, Y0
 	VMOVDQU  Y0, Y0
@@ -9893,7 +10817,7 @@ TEXT DivF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  96(CX), Y3
 	VDIVPS   96(DX), Y3, Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -9902,16 +10826,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -9957,16 +10881,16 @@ TEXT SqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10000,16 +10924,16 @@ TEXT SqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10049,7 +10973,7 @@ TEXT SqrtF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPS  32(CX), Y1
 	VSQRTPS  64(CX), Y2
 	VSQRTPS  96(CX), Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMAXUD  Y6, Y5, Y5
@@ -10066,10 +10990,10 @@ TEXT SqrtF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VSQRTPS  (CX), Y0
 	VMOVDQU  Y0, Y0
 	VSQRTPS  32(CX), Y1
@@ -10078,7 +11002,7 @@ TEXT SqrtF32_16<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  Y2, Y2
 	VSQRTPS  96(CX), Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -10087,16 +11011,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10124,7 +11048,7 @@ TEXT SqrtF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VSQRTPS  32(CX), Y1
 	VSQRTPS  64(CX), Y2
 	VSQRTPS  96(CX), Y3
-	VMOVDQU  constant18<>+0(SB), Y4
+	VMOVDQU  constant27<>+0(SB), Y4
 	VPMULLD  Y0, Y4, Y5
 	VPMULLD  (CX), Y4, Y6
 	VPMAXUD  Y6, Y5, Y5
@@ -10141,10 +11065,10 @@ TEXT SqrtF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPMAXUD  Y4, Y7, Y4
 	VPMAXUD  Y4, Y5, Y4
 	VPSRLD   $0x18, Y4, Y4
-	VPCMPEQD constant19<>+0(SB), Y4, Y4
+	VPCMPEQD constant28<>+0(SB), Y4, Y4
 	VTESTPS  Y4, Y4
 	JEQ      normal
-	VLDMXCSR constant20<>+0(SB)
+	VLDMXCSR constant29<>+0(SB)
 	VSQRTPS  (CX), Y0
 	VMOVDQU  Y0, Y0
 	VSQRTPS  32(CX), Y1
@@ -10153,7 +11077,7 @@ TEXT SqrtF32_16_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU  Y2, Y2
 	VSQRTPS  96(CX), Y3
 	VMOVDQU  Y3, Y3
-	VLDMXCSR constant21<>+0(SB)
+	VLDMXCSR constant30<>+0(SB)
 
 normal:
 	VCMPPS    $0x03, Y1, Y0, Y4
@@ -10162,16 +11086,16 @@ normal:
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10258,16 +11182,16 @@ TEXT MinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10342,16 +11266,16 @@ TEXT MinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10438,16 +11362,16 @@ TEXT MaxF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10522,16 +11446,16 @@ TEXT MaxF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10568,29 +11492,29 @@ TEXT AbsF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant17<>+0(SB), Y0, Y0
+	VPAND     constant26<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant17<>+0(SB), Y1, Y1
+	VPAND     constant26<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant17<>+0(SB), Y2, Y2
+	VPAND     constant26<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant17<>+0(SB), Y3, Y3
+	VPAND     constant26<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10615,29 +11539,29 @@ TEXT AbsF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT   R9, DX
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
-	VPAND     constant17<>+0(SB), Y0, Y0
+	VPAND     constant26<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
-	VPAND     constant17<>+0(SB), Y1, Y1
+	VPAND     constant26<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
-	VPAND     constant17<>+0(SB), Y2, Y2
+	VPAND     constant26<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
-	VPAND     constant17<>+0(SB), Y3, Y3
+	VPAND     constant26<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10687,16 +11611,16 @@ TEXT NegF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10734,16 +11658,16 @@ TEXT NegF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -10782,22 +11706,22 @@ TEXT SaturateF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU (CX), Y0
 	VCMPPS  $0x03, Y0, Y0, Y1
 	VPMAXSD constant12<>+0(SB), Y0, Y0
-	VPMINSD constant22<>+0(SB), Y0, Y0
+	VPMINSD constant31<>+0(SB), Y0, Y0
 	VPANDN  Y0, Y1, Y0
 	VMOVDQU 32(CX), Y1
 	VCMPPS  $0x03, Y1, Y1, Y2
 	VPMAXSD constant12<>+0(SB), Y1, Y1
-	VPMINSD constant22<>+0(SB), Y1, Y1
+	VPMINSD constant31<>+0(SB), Y1, Y1
 	VPANDN  Y1, Y2, Y1
 	VMOVDQU 64(CX), Y2
 	VCMPPS  $0x03, Y2, Y2, Y3
 	VPMAXSD constant12<>+0(SB), Y2, Y2
-	VPMINSD constant22<>+0(SB), Y2, Y2
+	VPMINSD constant31<>+0(SB), Y2, Y2
 	VPANDN  Y2, Y3, Y2
 	VMOVDQU 96(CX), Y3
 	VCMPPS  $0x03, Y3, Y3, Y4
 	VPMAXSD constant12<>+0(SB), Y3, Y3
-	VPMINSD constant22<>+0(SB), Y3, Y3
+	VPMINSD constant31<>+0(SB), Y3, Y3
 	VPANDN  Y3, Y4, Y3
 	VMOVDQU Y0, (AX)
 	VMOVDQU Y1, 32(AX)
@@ -10808,11 +11732,11 @@ TEXT SaturateF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant22<>+0(SB)/8, $0x3f8000003f800000
-DATA constant22<>+8(SB)/8, $0x3f8000003f800000
-DATA constant22<>+16(SB)/8, $0x3f8000003f800000
-DATA constant22<>+24(SB)/8, $0x3f8000003f800000
-GLOBL constant22<>(SB), RODATA|NOPTR, $32
+DATA constant31<>+0(SB)/8, $0x3f8000003f800000
+DATA constant31<>+8(SB)/8, $0x3f8000003f800000
+DATA constant31<>+16(SB)/8, $0x3f8000003f800000
+DATA constant31<>+24(SB)/8, $0x3f8000003f800000
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
 TEXT SaturateF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -10828,22 +11752,22 @@ TEXT SaturateF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU   (CX), Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
 	VPMAXSD   constant12<>+0(SB), Y0, Y0
-	VPMINSD   constant22<>+0(SB), Y0, Y0
+	VPMINSD   constant31<>+0(SB), Y0, Y0
 	VPANDN    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPMAXSD   constant12<>+0(SB), Y1, Y1
-	VPMINSD   constant22<>+0(SB), Y1, Y1
+	VPMINSD   constant31<>+0(SB), Y1, Y1
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VCMPPS    $0x03, Y2, Y2, Y3
 	VPMAXSD   constant12<>+0(SB), Y2, Y2
-	VPMINSD   constant22<>+0(SB), Y2, Y2
+	VPMINSD   constant31<>+0(SB), Y2, Y2
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VCMPPS    $0x03, Y3, Y3, Y4
 	VPMAXSD   constant12<>+0(SB), Y3, Y3
-	VPMINSD   constant22<>+0(SB), Y3, Y3
+	VPMINSD   constant31<>+0(SB), Y3, Y3
 	VPANDN    Y3, Y4, Y3
 	VPSLLVD   constant0<>+0(SB), Y14, Y4
 	VMOVDQU   (AX), Y5
@@ -10960,16 +11884,16 @@ TEXT MinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11076,16 +12000,16 @@ TEXT MinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11204,16 +12128,16 @@ TEXT MaxF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11320,16 +12244,16 @@ TEXT MaxF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11370,41 +12294,41 @@ TEXT AbsF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
-	VPAND     constant17<>+0(SB), Y0, Y0
+	VPAND     constant26<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
 	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
-	VPAND     constant17<>+0(SB), Y1, Y1
+	VPAND     constant26<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
 	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
-	VPAND     constant17<>+0(SB), Y2, Y2
+	VPAND     constant26<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
 	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
-	VPAND     constant17<>+0(SB), Y3, Y3
+	VPAND     constant26<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11433,41 +12357,41 @@ TEXT AbsF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD  constant12<>+0(SB), Y1, Y1
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
-	VPAND     constant17<>+0(SB), Y0, Y0
+	VPAND     constant26<>+0(SB), Y0, Y0
 	VMOVDQU   32(CX), Y1
 	VPAND     constant16<>+0(SB), Y1, Y2
 	VPCMPEQD  constant12<>+0(SB), Y2, Y2
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
-	VPAND     constant17<>+0(SB), Y1, Y1
+	VPAND     constant26<>+0(SB), Y1, Y1
 	VMOVDQU   64(CX), Y2
 	VPAND     constant16<>+0(SB), Y2, Y3
 	VPCMPEQD  constant12<>+0(SB), Y3, Y3
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
-	VPAND     constant17<>+0(SB), Y2, Y2
+	VPAND     constant26<>+0(SB), Y2, Y2
 	VMOVDQU   96(CX), Y3
 	VPAND     constant16<>+0(SB), Y3, Y4
 	VPCMPEQD  constant12<>+0(SB), Y4, Y4
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
-	VPAND     constant17<>+0(SB), Y3, Y3
+	VPAND     constant26<>+0(SB), Y3, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
 	VPOR      Y5, Y4, Y4
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11533,16 +12457,16 @@ TEXT NegF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11596,16 +12520,16 @@ TEXT NegF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -11648,7 +12572,7 @@ TEXT SaturateF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN   Y0, Y1, Y0
 	VCMPPS   $0x03, Y0, Y0, Y1
 	VPMAXSD  constant12<>+0(SB), Y0, Y0
-	VPMINSD  constant22<>+0(SB), Y0, Y0
+	VPMINSD  constant31<>+0(SB), Y0, Y0
 	VPANDN   Y0, Y1, Y0
 	VMOVDQU  32(CX), Y1
 	VPAND    constant16<>+0(SB), Y1, Y2
@@ -11657,7 +12581,7 @@ TEXT SaturateF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN   Y1, Y2, Y1
 	VCMPPS   $0x03, Y1, Y1, Y2
 	VPMAXSD  constant12<>+0(SB), Y1, Y1
-	VPMINSD  constant22<>+0(SB), Y1, Y1
+	VPMINSD  constant31<>+0(SB), Y1, Y1
 	VPANDN   Y1, Y2, Y1
 	VMOVDQU  64(CX), Y2
 	VPAND    constant16<>+0(SB), Y2, Y3
@@ -11666,7 +12590,7 @@ TEXT SaturateF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN   Y2, Y3, Y2
 	VCMPPS   $0x03, Y2, Y2, Y3
 	VPMAXSD  constant12<>+0(SB), Y2, Y2
-	VPMINSD  constant22<>+0(SB), Y2, Y2
+	VPMINSD  constant31<>+0(SB), Y2, Y2
 	VPANDN   Y2, Y3, Y2
 	VMOVDQU  96(CX), Y3
 	VPAND    constant16<>+0(SB), Y3, Y4
@@ -11675,7 +12599,7 @@ TEXT SaturateF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN   Y3, Y4, Y3
 	VCMPPS   $0x03, Y3, Y3, Y4
 	VPMAXSD  constant12<>+0(SB), Y3, Y3
-	VPMINSD  constant22<>+0(SB), Y3, Y3
+	VPMINSD  constant31<>+0(SB), Y3, Y3
 	VPANDN   Y3, Y4, Y3
 	VMOVDQU  Y0, (AX)
 	VMOVDQU  Y1, 32(AX)
@@ -11704,7 +12628,7 @@ TEXT SaturateF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN    Y0, Y1, Y0
 	VCMPPS    $0x03, Y0, Y0, Y1
 	VPMAXSD   constant12<>+0(SB), Y0, Y0
-	VPMINSD   constant22<>+0(SB), Y0, Y0
+	VPMINSD   constant31<>+0(SB), Y0, Y0
 	VPANDN    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VPAND     constant16<>+0(SB), Y1, Y2
@@ -11713,7 +12637,7 @@ TEXT SaturateF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN    Y1, Y2, Y1
 	VCMPPS    $0x03, Y1, Y1, Y2
 	VPMAXSD   constant12<>+0(SB), Y1, Y1
-	VPMINSD   constant22<>+0(SB), Y1, Y1
+	VPMINSD   constant31<>+0(SB), Y1, Y1
 	VPANDN    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VPAND     constant16<>+0(SB), Y2, Y3
@@ -11722,7 +12646,7 @@ TEXT SaturateF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN    Y2, Y3, Y2
 	VCMPPS    $0x03, Y2, Y2, Y3
 	VPMAXSD   constant12<>+0(SB), Y2, Y2
-	VPMINSD   constant22<>+0(SB), Y2, Y2
+	VPMINSD   constant31<>+0(SB), Y2, Y2
 	VPANDN    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VPAND     constant16<>+0(SB), Y3, Y4
@@ -11731,7 +12655,7 @@ TEXT SaturateF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPANDN    Y3, Y4, Y3
 	VCMPPS    $0x03, Y3, Y3, Y4
 	VPMAXSD   constant12<>+0(SB), Y3, Y3
-	VPMINSD   constant22<>+0(SB), Y3, Y3
+	VPMINSD   constant31<>+0(SB), Y3, Y3
 	VPANDN    Y3, Y4, Y3
 	VPSLLVD   constant0<>+0(SB), Y14, Y4
 	VMOVDQU   (AX), Y5
@@ -11796,74 +12720,74 @@ TEXT AddF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -11882,11 +12806,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant23<>+0(SB)/8, $0x0008000000000000
-DATA constant23<>+8(SB)/8, $0x0008000000000000
-DATA constant23<>+16(SB)/8, $0x0008000000000000
-DATA constant23<>+24(SB)/8, $0x0008000000000000
-GLOBL constant23<>(SB), RODATA|NOPTR, $32
+DATA constant32<>+0(SB)/8, $0x0008000000000000
+DATA constant32<>+8(SB)/8, $0x0008000000000000
+DATA constant32<>+16(SB)/8, $0x0008000000000000
+DATA constant32<>+24(SB)/8, $0x0008000000000000
+GLOBL constant32<>(SB), RODATA|NOPTR, $32
 
 TEXT AddF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX   Op_D+0(SI), AX
@@ -11930,74 +12854,74 @@ TEXT AddF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -12082,74 +13006,74 @@ TEXT SubF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -12210,74 +13134,74 @@ TEXT SubF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -12362,74 +13286,74 @@ TEXT MulF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -12490,74 +13414,74 @@ TEXT MulF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -12655,106 +13579,106 @@ TEXT FMAF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y8, Y8
 	JEQ         numbers
 	VMOVDQU     (BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     Y0, Y0
 	VMOVDQU     32(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     Y1, Y1
 	VMOVDQU     64(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     Y2, Y2
 	VMOVDQU     96(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     Y3, Y3
 	VMOVDQU     128(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     Y4, Y4
 	VMOVDQU     160(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     Y5, Y5
 	VMOVDQU     192(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     Y6, Y6
 	VMOVDQU     224(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     Y7, Y7
@@ -12828,106 +13752,106 @@ TEXT FMAF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS     Y8, Y8
 	JEQ         numbers
 	VMOVDQU     (BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     (DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y0, Y0
 	VMOVDQU     Y0, Y0
 	VMOVDQU     32(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     32(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y1, Y1
 	VMOVDQU     Y1, Y1
 	VMOVDQU     64(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     64(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y2, Y2
 	VMOVDQU     Y2, Y2
 	VMOVDQU     96(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     96(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y3, Y3
 	VMOVDQU     Y3, Y3
 	VMOVDQU     128(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     128(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y4, Y4
 	VMOVDQU     Y4, Y4
 	VMOVDQU     160(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     160(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y5, Y5
 	VMOVDQU     Y5, Y5
 	VMOVDQU     192(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     192(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y6, Y6
 	VMOVDQU     Y6, Y6
 	VMOVDQU     224(BX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(CX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     224(DX), Y8
-	VPOR        constant23<>+0(SB), Y8, Y9
+	VPOR        constant32<>+0(SB), Y8, Y9
 	VCMPPD      $0x03, Y8, Y8, Y8
 	VBLENDVPD   Y8, Y9, Y7, Y7
 	VMOVDQU     Y7, Y7
@@ -13012,74 +13936,74 @@ TEXT DivF64_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -13140,74 +14064,74 @@ TEXT DivF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y8, Y8
 	JEQ       numbers
 	VMOVDQU   (DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   (CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y0, Y0
 	VMOVDQU   Y0, Y0
 	VMOVDQU   32(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   32(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y1, Y1
 	VMOVDQU   Y1, Y1
 	VMOVDQU   64(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   64(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y2, Y2
 	VMOVDQU   Y2, Y2
 	VMOVDQU   96(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   96(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y3, Y3
 	VMOVDQU   Y3, Y3
 	VMOVDQU   128(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   128(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y4, Y4
 	VMOVDQU   Y4, Y4
 	VMOVDQU   160(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   160(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y5, Y5
 	VMOVDQU   Y5, Y5
 	VMOVDQU   192(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   192(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y6, Y6
 	VMOVDQU   Y6, Y6
 	VMOVDQU   224(DX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   224(CX), Y8
-	VPOR      constant23<>+0(SB), Y8, Y9
+	VPOR      constant32<>+0(SB), Y8, Y9
 	VCMPPD    $0x03, Y8, Y8, Y8
 	VBLENDVPD Y8, Y9, Y7, Y7
 	VMOVDQU   Y7, Y7
@@ -13412,27 +14336,27 @@ TEXT U32ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     (CX), Y0
 	VPSRLD      $0x10, Y0, Y1
 	VCVTDQ2PS   Y1, Y1
-	VPAND       constant24<>+0(SB), Y0, Y0
+	VPAND       constant17<>+0(SB), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VFMADD231PS constant25<>+0(SB), Y1, Y0
+	VFMADD231PS constant33<>+0(SB), Y1, Y0
 	VMOVDQU     32(CX), Y1
 	VPSRLD      $0x10, Y1, Y2
 	VCVTDQ2PS   Y2, Y2
-	VPAND       constant24<>+0(SB), Y1, Y1
+	VPAND       constant17<>+0(SB), Y1, Y1
 	VCVTDQ2PS   Y1, Y1
-	VFMADD231PS constant25<>+0(SB), Y2, Y1
+	VFMADD231PS constant33<>+0(SB), Y2, Y1
 	VMOVDQU     64(CX), Y2
 	VPSRLD      $0x10, Y2, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPAND       constant24<>+0(SB), Y2, Y2
+	VPAND       constant17<>+0(SB), Y2, Y2
 	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS constant25<>+0(SB), Y3, Y2
+	VFMADD231PS constant33<>+0(SB), Y3, Y2
 	VMOVDQU     96(CX), Y3
 	VPSRLD      $0x10, Y3, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPAND       constant24<>+0(SB), Y3, Y3
+	VPAND       constant17<>+0(SB), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VFMADD231PS constant25<>+0(SB), Y4, Y3
+	VFMADD231PS constant33<>+0(SB), Y4, Y3
 	VMOVDQU     Y0, (AX)
 	VMOVDQU     Y1, 32(AX)
 	VMOVDQU     Y2, 64(AX)
@@ -13442,17 +14366,11 @@ TEXT U32ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ        (DI)(AX*8), AX
 	JMP         AX
 
-DATA constant24<>+0(SB)/8, $0x0000ffff0000ffff
-DATA constant24<>+8(SB)/8, $0x0000ffff0000ffff
-DATA constant24<>+16(SB)/8, $0x0000ffff0000ffff
-DATA constant24<>+24(SB)/8, $0x0000ffff0000ffff
-GLOBL constant24<>(SB), RODATA|NOPTR, $32
-
-DATA constant25<>+0(SB)/8, $0x4780000047800000
-DATA constant25<>+8(SB)/8, $0x4780000047800000
-DATA constant25<>+16(SB)/8, $0x4780000047800000
-DATA constant25<>+24(SB)/8, $0x4780000047800000
-GLOBL constant25<>(SB), RODATA|NOPTR, $32
+DATA constant33<>+0(SB)/8, $0x4780000047800000
+DATA constant33<>+8(SB)/8, $0x4780000047800000
+DATA constant33<>+16(SB)/8, $0x4780000047800000
+DATA constant33<>+24(SB)/8, $0x4780000047800000
+GLOBL constant33<>(SB), RODATA|NOPTR, $32
 
 TEXT U32ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX     Op_D+0(SI), AX
@@ -13468,27 +14386,27 @@ TEXT U32ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU     (CX), Y0
 	VPSRLD      $0x10, Y0, Y1
 	VCVTDQ2PS   Y1, Y1
-	VPAND       constant24<>+0(SB), Y0, Y0
+	VPAND       constant17<>+0(SB), Y0, Y0
 	VCVTDQ2PS   Y0, Y0
-	VFMADD231PS constant25<>+0(SB), Y1, Y0
+	VFMADD231PS constant33<>+0(SB), Y1, Y0
 	VMOVDQU     32(CX), Y1
 	VPSRLD      $0x10, Y1, Y2
 	VCVTDQ2PS   Y2, Y2
-	VPAND       constant24<>+0(SB), Y1, Y1
+	VPAND       constant17<>+0(SB), Y1, Y1
 	VCVTDQ2PS   Y1, Y1
-	VFMADD231PS constant25<>+0(SB), Y2, Y1
+	VFMADD231PS constant33<>+0(SB), Y2, Y1
 	VMOVDQU     64(CX), Y2
 	VPSRLD      $0x10, Y2, Y3
 	VCVTDQ2PS   Y3, Y3
-	VPAND       constant24<>+0(SB), Y2, Y2
+	VPAND       constant17<>+0(SB), Y2, Y2
 	VCVTDQ2PS   Y2, Y2
-	VFMADD231PS constant25<>+0(SB), Y3, Y2
+	VFMADD231PS constant33<>+0(SB), Y3, Y2
 	VMOVDQU     96(CX), Y3
 	VPSRLD      $0x10, Y3, Y4
 	VCVTDQ2PS   Y4, Y4
-	VPAND       constant24<>+0(SB), Y3, Y3
+	VPAND       constant17<>+0(SB), Y3, Y3
 	VCVTDQ2PS   Y3, Y3
-	VFMADD231PS constant25<>+0(SB), Y4, Y3
+	VFMADD231PS constant33<>+0(SB), Y4, Y3
 	VPSLLVD     constant0<>+0(SB), Y14, Y4
 	VMOVDQU     (AX), Y5
 	VBLENDVPS   Y4, Y0, Y5, Y0
@@ -13535,16 +14453,16 @@ TEXT RoundF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -13582,16 +14500,16 @@ TEXT RoundF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -13631,28 +14549,28 @@ TEXT F32ToS32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -13664,11 +14582,11 @@ TEXT F32ToS32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ       (DI)(AX*8), AX
 	JMP        AX
 
-DATA constant26<>+0(SB)/8, $0x4f0000004f000000
-DATA constant26<>+8(SB)/8, $0x4f0000004f000000
-DATA constant26<>+16(SB)/8, $0x4f0000004f000000
-DATA constant26<>+24(SB)/8, $0x4f0000004f000000
-GLOBL constant26<>(SB), RODATA|NOPTR, $32
+DATA constant34<>+0(SB)/8, $0x4f0000004f000000
+DATA constant34<>+8(SB)/8, $0x4f0000004f000000
+DATA constant34<>+16(SB)/8, $0x4f0000004f000000
+DATA constant34<>+24(SB)/8, $0x4f0000004f000000
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
 TEXT F32ToS32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX    Op_D+0(SI), AX
@@ -13685,28 +14603,28 @@ TEXT F32ToS32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -13745,45 +14663,45 @@ TEXT F32ToU32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -13794,11 +14712,11 @@ TEXT F32ToU32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ       (DI)(AX*8), AX
 	JMP        AX
 
-DATA constant27<>+0(SB)/8, $0x4f8000004f800000
-DATA constant27<>+8(SB)/8, $0x4f8000004f800000
-DATA constant27<>+16(SB)/8, $0x4f8000004f800000
-DATA constant27<>+24(SB)/8, $0x4f8000004f800000
-GLOBL constant27<>(SB), RODATA|NOPTR, $32
+DATA constant35<>+0(SB)/8, $0x4f8000004f800000
+DATA constant35<>+8(SB)/8, $0x4f8000004f800000
+DATA constant35<>+16(SB)/8, $0x4f8000004f800000
+DATA constant35<>+24(SB)/8, $0x4f8000004f800000
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
 
 TEXT F32ToU32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX    Op_D+0(SI), AX
@@ -13815,45 +14733,45 @@ TEXT F32ToU32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x00, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x00, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x00, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x00, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -13901,16 +14819,16 @@ TEXT RoundF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -13948,16 +14866,16 @@ TEXT RoundF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -13997,28 +14915,28 @@ TEXT F32ToS32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -14045,28 +14963,28 @@ TEXT F32ToS32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -14105,45 +15023,45 @@ TEXT F32ToU32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -14169,45 +15087,45 @@ TEXT F32ToU32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x01, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x01, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x01, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x01, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -14255,16 +15173,16 @@ TEXT RoundF32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14302,16 +15220,16 @@ TEXT RoundF32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14351,28 +15269,28 @@ TEXT F32ToS32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -14399,28 +15317,28 @@ TEXT F32ToS32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -14459,45 +15377,45 @@ TEXT F32ToU32_2<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -14523,45 +15441,45 @@ TEXT F32ToU32_2_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VROUNDPS   $0x02, Y0, Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VROUNDPS   $0x02, Y1, Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VROUNDPS   $0x02, Y2, Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VROUNDPS   $0x02, Y3, Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -14609,16 +15527,16 @@ TEXT RoundF32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14656,16 +15574,16 @@ TEXT RoundF32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -14704,25 +15622,25 @@ TEXT F32ToS32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
@@ -14748,25 +15666,25 @@ TEXT F32ToS32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VCMPPS     $0x03, Y0, Y0, Y1
 	VCVTTPS2DQ Y0, Y2
-	VCMPPS     $0x0d, constant26<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant34<>+0(SB), Y0, Y0
 	VPXOR      Y0, Y2, Y0
 	VPANDN     Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VCMPPS     $0x03, Y1, Y1, Y2
 	VCVTTPS2DQ Y1, Y3
-	VCMPPS     $0x0d, constant26<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant34<>+0(SB), Y1, Y1
 	VPXOR      Y1, Y3, Y1
 	VPANDN     Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VCMPPS     $0x03, Y2, Y2, Y3
 	VCVTTPS2DQ Y2, Y4
-	VCMPPS     $0x0d, constant26<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant34<>+0(SB), Y2, Y2
 	VPXOR      Y2, Y4, Y2
 	VPANDN     Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VCMPPS     $0x03, Y3, Y3, Y4
 	VCVTTPS2DQ Y3, Y5
-	VCMPPS     $0x0d, constant26<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant34<>+0(SB), Y3, Y3
 	VPXOR      Y3, Y5, Y3
 	VPANDN     Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
@@ -14804,42 +15722,42 @@ TEXT F32ToU32_3<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VMOVDQU    Y0, (AX)
 	VMOVDQU    Y1, 32(AX)
@@ -14864,42 +15782,42 @@ TEXT F32ToU32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVDQU    (CX), Y0
 	VMAXPS     constant12<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y1
-	VSUBPS     constant26<>+0(SB), Y0, Y2
+	VSUBPS     constant34<>+0(SB), Y0, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSRAD     $0x1f, Y1, Y3
 	VPAND      Y3, Y2, Y2
 	VPOR       Y2, Y1, Y1
-	VCMPPS     $0x0d, constant27<>+0(SB), Y0, Y0
+	VCMPPS     $0x0d, constant35<>+0(SB), Y0, Y0
 	VPOR       Y0, Y1, Y0
 	VMOVDQU    32(CX), Y1
 	VMAXPS     constant12<>+0(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y2
-	VSUBPS     constant26<>+0(SB), Y1, Y3
+	VSUBPS     constant34<>+0(SB), Y1, Y3
 	VCVTTPS2DQ Y3, Y3
 	VPSRAD     $0x1f, Y2, Y4
 	VPAND      Y4, Y3, Y3
 	VPOR       Y3, Y2, Y2
-	VCMPPS     $0x0d, constant27<>+0(SB), Y1, Y1
+	VCMPPS     $0x0d, constant35<>+0(SB), Y1, Y1
 	VPOR       Y1, Y2, Y1
 	VMOVDQU    64(CX), Y2
 	VMAXPS     constant12<>+0(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y3
-	VSUBPS     constant26<>+0(SB), Y2, Y4
+	VSUBPS     constant34<>+0(SB), Y2, Y4
 	VCVTTPS2DQ Y4, Y4
 	VPSRAD     $0x1f, Y3, Y5
 	VPAND      Y5, Y4, Y4
 	VPOR       Y4, Y3, Y3
-	VCMPPS     $0x0d, constant27<>+0(SB), Y2, Y2
+	VCMPPS     $0x0d, constant35<>+0(SB), Y2, Y2
 	VPOR       Y2, Y3, Y2
 	VMOVDQU    96(CX), Y3
 	VMAXPS     constant12<>+0(SB), Y3, Y3
 	VCVTTPS2DQ Y3, Y4
-	VSUBPS     constant26<>+0(SB), Y3, Y5
+	VSUBPS     constant34<>+0(SB), Y3, Y5
 	VCVTTPS2DQ Y5, Y5
 	VPSRAD     $0x1f, Y4, Y6
 	VPAND      Y6, Y5, Y5
 	VPOR       Y5, Y4, Y4
-	VCMPPS     $0x0d, constant27<>+0(SB), Y3, Y3
+	VCMPPS     $0x0d, constant35<>+0(SB), Y3, Y3
 	VPOR       Y3, Y4, Y3
 	VPSLLVD    constant0<>+0(SB), Y14, Y4
 	VMOVDQU    (AX), Y5
@@ -14922,7 +15840,1097 @@ TEXT F32ToU32_3_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ       (DI)(AX*8), AX
 	JMP        AX
 
-TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
+TEXT F16ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
+	VPACKUSDW Y0, Y0, Y0
+	VPERMQ    $0x08, Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   32(CX), Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
+	VPACKUSDW Y1, Y1, Y1
+	VPERMQ    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   64(CX), Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPACKUSDW Y2, Y2, Y2
+	VPERMQ    $0x08, Y2, Y2
+	VCVTPH2PS X2, Y2
+	VMOVDQU   96(CX), Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPACKUSDW Y3, Y3, Y3
+	VPERMQ    $0x08, Y3, Y3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+TEXT F16ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPAND     constant17<>+0(SB), Y0, Y0
+	VPACKUSDW Y0, Y0, Y0
+	VPERMQ    $0x08, Y0, Y0
+	VCVTPH2PS X0, Y0
+	VMOVDQU   32(CX), Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
+	VPACKUSDW Y1, Y1, Y1
+	VPERMQ    $0x08, Y1, Y1
+	VCVTPH2PS X1, Y1
+	VMOVDQU   64(CX), Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPACKUSDW Y2, Y2, Y2
+	VPERMQ    $0x08, Y2, Y2
+	VCVTPH2PS X2, Y2
+	VMOVDQU   96(CX), Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPACKUSDW Y3, Y3, Y3
+	VPERMQ    $0x08, Y3, Y3
+	VCVTPH2PS X3, Y3
+	VCMPPS    $0x03, Y1, Y0, Y4
+	VCMPPS    $0x03, Y3, Y2, Y5
+	VPOR      Y5, Y4, Y4
+	VTESTPS   Y4, Y4
+	JEQ       numbers
+	VCMPPS    $0x03, Y0, Y0, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
+	VMOVDQU   Y0, Y0
+	VCMPPS    $0x03, Y1, Y1, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
+	VMOVDQU   Y1, Y1
+	VCMPPS    $0x03, Y2, Y2, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
+	VMOVDQU   Y2, Y2
+	VCMPPS    $0x03, Y3, Y3, Y4
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
+	VMOVDQU   Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x00, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x00, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x00, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x00, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+DATA constant36<>+0(SB)/8, $0x00007fff00007fff
+DATA constant36<>+8(SB)/8, $0x00007fff00007fff
+DATA constant36<>+16(SB)/8, $0x00007fff00007fff
+DATA constant36<>+24(SB)/8, $0x00007fff00007fff
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
+
+TEXT F32ToF16_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x00, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x00, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x00, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x00, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPADDD    constant36<>+0(SB), Y0, Y1
+	VPSRLD    $0x10, Y0, Y2
+	VPAND     constant37<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPADDD    constant36<>+0(SB), Y1, Y2
+	VPSRLD    $0x10, Y1, Y3
+	VPAND     constant37<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPADDD    constant36<>+0(SB), Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VPAND     constant37<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPADDD    constant36<>+0(SB), Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VPAND     constant37<>+0(SB), Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+DATA constant37<>+0(SB)/8, $0x0000000100000001
+DATA constant37<>+8(SB)/8, $0x0000000100000001
+DATA constant37<>+16(SB)/8, $0x0000000100000001
+DATA constant37<>+24(SB)/8, $0x0000000100000001
+GLOBL constant37<>(SB), RODATA|NOPTR, $32
+
+TEXT F32ToBF16_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPADDD    constant36<>+0(SB), Y0, Y1
+	VPSRLD    $0x10, Y0, Y2
+	VPAND     constant37<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPADDD    constant36<>+0(SB), Y1, Y2
+	VPSRLD    $0x10, Y1, Y3
+	VPAND     constant37<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPADDD    constant36<>+0(SB), Y2, Y3
+	VPSRLD    $0x10, Y2, Y4
+	VPAND     constant37<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPADDD    constant36<>+0(SB), Y3, Y4
+	VPSRLD    $0x10, Y3, Y5
+	VPAND     constant37<>+0(SB), Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x01, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x01, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x01, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x01, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_1_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x01, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x01, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x01, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x01, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_1<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRAD    $0x1f, Y0, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y0, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRAD    $0x1f, Y1, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRAD    $0x1f, Y2, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRAD    $0x1f, Y3, Y4
+	VPAND     constant17<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_1_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRAD    $0x1f, Y0, Y1
+	VPAND     constant17<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y0, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRAD    $0x1f, Y1, Y2
+	VPAND     constant17<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRAD    $0x1f, Y2, Y3
+	VPAND     constant17<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRAD    $0x1f, Y3, Y4
+	VPAND     constant17<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x02, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x02, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x02, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x02, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_2_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x02, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x02, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x02, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x02, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_2<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRAD    $0x1f, Y0, Y1
+	VPANDN    constant17<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y0, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRAD    $0x1f, Y1, Y2
+	VPANDN    constant17<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRAD    $0x1f, Y2, Y3
+	VPANDN    constant17<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRAD    $0x1f, Y3, Y4
+	VPANDN    constant17<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_2_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRAD    $0x1f, Y0, Y1
+	VPANDN    constant17<>+0(SB), Y1, Y1
+	VPADDD    Y1, Y0, Y1
+	VPSRLD    $0x10, Y1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRAD    $0x1f, Y1, Y2
+	VPANDN    constant17<>+0(SB), Y2, Y2
+	VPADDD    Y2, Y1, Y2
+	VPSRLD    $0x10, Y2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRAD    $0x1f, Y2, Y3
+	VPANDN    constant17<>+0(SB), Y3, Y3
+	VPADDD    Y3, Y2, Y3
+	VPSRLD    $0x10, Y3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRAD    $0x1f, Y3, Y4
+	VPANDN    constant17<>+0(SB), Y4, Y4
+	VPADDD    Y4, Y3, Y4
+	VPSRLD    $0x10, Y4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_3<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x03, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x03, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x03, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x03, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF16_3_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VCVTPS2PH $0x03, Y0, X1
+	VPMOVZXWD X1, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VCVTPS2PH $0x03, Y1, X2
+	VPMOVZXWD X2, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VCVTPS2PH $0x03, Y2, X3
+	VPMOVZXWD X3, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VCVTPS2PH $0x03, Y3, X4
+	VPMOVZXWD X4, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_3<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRLD    $0x10, Y0, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRLD    $0x10, Y1, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRLD    $0x10, Y2, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRLD    $0x10, Y3, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToBF16_3_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VMOVDQU   (CX), Y0
+	VPSRLD    $0x10, Y0, Y1
+	VCMPPS    $0x03, Y0, Y0, Y0
+	VBLENDVPS Y0, constant36<>+0(SB), Y1, Y0
+	VMOVDQU   32(CX), Y1
+	VPSRLD    $0x10, Y1, Y2
+	VCMPPS    $0x03, Y1, Y1, Y1
+	VBLENDVPS Y1, constant36<>+0(SB), Y2, Y1
+	VMOVDQU   64(CX), Y2
+	VPSRLD    $0x10, Y2, Y3
+	VCMPPS    $0x03, Y2, Y2, Y2
+	VBLENDVPS Y2, constant36<>+0(SB), Y3, Y2
+	VMOVDQU   96(CX), Y3
+	VPSRLD    $0x10, Y3, Y4
+	VCMPPS    $0x03, Y3, Y3, Y3
+	VBLENDVPS Y3, constant36<>+0(SB), Y4, Y3
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF64_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VCVTPS2PD (CX), Y0
+	VCVTPS2PD 16(CX), Y1
+	VCVTPS2PD 32(CX), Y2
+	VCVTPS2PD 48(CX), Y3
+	VCVTPS2PD 64(CX), Y4
+	VCVTPS2PD 80(CX), Y5
+	VCVTPS2PD 96(CX), Y6
+	VCVTPS2PD 112(CX), Y7
+	VMOVDQU   Y0, (AX)
+	VMOVDQU   Y1, 32(AX)
+	VMOVDQU   Y2, 64(AX)
+	VMOVDQU   Y3, 96(AX)
+	VMOVDQU   Y4, 128(AX)
+	VMOVDQU   Y5, 160(AX)
+	VMOVDQU   Y6, 192(AX)
+	VMOVDQU   Y7, 224(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F32ToF64_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX   Op_D+0(SI), AX
+	MOVQ      R8, CX
+	TESTQ     AX, AX
+	CMOVQLT   R9, CX
+	ADDQ      CX, AX
+	MOVLQSX   Op_A+0(SI), CX
+	MOVQ      R8, DX
+	TESTQ     CX, CX
+	CMOVQLT   R9, DX
+	ADDQ      DX, CX
+	VCVTPS2PD (CX), Y0
+	VCVTPS2PD 16(CX), Y1
+	VCVTPS2PD 32(CX), Y2
+	VCVTPS2PD 48(CX), Y3
+	VCVTPS2PD 64(CX), Y4
+	VCVTPS2PD 80(CX), Y5
+	VCVTPS2PD 96(CX), Y6
+	VCVTPS2PD 112(CX), Y7
+	VPSLLVQ   constant4<>+0(SB), Y14, Y8
+	VMOVDQU   (AX), Y9
+	VBLENDVPD Y8, Y0, Y9, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVQ   constant5<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y8
+	VBLENDVPD Y0, Y1, Y8, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVQ   constant6<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPD Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVQ   constant7<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPD Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	VPSLLVQ   constant8<>+0(SB), Y14, Y0
+	VMOVDQU   128(AX), Y1
+	VBLENDVPD Y0, Y4, Y1, Y0
+	VMOVDQU   Y0, 128(AX)
+	VPSLLVQ   constant9<>+0(SB), Y14, Y0
+	VMOVDQU   160(AX), Y1
+	VBLENDVPD Y0, Y5, Y1, Y0
+	VMOVDQU   Y0, 160(AX)
+	VPSLLVQ   constant10<>+0(SB), Y14, Y0
+	VMOVDQU   192(AX), Y1
+	VBLENDVPD Y0, Y6, Y1, Y0
+	VMOVDQU   Y0, 192(AX)
+	VPSLLVQ   constant11<>+0(SB), Y14, Y0
+	VMOVDQU   224(AX), Y1
+	VBLENDVPD Y0, Y7, Y1, Y0
+	VMOVDQU   Y0, 224(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT F64ToF32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX     Op_D+0(SI), AX
+	MOVQ        R8, CX
+	TESTQ       AX, AX
+	CMOVQLT     R9, CX
+	ADDQ        CX, AX
+	MOVLQSX     Op_A+0(SI), CX
+	MOVQ        R8, DX
+	TESTQ       CX, CX
+	CMOVQLT     R9, DX
+	ADDQ        DX, CX
+	VCVTPD2PSY  (CX), X0
+	VCVTPD2PSY  32(CX), X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VCVTPD2PSY  64(CX), X1
+	VCVTPD2PSY  96(CX), X2
+	VINSERTI128 $0x01, X2, Y1, Y1
+	VCVTPD2PSY  128(CX), X2
+	VCVTPD2PSY  160(CX), X3
+	VINSERTI128 $0x01, X3, Y2, Y2
+	VCVTPD2PSY  192(CX), X3
+	VCVTPD2PSY  224(CX), X4
+	VINSERTI128 $0x01, X4, Y3, Y3
+	VMOVDQU     Y0, (AX)
+	VMOVDQU     Y1, 32(AX)
+	VMOVDQU     Y2, 64(AX)
+	VMOVDQU     Y3, 96(AX)
+	LEAQ        instruction__size+0(SI), SI
+	MOVL        instruction_kernel+0(SI), AX
+	MOVQ        (DI)(AX*8), AX
+	JMP         AX
+
+TEXT F64ToF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX     Op_D+0(SI), AX
+	MOVQ        R8, CX
+	TESTQ       AX, AX
+	CMOVQLT     R9, CX
+	ADDQ        CX, AX
+	MOVLQSX     Op_A+0(SI), CX
+	MOVQ        R8, DX
+	TESTQ       CX, CX
+	CMOVQLT     R9, DX
+	ADDQ        DX, CX
+	VCVTPD2PSY  (CX), X0
+	VCVTPD2PSY  32(CX), X1
+	VINSERTI128 $0x01, X1, Y0, Y0
+	VCVTPD2PSY  64(CX), X1
+	VCVTPD2PSY  96(CX), X2
+	VINSERTI128 $0x01, X2, Y1, Y1
+	VCVTPD2PSY  128(CX), X2
+	VCVTPD2PSY  160(CX), X3
+	VINSERTI128 $0x01, X3, Y2, Y2
+	VCVTPD2PSY  192(CX), X3
+	VCVTPD2PSY  224(CX), X4
+	VINSERTI128 $0x01, X4, Y3, Y3
+	VPSLLVD     constant0<>+0(SB), Y14, Y4
+	VMOVDQU     (AX), Y5
+	VBLENDVPS   Y4, Y0, Y5, Y0
+	VMOVDQU     Y0, (AX)
+	VPSLLVD     constant1<>+0(SB), Y14, Y0
+	VMOVDQU     32(AX), Y4
+	VBLENDVPS   Y0, Y1, Y4, Y0
+	VMOVDQU     Y0, 32(AX)
+	VPSLLVD     constant2<>+0(SB), Y14, Y0
+	VMOVDQU     64(AX), Y1
+	VBLENDVPS   Y0, Y2, Y1, Y0
+	VMOVDQU     Y0, 64(AX)
+	VPSLLVD     constant3<>+0(SB), Y14, Y0
+	VMOVDQU     96(AX), Y1
+	VBLENDVPS   Y0, Y3, Y1, Y0
+	VMOVDQU     Y0, 96(AX)
+	LEAQ        instruction__size+0(SI), SI
+	MOVL        instruction_kernel+0(SI), AX
+	MOVQ        (DI)(AX*8), AX
+	JMP         AX
+
+TEXT FMAOddF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
 	MOVQ         R8, CX
 	TESTQ        AX, AX
@@ -14933,134 +16941,204 @@ TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ        CX, CX
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
-	VMOVDQU      constant29<>+0(SB), Y0
-	VMINPS       (CX), Y0, Y0
-	VMOVDQU      constant28<>+0(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VROUNDPS     $0x00, Y0, Y1
-	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y2
-	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y2
-	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y2
-	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y2
-	VFMADD231PS  Y0, Y3, Y2
-	VCVTTPS2DQ   Y1, Y0
-	VPSRAD       $0x01, Y0, Y1
-	VPSLLD       $0x17, Y1, Y3
-	VPADDD       constant22<>+0(SB), Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VPSUBD       Y1, Y0, Y0
-	VPSLLD       $0x17, Y0, Y0
-	VPADDD       constant22<>+0(SB), Y0, Y0
-	VMULPS       Y0, Y2, Y0
-	VMOVDQU      constant29<>+0(SB), Y1
-	VMINPS       32(CX), Y1, Y1
-	VMOVDQU      constant28<>+0(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VROUNDPS     $0x00, Y1, Y2
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y3
-	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
-	VFMADD231PS  Y1, Y4, Y3
-	VCVTTPS2DQ   Y2, Y1
-	VPSRAD       $0x01, Y1, Y2
-	VPSLLD       $0x17, Y2, Y4
-	VPADDD       constant22<>+0(SB), Y4, Y4
-	VMULPS       Y4, Y3, Y3
-	VPSUBD       Y2, Y1, Y1
-	VPSLLD       $0x17, Y1, Y1
-	VPADDD       constant22<>+0(SB), Y1, Y1
-	VMULPS       Y1, Y3, Y1
-	VMOVDQU      constant29<>+0(SB), Y2
-	VMINPS       64(CX), Y2, Y2
-	VMOVDQU      constant28<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y2
-	VROUNDPS     $0x00, Y2, Y3
-	VSUBPS       Y3, Y2, Y2
-	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y4
-	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
-	VFMADD231PS  Y2, Y5, Y4
-	VCVTTPS2DQ   Y3, Y2
-	VPSRAD       $0x01, Y2, Y3
-	VPSLLD       $0x17, Y3, Y5
-	VPADDD       constant22<>+0(SB), Y5, Y5
-	VMULPS       Y5, Y4, Y4
-	VPSUBD       Y3, Y2, Y2
-	VPSLLD       $0x17, Y2, Y2
-	VPADDD       constant22<>+0(SB), Y2, Y2
-	VMULPS       Y2, Y4, Y2
-	VMOVDQU      constant29<>+0(SB), Y3
-	VMINPS       96(CX), Y3, Y3
-	VMOVDQU      constant28<>+0(SB), Y4
-	VMAXPS       Y3, Y4, Y3
-	VROUNDPS     $0x00, Y3, Y4
-	VSUBPS       Y4, Y3, Y3
-	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y5
-	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
-	VFMADD231PS  Y3, Y6, Y5
-	VCVTTPS2DQ   Y4, Y3
-	VPSRAD       $0x01, Y3, Y4
-	VPSLLD       $0x17, Y4, Y6
-	VPADDD       constant22<>+0(SB), Y6, Y6
-	VMULPS       Y6, Y5, Y5
-	VPSUBD       Y4, Y3, Y3
-	VPSLLD       $0x17, Y3, Y3
-	VPADDD       constant22<>+0(SB), Y3, Y3
-	VMULPS       Y3, Y5, Y3
+	MOVLQSX      Op_B+0(SI), DX
+	MOVQ         R8, BX
+	TESTQ        DX, DX
+	CMOVQLT      R9, BX
+	ADDQ         BX, DX
+	MOVLQSX      Op_C+0(SI), BX
+	MOVQ         R8, R11
+	TESTQ        BX, BX
+	CMOVQLT      R9, R11
+	ADDQ         R11, BX
+	VMOVDQU      (BX), Y0
+	VMOVDQU      (CX), Y1
+	VFMADD231PS  (DX), Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VCVTPS2PD    (CX), Y2
+	VCVTPS2PD    (DX), Y3
+	VMULPD       Y3, Y2, Y2
+	VCVTPS2PD    (BX), Y3
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y5, Y4, Y6
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VCVTPS2PD    X0, Y3
+	VSUBPD       Y3, Y4, Y4
+	VADDPD       Y2, Y4, Y2
+	VCMPPD       $0x0c, constant12<>+0(SB), Y2, Y4
+	VMULPD       Y3, Y2, Y2
+	VCMPPD       $0x01, constant12<>+0(SB), Y2, Y2
+	VCVTPS2PD    16(CX), Y3
+	VCVTPS2PD    16(DX), Y5
+	VMULPD       Y5, Y3, Y3
+	VCVTPS2PD    16(BX), Y5
+	VADDPD       Y5, Y3, Y6
+	VSUBPD       Y3, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y3, Y3
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VCVTPS2PD    X1, Y1
+	VSUBPD       Y1, Y6, Y5
+	VADDPD       Y3, Y5, Y3
+	VCMPPD       $0x0c, constant12<>+0(SB), Y3, Y5
+	VMULPD       Y1, Y3, Y1
+	VCMPPD       $0x01, constant12<>+0(SB), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VSHUFPS      $0x88, Y5, Y4, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      32(BX), Y1
+	VMOVDQU      32(CX), Y2
+	VFMADD231PS  32(DX), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VCVTPS2PD    32(CX), Y3
+	VCVTPS2PD    32(DX), Y4
+	VMULPD       Y4, Y3, Y3
+	VCVTPS2PD    32(BX), Y4
+	VADDPD       Y4, Y3, Y5
+	VSUBPD       Y3, Y5, Y6
+	VSUBPD       Y6, Y5, Y7
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VCVTPS2PD    X1, Y4
+	VSUBPD       Y4, Y5, Y5
+	VADDPD       Y3, Y5, Y3
+	VCMPPD       $0x0c, constant12<>+0(SB), Y3, Y5
+	VMULPD       Y4, Y3, Y3
+	VCMPPD       $0x01, constant12<>+0(SB), Y3, Y3
+	VCVTPS2PD    48(CX), Y4
+	VCVTPS2PD    48(DX), Y6
+	VMULPD       Y6, Y4, Y4
+	VCVTPS2PD    48(BX), Y6
+	VADDPD       Y6, Y4, Y7
+	VSUBPD       Y4, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VCVTPS2PD    X2, Y2
+	VSUBPD       Y2, Y7, Y6
+	VADDPD       Y4, Y6, Y4
+	VCMPPD       $0x0c, constant12<>+0(SB), Y4, Y6
+	VMULPD       Y2, Y4, Y2
+	VCMPPD       $0x01, constant12<>+0(SB), Y2, Y2
+	VSHUFPS      $0x88, Y2, Y3, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VSHUFPS      $0x88, Y6, Y5, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPSRLD       $0x1f, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      64(BX), Y2
+	VMOVDQU      64(CX), Y3
+	VFMADD231PS  64(DX), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VCVTPS2PD    64(CX), Y4
+	VCVTPS2PD    64(DX), Y5
+	VMULPD       Y5, Y4, Y4
+	VCVTPS2PD    64(BX), Y5
+	VADDPD       Y5, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VCVTPS2PD    X2, Y5
+	VSUBPD       Y5, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VCMPPD       $0x0c, constant12<>+0(SB), Y4, Y6
+	VMULPD       Y5, Y4, Y4
+	VCMPPD       $0x01, constant12<>+0(SB), Y4, Y4
+	VCVTPS2PD    80(CX), Y5
+	VCVTPS2PD    80(DX), Y7
+	VMULPD       Y7, Y5, Y5
+	VCVTPS2PD    80(BX), Y7
+	VADDPD       Y7, Y5, Y8
+	VSUBPD       Y5, Y8, Y9
+	VSUBPD       Y9, Y8, Y10
+	VSUBPD       Y10, Y5, Y5
+	VSUBPD       Y9, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VCVTPS2PD    X3, Y3
+	VSUBPD       Y3, Y8, Y7
+	VADDPD       Y5, Y7, Y5
+	VCMPPD       $0x0c, constant12<>+0(SB), Y5, Y7
+	VMULPD       Y3, Y5, Y3
+	VCMPPD       $0x01, constant12<>+0(SB), Y3, Y3
+	VSHUFPS      $0x88, Y3, Y4, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y7, Y6, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPSRLD       $0x1f, Y3, Y3
+	VPOR         Y3, Y2, Y2
+	VMOVDQU      96(BX), Y3
+	VMOVDQU      96(CX), Y4
+	VFMADD231PS  96(DX), Y4, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VCVTPS2PD    96(CX), Y5
+	VCVTPS2PD    96(DX), Y6
+	VMULPD       Y6, Y5, Y5
+	VCVTPS2PD    96(BX), Y6
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y5, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VCVTPS2PD    X3, Y6
+	VSUBPD       Y6, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VCMPPD       $0x0c, constant12<>+0(SB), Y5, Y7
+	VMULPD       Y6, Y5, Y5
+	VCMPPD       $0x01, constant12<>+0(SB), Y5, Y5
+	VCVTPS2PD    112(CX), Y6
+	VCVTPS2PD    112(DX), Y8
+	VMULPD       Y8, Y6, Y6
+	VCVTPS2PD    112(BX), Y8
+	VADDPD       Y8, Y6, Y9
+	VSUBPD       Y6, Y9, Y10
+	VSUBPD       Y10, Y9, Y11
+	VSUBPD       Y11, Y6, Y6
+	VSUBPD       Y10, Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	VCVTPS2PD    X4, Y4
+	VSUBPD       Y4, Y9, Y8
+	VADDPD       Y6, Y8, Y6
+	VCMPPD       $0x0c, constant12<>+0(SB), Y6, Y8
+	VMULPD       Y4, Y6, Y4
+	VCMPPD       $0x01, constant12<>+0(SB), Y4, Y4
+	VSHUFPS      $0x88, Y4, Y5, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y8, Y7, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPSRLD       $0x1f, Y4, Y4
+	VPOR         Y4, Y3, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
 	VPOR         Y5, Y4, Y4
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15073,19 +17151,7 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant28<>+0(SB)/8, $0xc3180000c3180000
-DATA constant28<>+8(SB)/8, $0xc3180000c3180000
-DATA constant28<>+16(SB)/8, $0xc3180000c3180000
-DATA constant28<>+24(SB)/8, $0xc3180000c3180000
-GLOBL constant28<>(SB), RODATA|NOPTR, $32
-
-DATA constant29<>+0(SB)/8, $0x4301000043010000
-DATA constant29<>+8(SB)/8, $0x4301000043010000
-DATA constant29<>+16(SB)/8, $0x4301000043010000
-DATA constant29<>+24(SB)/8, $0x4301000043010000
-GLOBL constant29<>(SB), RODATA|NOPTR, $32
-
-TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+TEXT FMAOddF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
 	MOVQ         R8, CX
 	TESTQ        AX, AX
@@ -15096,9 +17162,242 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ        CX, CX
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
-	VMOVDQU      constant29<>+0(SB), Y0
+	MOVLQSX      Op_B+0(SI), DX
+	MOVQ         R8, BX
+	TESTQ        DX, DX
+	CMOVQLT      R9, BX
+	ADDQ         BX, DX
+	MOVLQSX      Op_C+0(SI), BX
+	MOVQ         R8, R11
+	TESTQ        BX, BX
+	CMOVQLT      R9, R11
+	ADDQ         R11, BX
+	VMOVDQU      (BX), Y0
+	VMOVDQU      (CX), Y1
+	VFMADD231PS  (DX), Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VCVTPS2PD    (CX), Y2
+	VCVTPS2PD    (DX), Y3
+	VMULPD       Y3, Y2, Y2
+	VCVTPS2PD    (BX), Y3
+	VADDPD       Y3, Y2, Y4
+	VSUBPD       Y2, Y4, Y5
+	VSUBPD       Y5, Y4, Y6
+	VSUBPD       Y6, Y2, Y2
+	VSUBPD       Y5, Y3, Y3
+	VADDPD       Y3, Y2, Y2
+	VCVTPS2PD    X0, Y3
+	VSUBPD       Y3, Y4, Y4
+	VADDPD       Y2, Y4, Y2
+	VCMPPD       $0x0c, constant12<>+0(SB), Y2, Y4
+	VMULPD       Y3, Y2, Y2
+	VCMPPD       $0x01, constant12<>+0(SB), Y2, Y2
+	VCVTPS2PD    16(CX), Y3
+	VCVTPS2PD    16(DX), Y5
+	VMULPD       Y5, Y3, Y3
+	VCVTPS2PD    16(BX), Y5
+	VADDPD       Y5, Y3, Y6
+	VSUBPD       Y3, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y3, Y3
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VCVTPS2PD    X1, Y1
+	VSUBPD       Y1, Y6, Y5
+	VADDPD       Y3, Y5, Y3
+	VCMPPD       $0x0c, constant12<>+0(SB), Y3, Y5
+	VMULPD       Y1, Y3, Y1
+	VCMPPD       $0x01, constant12<>+0(SB), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y2, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VSHUFPS      $0x88, Y5, Y4, Y1
+	VPERMQ       $0xd8, Y1, Y1
+	VPSRLD       $0x1f, Y1, Y1
+	VPOR         Y1, Y0, Y0
+	VMOVDQU      32(BX), Y1
+	VMOVDQU      32(CX), Y2
+	VFMADD231PS  32(DX), Y2, Y1
+	VEXTRACTI128 $0x01, Y1, X2
+	VCVTPS2PD    32(CX), Y3
+	VCVTPS2PD    32(DX), Y4
+	VMULPD       Y4, Y3, Y3
+	VCVTPS2PD    32(BX), Y4
+	VADDPD       Y4, Y3, Y5
+	VSUBPD       Y3, Y5, Y6
+	VSUBPD       Y6, Y5, Y7
+	VSUBPD       Y7, Y3, Y3
+	VSUBPD       Y6, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VCVTPS2PD    X1, Y4
+	VSUBPD       Y4, Y5, Y5
+	VADDPD       Y3, Y5, Y3
+	VCMPPD       $0x0c, constant12<>+0(SB), Y3, Y5
+	VMULPD       Y4, Y3, Y3
+	VCMPPD       $0x01, constant12<>+0(SB), Y3, Y3
+	VCVTPS2PD    48(CX), Y4
+	VCVTPS2PD    48(DX), Y6
+	VMULPD       Y6, Y4, Y4
+	VCVTPS2PD    48(BX), Y6
+	VADDPD       Y6, Y4, Y7
+	VSUBPD       Y4, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y4, Y4
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y4, Y4
+	VCVTPS2PD    X2, Y2
+	VSUBPD       Y2, Y7, Y6
+	VADDPD       Y4, Y6, Y4
+	VCMPPD       $0x0c, constant12<>+0(SB), Y4, Y6
+	VMULPD       Y2, Y4, Y2
+	VCMPPD       $0x01, constant12<>+0(SB), Y2, Y2
+	VSHUFPS      $0x88, Y2, Y3, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPADDD       Y2, Y1, Y1
+	VSHUFPS      $0x88, Y6, Y5, Y2
+	VPERMQ       $0xd8, Y2, Y2
+	VPSRLD       $0x1f, Y2, Y2
+	VPOR         Y2, Y1, Y1
+	VMOVDQU      64(BX), Y2
+	VMOVDQU      64(CX), Y3
+	VFMADD231PS  64(DX), Y3, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VCVTPS2PD    64(CX), Y4
+	VCVTPS2PD    64(DX), Y5
+	VMULPD       Y5, Y4, Y4
+	VCVTPS2PD    64(BX), Y5
+	VADDPD       Y5, Y4, Y6
+	VSUBPD       Y4, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y4, Y4
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y5, Y4, Y4
+	VCVTPS2PD    X2, Y5
+	VSUBPD       Y5, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VCMPPD       $0x0c, constant12<>+0(SB), Y4, Y6
+	VMULPD       Y5, Y4, Y4
+	VCMPPD       $0x01, constant12<>+0(SB), Y4, Y4
+	VCVTPS2PD    80(CX), Y5
+	VCVTPS2PD    80(DX), Y7
+	VMULPD       Y7, Y5, Y5
+	VCVTPS2PD    80(BX), Y7
+	VADDPD       Y7, Y5, Y8
+	VSUBPD       Y5, Y8, Y9
+	VSUBPD       Y9, Y8, Y10
+	VSUBPD       Y10, Y5, Y5
+	VSUBPD       Y9, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VCVTPS2PD    X3, Y3
+	VSUBPD       Y3, Y8, Y7
+	VADDPD       Y5, Y7, Y5
+	VCMPPD       $0x0c, constant12<>+0(SB), Y5, Y7
+	VMULPD       Y3, Y5, Y3
+	VCMPPD       $0x01, constant12<>+0(SB), Y3, Y3
+	VSHUFPS      $0x88, Y3, Y4, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VSHUFPS      $0x88, Y7, Y6, Y3
+	VPERMQ       $0xd8, Y3, Y3
+	VPSRLD       $0x1f, Y3, Y3
+	VPOR         Y3, Y2, Y2
+	VMOVDQU      96(BX), Y3
+	VMOVDQU      96(CX), Y4
+	VFMADD231PS  96(DX), Y4, Y3
+	VEXTRACTI128 $0x01, Y3, X4
+	VCVTPS2PD    96(CX), Y5
+	VCVTPS2PD    96(DX), Y6
+	VMULPD       Y6, Y5, Y5
+	VCVTPS2PD    96(BX), Y6
+	VADDPD       Y6, Y5, Y7
+	VSUBPD       Y5, Y7, Y8
+	VSUBPD       Y8, Y7, Y9
+	VSUBPD       Y9, Y5, Y5
+	VSUBPD       Y8, Y6, Y6
+	VADDPD       Y6, Y5, Y5
+	VCVTPS2PD    X3, Y6
+	VSUBPD       Y6, Y7, Y7
+	VADDPD       Y5, Y7, Y5
+	VCMPPD       $0x0c, constant12<>+0(SB), Y5, Y7
+	VMULPD       Y6, Y5, Y5
+	VCMPPD       $0x01, constant12<>+0(SB), Y5, Y5
+	VCVTPS2PD    112(CX), Y6
+	VCVTPS2PD    112(DX), Y8
+	VMULPD       Y8, Y6, Y6
+	VCVTPS2PD    112(BX), Y8
+	VADDPD       Y8, Y6, Y9
+	VSUBPD       Y6, Y9, Y10
+	VSUBPD       Y10, Y9, Y11
+	VSUBPD       Y11, Y6, Y6
+	VSUBPD       Y10, Y8, Y8
+	VADDPD       Y8, Y6, Y6
+	VCVTPS2PD    X4, Y4
+	VSUBPD       Y4, Y9, Y8
+	VADDPD       Y6, Y8, Y6
+	VCMPPD       $0x0c, constant12<>+0(SB), Y6, Y8
+	VMULPD       Y4, Y6, Y4
+	VCMPPD       $0x01, constant12<>+0(SB), Y4, Y4
+	VSHUFPS      $0x88, Y4, Y5, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPADDD       Y4, Y3, Y3
+	VSHUFPS      $0x88, Y8, Y7, Y4
+	VPERMQ       $0xd8, Y4, Y4
+	VPSRLD       $0x1f, Y4, Y4
+	VPOR         Y4, Y3, Y3
+	VCMPPS       $0x03, Y1, Y0, Y4
+	VCMPPS       $0x03, Y3, Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VTESTPS      Y4, Y4
+	JEQ          numbers
+	VCMPPS       $0x03, Y0, Y0, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
+	VMOVDQU      Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
+	VMOVDQU      Y3, Y3
+
+numbers:
+	VPSLLVD   constant0<>+0(SB), Y14, Y4
+	VMOVDQU   (AX), Y5
+	VBLENDVPS Y4, Y0, Y5, Y0
+	VMOVDQU   Y0, (AX)
+	VPSLLVD   constant1<>+0(SB), Y14, Y0
+	VMOVDQU   32(AX), Y4
+	VBLENDVPS Y0, Y1, Y4, Y0
+	VMOVDQU   Y0, 32(AX)
+	VPSLLVD   constant2<>+0(SB), Y14, Y0
+	VMOVDQU   64(AX), Y1
+	VBLENDVPS Y0, Y2, Y1, Y0
+	VMOVDQU   Y0, 64(AX)
+	VPSLLVD   constant3<>+0(SB), Y14, Y0
+	VMOVDQU   96(AX), Y1
+	VBLENDVPS Y0, Y3, Y1, Y0
+	VMOVDQU   Y0, 96(AX)
+	LEAQ      instruction__size+0(SI), SI
+	MOVL      instruction_kernel+0(SI), AX
+	MOVQ      (DI)(AX*8), AX
+	JMP       AX
+
+TEXT Exp2F32_0<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX      Op_D+0(SI), AX
+	MOVQ         R8, CX
+	TESTQ        AX, AX
+	CMOVQLT      R9, CX
+	ADDQ         CX, AX
+	MOVLQSX      Op_A+0(SI), CX
+	MOVQ         R8, DX
+	TESTQ        CX, CX
+	CMOVQLT      R9, DX
+	ADDQ         DX, CX
+	VMOVDQU      constant39<>+0(SB), Y0
 	VMINPS       (CX), Y0, Y0
-	VMOVDQU      constant28<>+0(SB), Y1
+	VMOVDQU      constant38<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
@@ -15118,15 +17417,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y1, Y0
 	VPSRAD       $0x01, Y0, Y1
 	VPSLLD       $0x17, Y1, Y3
-	VPADDD       constant22<>+0(SB), Y3, Y3
+	VPADDD       constant31<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y2, Y2
 	VPSUBD       Y1, Y0, Y0
 	VPSLLD       $0x17, Y0, Y0
-	VPADDD       constant22<>+0(SB), Y0, Y0
+	VPADDD       constant31<>+0(SB), Y0, Y0
 	VMULPS       Y0, Y2, Y0
-	VMOVDQU      constant29<>+0(SB), Y1
+	VMOVDQU      constant39<>+0(SB), Y1
 	VMINPS       32(CX), Y1, Y1
-	VMOVDQU      constant28<>+0(SB), Y2
+	VMOVDQU      constant38<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -15146,15 +17445,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y2, Y1
 	VPSRAD       $0x01, Y1, Y2
 	VPSLLD       $0x17, Y2, Y4
-	VPADDD       constant22<>+0(SB), Y4, Y4
+	VPADDD       constant31<>+0(SB), Y4, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSUBD       Y2, Y1, Y1
 	VPSLLD       $0x17, Y1, Y1
-	VPADDD       constant22<>+0(SB), Y1, Y1
+	VPADDD       constant31<>+0(SB), Y1, Y1
 	VMULPS       Y1, Y3, Y1
-	VMOVDQU      constant29<>+0(SB), Y2
+	VMOVDQU      constant39<>+0(SB), Y2
 	VMINPS       64(CX), Y2, Y2
-	VMOVDQU      constant28<>+0(SB), Y3
+	VMOVDQU      constant38<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -15174,15 +17473,15 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y3, Y2
 	VPSRAD       $0x01, Y2, Y3
 	VPSLLD       $0x17, Y3, Y5
-	VPADDD       constant22<>+0(SB), Y5, Y5
+	VPADDD       constant31<>+0(SB), Y5, Y5
 	VMULPS       Y5, Y4, Y4
 	VPSUBD       Y3, Y2, Y2
 	VPSLLD       $0x17, Y2, Y2
-	VPADDD       constant22<>+0(SB), Y2, Y2
+	VPADDD       constant31<>+0(SB), Y2, Y2
 	VMULPS       Y2, Y4, Y2
-	VMOVDQU      constant29<>+0(SB), Y3
+	VMOVDQU      constant39<>+0(SB), Y3
 	VMINPS       96(CX), Y3, Y3
-	VMOVDQU      constant28<>+0(SB), Y4
+	VMOVDQU      constant38<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -15202,11 +17501,11 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCVTTPS2DQ   Y4, Y3
 	VPSRAD       $0x01, Y3, Y4
 	VPSLLD       $0x17, Y4, Y6
-	VPADDD       constant22<>+0(SB), Y6, Y6
+	VPADDD       constant31<>+0(SB), Y6, Y6
 	VMULPS       Y6, Y5, Y5
 	VPSUBD       Y4, Y3, Y3
 	VPSLLD       $0x17, Y3, Y3
-	VPADDD       constant22<>+0(SB), Y3, Y3
+	VPADDD       constant31<>+0(SB), Y3, Y3
 	VMULPS       Y3, Y5, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -15214,16 +17513,179 @@ TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
+	VMOVDQU      Y3, Y3
+
+numbers:
+	VMOVDQU Y0, (AX)
+	VMOVDQU Y1, 32(AX)
+	VMOVDQU Y2, 64(AX)
+	VMOVDQU Y3, 96(AX)
+	LEAQ    instruction__size+0(SI), SI
+	MOVL    instruction_kernel+0(SI), AX
+	MOVQ    (DI)(AX*8), AX
+	JMP     AX
+
+DATA constant38<>+0(SB)/8, $0xc3180000c3180000
+DATA constant38<>+8(SB)/8, $0xc3180000c3180000
+DATA constant38<>+16(SB)/8, $0xc3180000c3180000
+DATA constant38<>+24(SB)/8, $0xc3180000c3180000
+GLOBL constant38<>(SB), RODATA|NOPTR, $32
+
+DATA constant39<>+0(SB)/8, $0x4301000043010000
+DATA constant39<>+8(SB)/8, $0x4301000043010000
+DATA constant39<>+16(SB)/8, $0x4301000043010000
+DATA constant39<>+24(SB)/8, $0x4301000043010000
+GLOBL constant39<>(SB), RODATA|NOPTR, $32
+
+TEXT Exp2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
+	MOVLQSX      Op_D+0(SI), AX
+	MOVQ         R8, CX
+	TESTQ        AX, AX
+	CMOVQLT      R9, CX
+	ADDQ         CX, AX
+	MOVLQSX      Op_A+0(SI), CX
+	MOVQ         R8, DX
+	TESTQ        CX, CX
+	CMOVQLT      R9, DX
+	ADDQ         DX, CX
+	VMOVDQU      constant39<>+0(SB), Y0
+	VMINPS       (CX), Y0, Y0
+	VMOVDQU      constant38<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VROUNDPS     $0x00, Y0, Y1
+	VSUBPS       Y1, Y0, Y0
+	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y2
+	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y2
+	VFMADD231PS  Y0, Y3, Y2
+	VCVTTPS2DQ   Y1, Y0
+	VPSRAD       $0x01, Y0, Y1
+	VPSLLD       $0x17, Y1, Y3
+	VPADDD       constant31<>+0(SB), Y3, Y3
+	VMULPS       Y3, Y2, Y2
+	VPSUBD       Y1, Y0, Y0
+	VPSLLD       $0x17, Y0, Y0
+	VPADDD       constant31<>+0(SB), Y0, Y0
+	VMULPS       Y0, Y2, Y0
+	VMOVDQU      constant39<>+0(SB), Y1
+	VMINPS       32(CX), Y1, Y1
+	VMOVDQU      constant38<>+0(SB), Y2
+	VMAXPS       Y1, Y2, Y1
+	VROUNDPS     $0x00, Y1, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y3
+	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
+	VFMADD231PS  Y1, Y4, Y3
+	VCVTTPS2DQ   Y2, Y1
+	VPSRAD       $0x01, Y1, Y2
+	VPSLLD       $0x17, Y2, Y4
+	VPADDD       constant31<>+0(SB), Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VPSUBD       Y2, Y1, Y1
+	VPSLLD       $0x17, Y1, Y1
+	VPADDD       constant31<>+0(SB), Y1, Y1
+	VMULPS       Y1, Y3, Y1
+	VMOVDQU      constant39<>+0(SB), Y2
+	VMINPS       64(CX), Y2, Y2
+	VMOVDQU      constant38<>+0(SB), Y3
+	VMAXPS       Y2, Y3, Y2
+	VROUNDPS     $0x00, Y2, Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y4
+	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VCVTTPS2DQ   Y3, Y2
+	VPSRAD       $0x01, Y2, Y3
+	VPSLLD       $0x17, Y3, Y5
+	VPADDD       constant31<>+0(SB), Y5, Y5
+	VMULPS       Y5, Y4, Y4
+	VPSUBD       Y3, Y2, Y2
+	VPSLLD       $0x17, Y2, Y2
+	VPADDD       constant31<>+0(SB), Y2, Y2
+	VMULPS       Y2, Y4, Y2
+	VMOVDQU      constant39<>+0(SB), Y3
+	VMINPS       96(CX), Y3, Y3
+	VMOVDQU      constant38<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VROUNDPS     $0x00, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS ·series+coefficients_exp2+0(SB), Y5
+	VBROADCASTSS ·series+coefficients_exp2+4(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS ·series+coefficients_exp2+8(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS ·series+coefficients_exp2+12(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS ·series+coefficients_exp2+16(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VBROADCASTSS ·series+coefficients_exp2+20(SB), Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VCVTTPS2DQ   Y4, Y3
+	VPSRAD       $0x01, Y3, Y4
+	VPSLLD       $0x17, Y4, Y6
+	VPADDD       constant31<>+0(SB), Y6, Y6
+	VMULPS       Y6, Y5, Y5
+	VPSUBD       Y4, Y3, Y3
+	VPSLLD       $0x17, Y3, Y3
+	VPADDD       constant31<>+0(SB), Y3, Y3
+	VMULPS       Y3, Y5, Y3
+	VCMPPS       $0x03, Y1, Y0, Y4
+	VCMPPS       $0x03, Y3, Y2, Y5
+	VPOR         Y5, Y4, Y4
+	VTESTPS      Y4, Y4
+	JEQ          numbers
+	VCMPPS       $0x03, Y0, Y0, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, Y0
+	VCMPPS       $0x03, Y1, Y1, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
+	VMOVDQU      Y1, Y1
+	VCMPPS       $0x03, Y2, Y2, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
+	VMOVDQU      Y2, Y2
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15260,7 +17722,7 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VMOVDQU      constant30<>+0(SB), Y1
+	VMOVDQU      constant40<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -15278,12 +17740,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VCVTTPS2DQ   Y2, Y1
-	VCMPPS       $0x01, constant31<>+0(SB), Y0, Y0
+	VCMPPS       $0x01, constant41<>+0(SB), Y0, Y0
 	VPSLLD       $0x17, Y1, Y1
 	VPADDD       Y1, Y3, Y1
 	VPANDN       Y1, Y0, Y0
 	VMOVDQU      32(CX), Y1
-	VMOVDQU      constant30<>+0(SB), Y2
+	VMOVDQU      constant40<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -15301,12 +17763,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VCVTTPS2DQ   Y3, Y2
-	VCMPPS       $0x01, constant31<>+0(SB), Y1, Y1
+	VCMPPS       $0x01, constant41<>+0(SB), Y1, Y1
 	VPSLLD       $0x17, Y2, Y2
 	VPADDD       Y2, Y4, Y2
 	VPANDN       Y2, Y1, Y1
 	VMOVDQU      64(CX), Y2
-	VMOVDQU      constant30<>+0(SB), Y3
+	VMOVDQU      constant40<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -15324,12 +17786,12 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VCVTTPS2DQ   Y4, Y3
-	VCMPPS       $0x01, constant31<>+0(SB), Y2, Y2
+	VCMPPS       $0x01, constant41<>+0(SB), Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       Y3, Y5, Y3
 	VPANDN       Y3, Y2, Y2
 	VMOVDQU      96(CX), Y3
-	VMOVDQU      constant30<>+0(SB), Y4
+	VMOVDQU      constant40<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
@@ -15347,7 +17809,7 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y6
 	VFMADD231PS  Y4, Y7, Y6
 	VCVTTPS2DQ   Y5, Y4
-	VCMPPS       $0x01, constant31<>+0(SB), Y3, Y3
+	VCMPPS       $0x01, constant41<>+0(SB), Y3, Y3
 	VPSLLD       $0x17, Y4, Y4
 	VPADDD       Y4, Y6, Y4
 	VPANDN       Y4, Y3, Y3
@@ -15357,16 +17819,16 @@ TEXT Exp2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15379,17 +17841,17 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant30<>+0(SB)/8, $0x4300000043000000
-DATA constant30<>+8(SB)/8, $0x4300000043000000
-DATA constant30<>+16(SB)/8, $0x4300000043000000
-DATA constant30<>+24(SB)/8, $0x4300000043000000
-GLOBL constant30<>(SB), RODATA|NOPTR, $32
+DATA constant40<>+0(SB)/8, $0x4300000043000000
+DATA constant40<>+8(SB)/8, $0x4300000043000000
+DATA constant40<>+16(SB)/8, $0x4300000043000000
+DATA constant40<>+24(SB)/8, $0x4300000043000000
+GLOBL constant40<>(SB), RODATA|NOPTR, $32
 
-DATA constant31<>+0(SB)/8, $0xc2fc0000c2fc0000
-DATA constant31<>+8(SB)/8, $0xc2fc0000c2fc0000
-DATA constant31<>+16(SB)/8, $0xc2fc0000c2fc0000
-DATA constant31<>+24(SB)/8, $0xc2fc0000c2fc0000
-GLOBL constant31<>(SB), RODATA|NOPTR, $32
+DATA constant41<>+0(SB)/8, $0xc2fc0000c2fc0000
+DATA constant41<>+8(SB)/8, $0xc2fc0000c2fc0000
+DATA constant41<>+16(SB)/8, $0xc2fc0000c2fc0000
+DATA constant41<>+24(SB)/8, $0xc2fc0000c2fc0000
+GLOBL constant41<>(SB), RODATA|NOPTR, $32
 
 TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -15403,7 +17865,7 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VMOVDQU      constant30<>+0(SB), Y1
+	VMOVDQU      constant40<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
@@ -15421,12 +17883,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y3
 	VFMADD231PS  Y1, Y4, Y3
 	VCVTTPS2DQ   Y2, Y1
-	VCMPPS       $0x01, constant31<>+0(SB), Y0, Y0
+	VCMPPS       $0x01, constant41<>+0(SB), Y0, Y0
 	VPSLLD       $0x17, Y1, Y1
 	VPADDD       Y1, Y3, Y1
 	VPANDN       Y1, Y0, Y0
 	VMOVDQU      32(CX), Y1
-	VMOVDQU      constant30<>+0(SB), Y2
+	VMOVDQU      constant40<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
@@ -15444,12 +17906,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y4
 	VFMADD231PS  Y2, Y5, Y4
 	VCVTTPS2DQ   Y3, Y2
-	VCMPPS       $0x01, constant31<>+0(SB), Y1, Y1
+	VCMPPS       $0x01, constant41<>+0(SB), Y1, Y1
 	VPSLLD       $0x17, Y2, Y2
 	VPADDD       Y2, Y4, Y2
 	VPANDN       Y2, Y1, Y1
 	VMOVDQU      64(CX), Y2
-	VMOVDQU      constant30<>+0(SB), Y3
+	VMOVDQU      constant40<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
@@ -15467,12 +17929,12 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y5
 	VFMADD231PS  Y3, Y6, Y5
 	VCVTTPS2DQ   Y4, Y3
-	VCMPPS       $0x01, constant31<>+0(SB), Y2, Y2
+	VCMPPS       $0x01, constant41<>+0(SB), Y2, Y2
 	VPSLLD       $0x17, Y3, Y3
 	VPADDD       Y3, Y5, Y3
 	VPANDN       Y3, Y2, Y2
 	VMOVDQU      96(CX), Y3
-	VMOVDQU      constant30<>+0(SB), Y4
+	VMOVDQU      constant40<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
@@ -15490,7 +17952,7 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_exp2+24(SB), Y6
 	VFMADD231PS  Y4, Y7, Y6
 	VCVTTPS2DQ   Y5, Y4
-	VCMPPS       $0x01, constant31<>+0(SB), Y3, Y3
+	VCMPPS       $0x01, constant41<>+0(SB), Y3, Y3
 	VPSLLD       $0x17, Y4, Y4
 	VPADDD       Y4, Y6, Y4
 	VPANDN       Y4, Y3, Y3
@@ -15500,16 +17962,16 @@ TEXT Exp2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15546,15 +18008,15 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VCMPPS       $0x01, constant32<>+0(SB), Y0, Y1
-	VMULPS       constant33<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant42<>+0(SB), Y0, Y1
+	VMULPS       constant43<>+0(SB), Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VPAND        constant34<>+0(SB), Y1, Y1
-	VPSUBD       constant35<>+0(SB), Y0, Y2
+	VPAND        constant44<>+0(SB), Y1, Y1
+	VPSUBD       constant45<>+0(SB), Y0, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y0, Y3
-	VSUBPS       constant22<>+0(SB), Y3, Y3
+	VSUBPS       constant31<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -15578,19 +18040,19 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant46<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VCMPPS       $0x01, constant32<>+0(SB), Y1, Y2
-	VMULPS       constant33<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant42<>+0(SB), Y1, Y2
+	VMULPS       constant43<>+0(SB), Y1, Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VPAND        constant34<>+0(SB), Y2, Y2
-	VPSUBD       constant35<>+0(SB), Y1, Y3
+	VPAND        constant44<>+0(SB), Y2, Y2
+	VPSUBD       constant45<>+0(SB), Y1, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y1, Y4
-	VSUBPS       constant22<>+0(SB), Y4, Y4
+	VSUBPS       constant31<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -15614,19 +18076,19 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant46<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VCMPPS       $0x01, constant32<>+0(SB), Y2, Y3
-	VMULPS       constant33<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant42<>+0(SB), Y2, Y3
+	VMULPS       constant43<>+0(SB), Y2, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VPAND        constant34<>+0(SB), Y3, Y3
-	VPSUBD       constant35<>+0(SB), Y2, Y4
+	VPAND        constant44<>+0(SB), Y3, Y3
+	VPSUBD       constant45<>+0(SB), Y2, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y2, Y5
-	VSUBPS       constant22<>+0(SB), Y5, Y5
+	VSUBPS       constant31<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -15650,19 +18112,19 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant46<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VCMPPS       $0x01, constant32<>+0(SB), Y3, Y4
-	VMULPS       constant33<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant42<>+0(SB), Y3, Y4
+	VMULPS       constant43<>+0(SB), Y3, Y5
 	VBLENDVPS    Y4, Y5, Y3, Y3
-	VPAND        constant34<>+0(SB), Y4, Y4
-	VPSUBD       constant35<>+0(SB), Y3, Y5
+	VPAND        constant44<>+0(SB), Y4, Y4
+	VPSUBD       constant45<>+0(SB), Y3, Y5
 	VPSRAD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y5, Y6
 	VPSUBD       Y6, Y3, Y6
-	VSUBPS       constant22<>+0(SB), Y6, Y6
+	VSUBPS       constant31<>+0(SB), Y6, Y6
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y7
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y8
 	VFMADD231PS  Y6, Y7, Y8
@@ -15686,7 +18148,7 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant46<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -15695,16 +18157,16 @@ TEXT Log2F32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15717,35 +18179,35 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant32<>+0(SB)/8, $0x0080000000800000
-DATA constant32<>+8(SB)/8, $0x0080000000800000
-DATA constant32<>+16(SB)/8, $0x0080000000800000
-DATA constant32<>+24(SB)/8, $0x0080000000800000
-GLOBL constant32<>(SB), RODATA|NOPTR, $32
+DATA constant42<>+0(SB)/8, $0x0080000000800000
+DATA constant42<>+8(SB)/8, $0x0080000000800000
+DATA constant42<>+16(SB)/8, $0x0080000000800000
+DATA constant42<>+24(SB)/8, $0x0080000000800000
+GLOBL constant42<>(SB), RODATA|NOPTR, $32
 
-DATA constant33<>+0(SB)/8, $0x4b0000004b000000
-DATA constant33<>+8(SB)/8, $0x4b0000004b000000
-DATA constant33<>+16(SB)/8, $0x4b0000004b000000
-DATA constant33<>+24(SB)/8, $0x4b0000004b000000
-GLOBL constant33<>(SB), RODATA|NOPTR, $32
+DATA constant43<>+0(SB)/8, $0x4b0000004b000000
+DATA constant43<>+8(SB)/8, $0x4b0000004b000000
+DATA constant43<>+16(SB)/8, $0x4b0000004b000000
+DATA constant43<>+24(SB)/8, $0x4b0000004b000000
+GLOBL constant43<>(SB), RODATA|NOPTR, $32
 
-DATA constant34<>+0(SB)/8, $0x0000001700000017
-DATA constant34<>+8(SB)/8, $0x0000001700000017
-DATA constant34<>+16(SB)/8, $0x0000001700000017
-DATA constant34<>+24(SB)/8, $0x0000001700000017
-GLOBL constant34<>(SB), RODATA|NOPTR, $32
+DATA constant44<>+0(SB)/8, $0x0000001700000017
+DATA constant44<>+8(SB)/8, $0x0000001700000017
+DATA constant44<>+16(SB)/8, $0x0000001700000017
+DATA constant44<>+24(SB)/8, $0x0000001700000017
+GLOBL constant44<>(SB), RODATA|NOPTR, $32
 
-DATA constant35<>+0(SB)/8, $0x3f3504f33f3504f3
-DATA constant35<>+8(SB)/8, $0x3f3504f33f3504f3
-DATA constant35<>+16(SB)/8, $0x3f3504f33f3504f3
-DATA constant35<>+24(SB)/8, $0x3f3504f33f3504f3
-GLOBL constant35<>(SB), RODATA|NOPTR, $32
+DATA constant45<>+0(SB)/8, $0x3f3504f33f3504f3
+DATA constant45<>+8(SB)/8, $0x3f3504f33f3504f3
+DATA constant45<>+16(SB)/8, $0x3f3504f33f3504f3
+DATA constant45<>+24(SB)/8, $0x3f3504f33f3504f3
+GLOBL constant45<>(SB), RODATA|NOPTR, $32
 
-DATA constant36<>+0(SB)/8, $0xff800000ff800000
-DATA constant36<>+8(SB)/8, $0xff800000ff800000
-DATA constant36<>+16(SB)/8, $0xff800000ff800000
-DATA constant36<>+24(SB)/8, $0xff800000ff800000
-GLOBL constant36<>(SB), RODATA|NOPTR, $32
+DATA constant46<>+0(SB)/8, $0xff800000ff800000
+DATA constant46<>+8(SB)/8, $0xff800000ff800000
+DATA constant46<>+16(SB)/8, $0xff800000ff800000
+DATA constant46<>+24(SB)/8, $0xff800000ff800000
+GLOBL constant46<>(SB), RODATA|NOPTR, $32
 
 TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -15759,15 +18221,15 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	CMOVQLT      R9, DX
 	ADDQ         DX, CX
 	VMOVDQU      (CX), Y0
-	VCMPPS       $0x01, constant32<>+0(SB), Y0, Y1
-	VMULPS       constant33<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant42<>+0(SB), Y0, Y1
+	VMULPS       constant43<>+0(SB), Y0, Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	VPAND        constant34<>+0(SB), Y1, Y1
-	VPSUBD       constant35<>+0(SB), Y0, Y2
+	VPAND        constant44<>+0(SB), Y1, Y1
+	VPSUBD       constant45<>+0(SB), Y0, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y0, Y3
-	VSUBPS       constant22<>+0(SB), Y3, Y3
+	VSUBPS       constant31<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -15791,19 +18253,19 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant46<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
-	VCMPPS       $0x01, constant32<>+0(SB), Y1, Y2
-	VMULPS       constant33<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant42<>+0(SB), Y1, Y2
+	VMULPS       constant43<>+0(SB), Y1, Y3
 	VBLENDVPS    Y2, Y3, Y1, Y1
-	VPAND        constant34<>+0(SB), Y2, Y2
-	VPSUBD       constant35<>+0(SB), Y1, Y3
+	VPAND        constant44<>+0(SB), Y2, Y2
+	VPSUBD       constant45<>+0(SB), Y1, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y1, Y4
-	VSUBPS       constant22<>+0(SB), Y4, Y4
+	VSUBPS       constant31<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -15827,19 +18289,19 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant46<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
-	VCMPPS       $0x01, constant32<>+0(SB), Y2, Y3
-	VMULPS       constant33<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant42<>+0(SB), Y2, Y3
+	VMULPS       constant43<>+0(SB), Y2, Y4
 	VBLENDVPS    Y3, Y4, Y2, Y2
-	VPAND        constant34<>+0(SB), Y3, Y3
-	VPSUBD       constant35<>+0(SB), Y2, Y4
+	VPAND        constant44<>+0(SB), Y3, Y3
+	VPSUBD       constant45<>+0(SB), Y2, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y2, Y5
-	VSUBPS       constant22<>+0(SB), Y5, Y5
+	VSUBPS       constant31<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -15863,19 +18325,19 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant46<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
-	VCMPPS       $0x01, constant32<>+0(SB), Y3, Y4
-	VMULPS       constant33<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant42<>+0(SB), Y3, Y4
+	VMULPS       constant43<>+0(SB), Y3, Y5
 	VBLENDVPS    Y4, Y5, Y3, Y3
-	VPAND        constant34<>+0(SB), Y4, Y4
-	VPSUBD       constant35<>+0(SB), Y3, Y5
+	VPAND        constant44<>+0(SB), Y4, Y4
+	VPSUBD       constant45<>+0(SB), Y3, Y5
 	VPSRAD       $0x17, Y5, Y5
 	VPSLLD       $0x17, Y5, Y6
 	VPSUBD       Y6, Y3, Y6
-	VSUBPS       constant22<>+0(SB), Y6, Y6
+	VSUBPS       constant31<>+0(SB), Y6, Y6
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y7
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y8
 	VFMADD231PS  Y6, Y7, Y8
@@ -15899,7 +18361,7 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant46<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -15908,16 +18370,16 @@ TEXT Log2F32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -15958,11 +18420,11 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VPSUBD       constant35<>+0(SB), Y0, Y1
+	VPSUBD       constant45<>+0(SB), Y0, Y1
 	VPSRAD       $0x17, Y1, Y1
 	VPSLLD       $0x17, Y1, Y2
 	VPSUBD       Y2, Y0, Y2
-	VSUBPS       constant22<>+0(SB), Y2, Y2
+	VSUBPS       constant31<>+0(SB), Y2, Y2
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y3
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y4
 	VFMADD231PS  Y2, Y3, Y4
@@ -15986,7 +18448,7 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant46<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
@@ -15994,11 +18456,11 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	VPSUBD       constant35<>+0(SB), Y1, Y2
+	VPSUBD       constant45<>+0(SB), Y1, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y1, Y3
-	VSUBPS       constant22<>+0(SB), Y3, Y3
+	VSUBPS       constant31<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -16022,7 +18484,7 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant46<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
@@ -16030,11 +18492,11 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
-	VPSUBD       constant35<>+0(SB), Y2, Y3
+	VPSUBD       constant45<>+0(SB), Y2, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y2, Y4
-	VSUBPS       constant22<>+0(SB), Y4, Y4
+	VSUBPS       constant31<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -16058,7 +18520,7 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant46<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
@@ -16066,11 +18528,11 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
-	VPSUBD       constant35<>+0(SB), Y3, Y4
+	VPSUBD       constant45<>+0(SB), Y3, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y3, Y5
-	VSUBPS       constant22<>+0(SB), Y5, Y5
+	VSUBPS       constant31<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -16094,7 +18556,7 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant46<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -16103,16 +18565,16 @@ TEXT Log2F32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -16141,11 +18603,11 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y1, Y1
 	VPSRLD       $0x01, Y1, Y1
 	VPANDN       Y0, Y1, Y0
-	VPSUBD       constant35<>+0(SB), Y0, Y1
+	VPSUBD       constant45<>+0(SB), Y0, Y1
 	VPSRAD       $0x17, Y1, Y1
 	VPSLLD       $0x17, Y1, Y2
 	VPSUBD       Y2, Y0, Y2
-	VSUBPS       constant22<>+0(SB), Y2, Y2
+	VSUBPS       constant31<>+0(SB), Y2, Y2
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y3
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y4
 	VFMADD231PS  Y2, Y3, Y4
@@ -16169,7 +18631,7 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y0, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y1
 	VCMPPS       $0x00, constant12<>+0(SB), Y0, Y2
-	VBLENDVPS    Y2, constant36<>+0(SB), Y1, Y1
+	VBLENDVPS    Y2, constant46<>+0(SB), Y1, Y1
 	VCMPPS       $0x09, constant12<>+0(SB), Y0, Y0
 	VPOR         Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
@@ -16177,11 +18639,11 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y2, Y2
 	VPSRLD       $0x01, Y2, Y2
 	VPANDN       Y1, Y2, Y1
-	VPSUBD       constant35<>+0(SB), Y1, Y2
+	VPSUBD       constant45<>+0(SB), Y1, Y2
 	VPSRAD       $0x17, Y2, Y2
 	VPSLLD       $0x17, Y2, Y3
 	VPSUBD       Y3, Y1, Y3
-	VSUBPS       constant22<>+0(SB), Y3, Y3
+	VSUBPS       constant31<>+0(SB), Y3, Y3
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y4
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y5
 	VFMADD231PS  Y3, Y4, Y5
@@ -16205,7 +18667,7 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y1, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y2
 	VCMPPS       $0x00, constant12<>+0(SB), Y1, Y3
-	VBLENDVPS    Y3, constant36<>+0(SB), Y2, Y2
+	VBLENDVPS    Y3, constant46<>+0(SB), Y2, Y2
 	VCMPPS       $0x09, constant12<>+0(SB), Y1, Y1
 	VPOR         Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
@@ -16213,11 +18675,11 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y3, Y3
 	VPSRLD       $0x01, Y3, Y3
 	VPANDN       Y2, Y3, Y2
-	VPSUBD       constant35<>+0(SB), Y2, Y3
+	VPSUBD       constant45<>+0(SB), Y2, Y3
 	VPSRAD       $0x17, Y3, Y3
 	VPSLLD       $0x17, Y3, Y4
 	VPSUBD       Y4, Y2, Y4
-	VSUBPS       constant22<>+0(SB), Y4, Y4
+	VSUBPS       constant31<>+0(SB), Y4, Y4
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y5
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y6
 	VFMADD231PS  Y4, Y5, Y6
@@ -16241,7 +18703,7 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y2, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y3
 	VCMPPS       $0x00, constant12<>+0(SB), Y2, Y4
-	VBLENDVPS    Y4, constant36<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant46<>+0(SB), Y3, Y3
 	VCMPPS       $0x09, constant12<>+0(SB), Y2, Y2
 	VPOR         Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
@@ -16249,11 +18711,11 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPCMPEQD     constant12<>+0(SB), Y4, Y4
 	VPSRLD       $0x01, Y4, Y4
 	VPANDN       Y3, Y4, Y3
-	VPSUBD       constant35<>+0(SB), Y3, Y4
+	VPSUBD       constant45<>+0(SB), Y3, Y4
 	VPSRAD       $0x17, Y4, Y4
 	VPSLLD       $0x17, Y4, Y5
 	VPSUBD       Y5, Y3, Y5
-	VSUBPS       constant22<>+0(SB), Y5, Y5
+	VSUBPS       constant31<>+0(SB), Y5, Y5
 	VBROADCASTSS ·series+coefficients_log2+0(SB), Y6
 	VBROADCASTSS ·series+coefficients_log2+4(SB), Y7
 	VFMADD231PS  Y5, Y6, Y7
@@ -16277,7 +18739,7 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VCMPPS       $0x00, constant16<>+0(SB), Y3, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y4
 	VCMPPS       $0x00, constant12<>+0(SB), Y3, Y5
-	VBLENDVPS    Y5, constant36<>+0(SB), Y4, Y4
+	VBLENDVPS    Y5, constant46<>+0(SB), Y4, Y4
 	VCMPPS       $0x09, constant12<>+0(SB), Y3, Y3
 	VPOR         Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
@@ -16286,16 +18748,16 @@ TEXT Log2F32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -16343,10 +18805,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VMOVDQU      constant47<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant38<>+0(SB), Y3
+	VMOVDQU      constant48<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -16360,12 +18822,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant17<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
+	VPAND        constant26<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant50<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -16379,10 +18841,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VMOVDQU      constant47<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant38<>+0(SB), Y4
+	VMOVDQU      constant48<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -16396,12 +18858,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant17<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
+	VPAND        constant26<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant50<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -16415,10 +18877,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VMOVDQU      constant47<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant38<>+0(SB), Y5
+	VMOVDQU      constant48<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -16432,12 +18894,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant17<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
+	VPAND        constant26<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant50<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -16451,10 +18913,10 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant37<>+0(SB), Y5
+	VMOVDQU      constant47<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant38<>+0(SB), Y6
+	VMOVDQU      constant48<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -16468,12 +18930,12 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant22<>+0(SB), Y5
+	VMOVDQU      constant31<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant39<>+0(SB), Y5
+	VMOVDQU      constant49<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant17<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
+	VPAND        constant26<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant50<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -16481,16 +18943,16 @@ TEXT SinF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -16503,29 +18965,29 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant37<>+0(SB)/8, $0x3f0000003f000000
-DATA constant37<>+8(SB)/8, $0x3f0000003f000000
-DATA constant37<>+16(SB)/8, $0x3f0000003f000000
-DATA constant37<>+24(SB)/8, $0x3f0000003f000000
-GLOBL constant37<>(SB), RODATA|NOPTR, $32
+DATA constant47<>+0(SB)/8, $0x3f0000003f000000
+DATA constant47<>+8(SB)/8, $0x3f0000003f000000
+DATA constant47<>+16(SB)/8, $0x3f0000003f000000
+DATA constant47<>+24(SB)/8, $0x3f0000003f000000
+GLOBL constant47<>(SB), RODATA|NOPTR, $32
 
-DATA constant38<>+0(SB)/8, $0xbf000000bf000000
-DATA constant38<>+8(SB)/8, $0xbf000000bf000000
-DATA constant38<>+16(SB)/8, $0xbf000000bf000000
-DATA constant38<>+24(SB)/8, $0xbf000000bf000000
-GLOBL constant38<>(SB), RODATA|NOPTR, $32
+DATA constant48<>+0(SB)/8, $0xbf000000bf000000
+DATA constant48<>+8(SB)/8, $0xbf000000bf000000
+DATA constant48<>+16(SB)/8, $0xbf000000bf000000
+DATA constant48<>+24(SB)/8, $0xbf000000bf000000
+GLOBL constant48<>(SB), RODATA|NOPTR, $32
 
-DATA constant39<>+0(SB)/8, $0xbf800000bf800000
-DATA constant39<>+8(SB)/8, $0xbf800000bf800000
-DATA constant39<>+16(SB)/8, $0xbf800000bf800000
-DATA constant39<>+24(SB)/8, $0xbf800000bf800000
-GLOBL constant39<>(SB), RODATA|NOPTR, $32
+DATA constant49<>+0(SB)/8, $0xbf800000bf800000
+DATA constant49<>+8(SB)/8, $0xbf800000bf800000
+DATA constant49<>+16(SB)/8, $0xbf800000bf800000
+DATA constant49<>+24(SB)/8, $0xbf800000bf800000
+GLOBL constant49<>(SB), RODATA|NOPTR, $32
 
-DATA constant40<>+0(SB)/8, $0x3980000039800000
-DATA constant40<>+8(SB)/8, $0x3980000039800000
-DATA constant40<>+16(SB)/8, $0x3980000039800000
-DATA constant40<>+24(SB)/8, $0x3980000039800000
-GLOBL constant40<>(SB), RODATA|NOPTR, $32
+DATA constant50<>+0(SB)/8, $0x3980000039800000
+DATA constant50<>+8(SB)/8, $0x3980000039800000
+DATA constant50<>+16(SB)/8, $0x3980000039800000
+DATA constant50<>+24(SB)/8, $0x3980000039800000
+GLOBL constant50<>(SB), RODATA|NOPTR, $32
 
 TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -16550,10 +19012,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VMOVDQU      constant47<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant38<>+0(SB), Y3
+	VMOVDQU      constant48<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -16567,12 +19029,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant17<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
+	VPAND        constant26<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant50<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -16586,10 +19048,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VMOVDQU      constant47<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant38<>+0(SB), Y4
+	VMOVDQU      constant48<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -16603,12 +19065,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant17<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
+	VPAND        constant26<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant50<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -16622,10 +19084,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VMOVDQU      constant47<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant38<>+0(SB), Y5
+	VMOVDQU      constant48<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -16639,12 +19101,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant17<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
+	VPAND        constant26<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant50<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -16658,10 +19120,10 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant37<>+0(SB), Y5
+	VMOVDQU      constant47<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant38<>+0(SB), Y6
+	VMOVDQU      constant48<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -16675,12 +19137,12 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant22<>+0(SB), Y5
+	VMOVDQU      constant31<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant39<>+0(SB), Y5
+	VMOVDQU      constant49<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant17<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
+	VPAND        constant26<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant50<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -16688,16 +19150,16 @@ TEXT SinF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -16735,19 +19197,19 @@ TEXT RsqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant22<>+0(SB), Y1
+	VMOVDQU   constant31<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant22<>+0(SB), Y2
+	VMOVDQU   constant31<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant22<>+0(SB), Y3
+	VMOVDQU   constant31<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant22<>+0(SB), Y4
+	VMOVDQU   constant31<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -16755,16 +19217,16 @@ TEXT RsqrtF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -16790,19 +19252,19 @@ TEXT RsqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ      DX, CX
 	VMOVDQU   (CX), Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant22<>+0(SB), Y1
+	VMOVDQU   constant31<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant22<>+0(SB), Y2
+	VMOVDQU   constant31<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant22<>+0(SB), Y3
+	VMOVDQU   constant31<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant22<>+0(SB), Y4
+	VMOVDQU   constant31<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -16810,16 +19272,16 @@ TEXT RsqrtF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -16871,10 +19333,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VMOVDQU      constant47<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant38<>+0(SB), Y3
+	VMOVDQU      constant48<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -16888,12 +19350,12 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant17<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
+	VPAND        constant26<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant50<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VPAND        constant16<>+0(SB), Y1, Y2
@@ -16911,10 +19373,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VMOVDQU      constant47<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant38<>+0(SB), Y4
+	VMOVDQU      constant48<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -16928,12 +19390,12 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant17<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
+	VPAND        constant26<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant50<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VPAND        constant16<>+0(SB), Y2, Y3
@@ -16951,10 +19413,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VMOVDQU      constant47<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant38<>+0(SB), Y5
+	VMOVDQU      constant48<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -16968,12 +19430,12 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant17<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
+	VPAND        constant26<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant50<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VPAND        constant16<>+0(SB), Y3, Y4
@@ -16991,10 +19453,10 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant37<>+0(SB), Y5
+	VMOVDQU      constant47<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant38<>+0(SB), Y6
+	VMOVDQU      constant48<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -17008,12 +19470,12 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant22<>+0(SB), Y5
+	VMOVDQU      constant31<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant39<>+0(SB), Y5
+	VMOVDQU      constant49<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant17<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
+	VPAND        constant26<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant50<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -17021,16 +19483,16 @@ TEXT SinF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -17070,10 +19532,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VMOVDQU      constant37<>+0(SB), Y2
+	VMOVDQU      constant47<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y2
 	VMINPS       Y2, Y1, Y2
-	VMOVDQU      constant38<>+0(SB), Y3
+	VMOVDQU      constant48<>+0(SB), Y3
 	VSUBPS       Y1, Y3, Y1
 	VMAXPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
@@ -17087,12 +19549,12 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VPAND        constant17<>+0(SB), Y0, Y2
-	VCMPPS       $0x01, constant40<>+0(SB), Y2, Y2
+	VPAND        constant26<>+0(SB), Y0, Y2
+	VCMPPS       $0x01, constant50<>+0(SB), Y2, Y2
 	VBLENDVPS    Y2, Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VPAND        constant16<>+0(SB), Y1, Y2
@@ -17110,10 +19572,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVDQU      constant37<>+0(SB), Y3
+	VMOVDQU      constant47<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y3
 	VMINPS       Y3, Y2, Y3
-	VMOVDQU      constant38<>+0(SB), Y4
+	VMOVDQU      constant48<>+0(SB), Y4
 	VSUBPS       Y2, Y4, Y2
 	VMAXPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
@@ -17127,12 +19589,12 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VPAND        constant17<>+0(SB), Y1, Y3
-	VCMPPS       $0x01, constant40<>+0(SB), Y3, Y3
+	VPAND        constant26<>+0(SB), Y1, Y3
+	VCMPPS       $0x01, constant50<>+0(SB), Y3, Y3
 	VBLENDVPS    Y3, Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VPAND        constant16<>+0(SB), Y2, Y3
@@ -17150,10 +19612,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVDQU      constant37<>+0(SB), Y4
+	VMOVDQU      constant47<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y4
 	VMINPS       Y4, Y3, Y4
-	VMOVDQU      constant38<>+0(SB), Y5
+	VMOVDQU      constant48<>+0(SB), Y5
 	VSUBPS       Y3, Y5, Y3
 	VMAXPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
@@ -17167,12 +19629,12 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
-	VPAND        constant17<>+0(SB), Y2, Y4
-	VCMPPS       $0x01, constant40<>+0(SB), Y4, Y4
+	VPAND        constant26<>+0(SB), Y2, Y4
+	VCMPPS       $0x01, constant50<>+0(SB), Y4, Y4
 	VBLENDVPS    Y4, Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VPAND        constant16<>+0(SB), Y3, Y4
@@ -17190,10 +19652,10 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y4, Y4
 	VROUNDPS     $0x00, Y4, Y5
 	VSUBPS       Y5, Y4, Y4
-	VMOVDQU      constant37<>+0(SB), Y5
+	VMOVDQU      constant47<>+0(SB), Y5
 	VSUBPS       Y4, Y5, Y5
 	VMINPS       Y5, Y4, Y5
-	VMOVDQU      constant38<>+0(SB), Y6
+	VMOVDQU      constant48<>+0(SB), Y6
 	VSUBPS       Y4, Y6, Y4
 	VMAXPS       Y4, Y5, Y4
 	VMULPS       Y4, Y4, Y5
@@ -17207,12 +19669,12 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y6
 	VFMADD231PS  Y5, Y7, Y6
 	VMULPS       Y6, Y4, Y4
-	VMOVDQU      constant22<>+0(SB), Y5
+	VMOVDQU      constant31<>+0(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VMOVDQU      constant39<>+0(SB), Y5
+	VMOVDQU      constant49<>+0(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VPAND        constant17<>+0(SB), Y3, Y5
-	VCMPPS       $0x01, constant40<>+0(SB), Y5, Y5
+	VPAND        constant26<>+0(SB), Y3, Y5
+	VCMPPS       $0x01, constant50<>+0(SB), Y5, Y5
 	VBLENDVPS    Y5, Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -17220,16 +19682,16 @@ TEXT SinF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -17271,7 +19733,7 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant22<>+0(SB), Y1
+	VMOVDQU   constant31<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VPAND     constant16<>+0(SB), Y1, Y2
@@ -17279,7 +19741,7 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant22<>+0(SB), Y2
+	VMOVDQU   constant31<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VPAND     constant16<>+0(SB), Y2, Y3
@@ -17287,7 +19749,7 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant22<>+0(SB), Y3
+	VMOVDQU   constant31<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VPAND     constant16<>+0(SB), Y3, Y4
@@ -17295,7 +19757,7 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant22<>+0(SB), Y4
+	VMOVDQU   constant31<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -17303,16 +19765,16 @@ TEXT RsqrtF32_1<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -17342,7 +19804,7 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y1, Y1
 	VPANDN    Y0, Y1, Y0
 	VSQRTPS   Y0, Y0
-	VMOVDQU   constant22<>+0(SB), Y1
+	VMOVDQU   constant31<>+0(SB), Y1
 	VDIVPS    Y0, Y1, Y0
 	VMOVDQU   32(CX), Y1
 	VPAND     constant16<>+0(SB), Y1, Y2
@@ -17350,7 +19812,7 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y2, Y2
 	VPANDN    Y1, Y2, Y1
 	VSQRTPS   Y1, Y1
-	VMOVDQU   constant22<>+0(SB), Y2
+	VMOVDQU   constant31<>+0(SB), Y2
 	VDIVPS    Y1, Y2, Y1
 	VMOVDQU   64(CX), Y2
 	VPAND     constant16<>+0(SB), Y2, Y3
@@ -17358,7 +19820,7 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y3, Y3
 	VPANDN    Y2, Y3, Y2
 	VSQRTPS   Y2, Y2
-	VMOVDQU   constant22<>+0(SB), Y3
+	VMOVDQU   constant31<>+0(SB), Y3
 	VDIVPS    Y2, Y3, Y2
 	VMOVDQU   96(CX), Y3
 	VPAND     constant16<>+0(SB), Y3, Y4
@@ -17366,7 +19828,7 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VPSRLD    $0x01, Y4, Y4
 	VPANDN    Y3, Y4, Y3
 	VSQRTPS   Y3, Y3
-	VMOVDQU   constant22<>+0(SB), Y4
+	VMOVDQU   constant31<>+0(SB), Y4
 	VDIVPS    Y3, Y4, Y3
 	VCMPPS    $0x03, Y1, Y0, Y4
 	VCMPPS    $0x03, Y3, Y2, Y5
@@ -17374,16 +19836,16 @@ TEXT RsqrtF32_1_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS   Y4, Y4
 	JEQ       numbers
 	VCMPPS    $0x03, Y0, Y0, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU   Y0, Y0
 	VCMPPS    $0x03, Y1, Y1, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU   Y1, Y1
 	VCMPPS    $0x03, Y2, Y2, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU   Y2, Y2
 	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU   Y3, Y3
 
 numbers:
@@ -17431,8 +19893,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y0, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VPAND        constant17<>+0(SB), Y0, Y0
-	VMOVDQU      constant41<>+0(SB), Y1
+	VPAND        constant26<>+0(SB), Y0, Y0
+	VMOVDQU      constant51<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y2
@@ -17445,9 +19907,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y2
 	VFMADD231PS  Y1, Y3, Y2
 	VMULPS       Y2, Y0, Y0
-	VMOVDQU      constant22<>+0(SB), Y1
+	VMOVDQU      constant31<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y0
-	VMOVDQU      constant39<>+0(SB), Y1
+	VMOVDQU      constant49<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -17461,8 +19923,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VPAND        constant17<>+0(SB), Y1, Y1
-	VMOVDQU      constant41<>+0(SB), Y2
+	VPAND        constant26<>+0(SB), Y1, Y1
+	VMOVDQU      constant51<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y3
@@ -17475,9 +19937,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -17491,8 +19953,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VPAND        constant17<>+0(SB), Y2, Y2
-	VMOVDQU      constant41<>+0(SB), Y3
+	VPAND        constant26<>+0(SB), Y2, Y2
+	VMOVDQU      constant51<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y4
@@ -17505,9 +19967,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -17521,8 +19983,8 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VPAND        constant17<>+0(SB), Y3, Y3
-	VMOVDQU      constant41<>+0(SB), Y4
+	VPAND        constant26<>+0(SB), Y3, Y3
+	VMOVDQU      constant51<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y5
@@ -17535,9 +19997,9 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -17545,16 +20007,16 @@ TEXT CosF32_0<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -17567,11 +20029,11 @@ numbers:
 	MOVQ    (DI)(AX*8), AX
 	JMP     AX
 
-DATA constant41<>+0(SB)/8, $0x3e8000003e800000
-DATA constant41<>+8(SB)/8, $0x3e8000003e800000
-DATA constant41<>+16(SB)/8, $0x3e8000003e800000
-DATA constant41<>+24(SB)/8, $0x3e8000003e800000
-GLOBL constant41<>(SB), RODATA|NOPTR, $32
+DATA constant51<>+0(SB)/8, $0x3e8000003e800000
+DATA constant51<>+8(SB)/8, $0x3e8000003e800000
+DATA constant51<>+16(SB)/8, $0x3e8000003e800000
+DATA constant51<>+24(SB)/8, $0x3e8000003e800000
+GLOBL constant51<>(SB), RODATA|NOPTR, $32
 
 TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX      Op_D+0(SI), AX
@@ -17596,8 +20058,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y4, Y0, Y0
 	VROUNDPS     $0x00, Y0, Y1
 	VSUBPS       Y1, Y0, Y0
-	VPAND        constant17<>+0(SB), Y0, Y0
-	VMOVDQU      constant41<>+0(SB), Y1
+	VPAND        constant26<>+0(SB), Y0, Y0
+	VMOVDQU      constant51<>+0(SB), Y1
 	VSUBPS       Y0, Y1, Y0
 	VMULPS       Y0, Y0, Y1
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y2
@@ -17610,9 +20072,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y2
 	VFMADD231PS  Y1, Y3, Y2
 	VMULPS       Y2, Y0, Y0
-	VMOVDQU      constant22<>+0(SB), Y1
+	VMOVDQU      constant31<>+0(SB), Y1
 	VMINPS       Y0, Y1, Y0
-	VMOVDQU      constant39<>+0(SB), Y1
+	VMOVDQU      constant49<>+0(SB), Y1
 	VMAXPS       Y0, Y1, Y0
 	VMOVDQU      32(CX), Y1
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y2
@@ -17626,8 +20088,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y5, Y1, Y1
 	VROUNDPS     $0x00, Y1, Y2
 	VSUBPS       Y2, Y1, Y1
-	VPAND        constant17<>+0(SB), Y1, Y1
-	VMOVDQU      constant41<>+0(SB), Y2
+	VPAND        constant26<>+0(SB), Y1, Y1
+	VMOVDQU      constant51<>+0(SB), Y2
 	VSUBPS       Y1, Y2, Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y3
@@ -17640,9 +20102,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y3
 	VFMADD231PS  Y2, Y4, Y3
 	VMULPS       Y3, Y1, Y1
-	VMOVDQU      constant22<>+0(SB), Y2
+	VMOVDQU      constant31<>+0(SB), Y2
 	VMINPS       Y1, Y2, Y1
-	VMOVDQU      constant39<>+0(SB), Y2
+	VMOVDQU      constant49<>+0(SB), Y2
 	VMAXPS       Y1, Y2, Y1
 	VMOVDQU      64(CX), Y2
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y3
@@ -17656,8 +20118,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y6, Y2, Y2
 	VROUNDPS     $0x00, Y2, Y3
 	VSUBPS       Y3, Y2, Y2
-	VPAND        constant17<>+0(SB), Y2, Y2
-	VMOVDQU      constant41<>+0(SB), Y3
+	VPAND        constant26<>+0(SB), Y2, Y2
+	VMOVDQU      constant51<>+0(SB), Y3
 	VSUBPS       Y2, Y3, Y2
 	VMULPS       Y2, Y2, Y3
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y4
@@ -17670,9 +20132,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y4
 	VFMADD231PS  Y3, Y5, Y4
 	VMULPS       Y4, Y2, Y2
-	VMOVDQU      constant22<>+0(SB), Y3
+	VMOVDQU      constant31<>+0(SB), Y3
 	VMINPS       Y2, Y3, Y2
-	VMOVDQU      constant39<>+0(SB), Y3
+	VMOVDQU      constant49<>+0(SB), Y3
 	VMAXPS       Y2, Y3, Y2
 	VMOVDQU      96(CX), Y3
 	VBROADCASTSS ·series+coefficients_turn+0(SB), Y4
@@ -17686,8 +20148,8 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VADDPS       Y7, Y3, Y3
 	VROUNDPS     $0x00, Y3, Y4
 	VSUBPS       Y4, Y3, Y3
-	VPAND        constant17<>+0(SB), Y3, Y3
-	VMOVDQU      constant41<>+0(SB), Y4
+	VPAND        constant26<>+0(SB), Y3, Y3
+	VMOVDQU      constant51<>+0(SB), Y4
 	VSUBPS       Y3, Y4, Y3
 	VMULPS       Y3, Y3, Y4
 	VBROADCASTSS ·series+coefficients_sine+0(SB), Y5
@@ -17700,9 +20162,9 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VBROADCASTSS ·series+coefficients_sine+16(SB), Y5
 	VFMADD231PS  Y4, Y6, Y5
 	VMULPS       Y5, Y3, Y3
-	VMOVDQU      constant22<>+0(SB), Y4
+	VMOVDQU      constant31<>+0(SB), Y4
 	VMINPS       Y3, Y4, Y3
-	VMOVDQU      constant39<>+0(SB), Y4
+	VMOVDQU      constant49<>+0(SB), Y4
 	VMAXPS       Y3, Y4, Y3
 	VCMPPS       $0x03, Y1, Y0, Y4
 	VCMPPS       $0x03, Y3, Y2, Y5
@@ -17710,16 +20172,16 @@ TEXT CosF32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	VTESTPS      Y4, Y4
 	JEQ          numbers
 	VCMPPS       $0x03, Y0, Y0, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y0, Y0
+	VBLENDVPS    Y4, constant26<>+0(SB), Y0, Y0
 	VMOVDQU      Y0, Y0
 	VCMPPS       $0x03, Y1, Y1, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y1, Y1
+	VBLENDVPS    Y4, constant26<>+0(SB), Y1, Y1
 	VMOVDQU      Y1, Y1
 	VCMPPS       $0x03, Y2, Y2, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y2, Y2
+	VBLENDVPS    Y4, constant26<>+0(SB), Y2, Y2
 	VMOVDQU      Y2, Y2
 	VCMPPS       $0x03, Y3, Y3, Y4
-	VBLENDVPS    Y4, constant17<>+0(SB), Y3, Y3
+	VBLENDVPS    Y4, constant26<>+0(SB), Y3, Y3
 	VMOVDQU      Y3, Y3
 
 numbers:
@@ -17844,15 +20306,15 @@ TEXT ·resolve32(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y2, Y1, Y1
 	VMOVD        X1, CX
 	MOVL         CX, Shape_Bits+0(AX)
-	VMOVDQU      constant42<>+0(SB), Y1
+	VMOVDQU      constant37<>+0(SB), Y1
 	VPERMD       Y5, Y1, Y1
-	VPMULLD      constant43<>+0(SB), Y1, Y2
+	VPMULLD      constant52<>+0(SB), Y1, Y2
 	VPXOR        Y2, Y5, Y2
-	VPMULLD      constant44<>+0(SB), Y1, Y3
+	VPMULLD      constant53<>+0(SB), Y1, Y3
 	VPXOR        Y3, Y6, Y3
-	VPMULLD      constant45<>+0(SB), Y1, Y4
+	VPMULLD      constant54<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y7, Y4
-	VPMULLD      constant46<>+0(SB), Y1, Y5
+	VPMULLD      constant55<>+0(SB), Y1, Y5
 	VPXOR        Y5, Y0, Y0
 	VPOR         Y3, Y2, Y2
 	VPOR         Y0, Y4, Y0
@@ -17937,35 +20399,29 @@ partial:
 portable:
 	JMP ·resolve32Portable+0(SB)
 
-DATA constant42<>+0(SB)/8, $0x0000000100000001
-DATA constant42<>+8(SB)/8, $0x0000000100000001
-DATA constant42<>+16(SB)/8, $0x0000000100000001
-DATA constant42<>+24(SB)/8, $0x0000000100000001
-GLOBL constant42<>(SB), RODATA|NOPTR, $32
+DATA constant52<>+0(SB)/8, $0x0000000100000000
+DATA constant52<>+8(SB)/8, $0x0000000300000002
+DATA constant52<>+16(SB)/8, $0x0000000500000004
+DATA constant52<>+24(SB)/8, $0x0000000700000006
+GLOBL constant52<>(SB), RODATA|NOPTR, $32
 
-DATA constant43<>+0(SB)/8, $0x0000000100000000
-DATA constant43<>+8(SB)/8, $0x0000000300000002
-DATA constant43<>+16(SB)/8, $0x0000000500000004
-DATA constant43<>+24(SB)/8, $0x0000000700000006
-GLOBL constant43<>(SB), RODATA|NOPTR, $32
+DATA constant53<>+0(SB)/8, $0x0000000900000008
+DATA constant53<>+8(SB)/8, $0x0000000b0000000a
+DATA constant53<>+16(SB)/8, $0x0000000d0000000c
+DATA constant53<>+24(SB)/8, $0x0000000f0000000e
+GLOBL constant53<>(SB), RODATA|NOPTR, $32
 
-DATA constant44<>+0(SB)/8, $0x0000000900000008
-DATA constant44<>+8(SB)/8, $0x0000000b0000000a
-DATA constant44<>+16(SB)/8, $0x0000000d0000000c
-DATA constant44<>+24(SB)/8, $0x0000000f0000000e
-GLOBL constant44<>(SB), RODATA|NOPTR, $32
+DATA constant54<>+0(SB)/8, $0x0000001100000010
+DATA constant54<>+8(SB)/8, $0x0000001300000012
+DATA constant54<>+16(SB)/8, $0x0000001500000014
+DATA constant54<>+24(SB)/8, $0x0000001700000016
+GLOBL constant54<>(SB), RODATA|NOPTR, $32
 
-DATA constant45<>+0(SB)/8, $0x0000001100000010
-DATA constant45<>+8(SB)/8, $0x0000001300000012
-DATA constant45<>+16(SB)/8, $0x0000001500000014
-DATA constant45<>+24(SB)/8, $0x0000001700000016
-GLOBL constant45<>(SB), RODATA|NOPTR, $32
-
-DATA constant46<>+0(SB)/8, $0x0000001900000018
-DATA constant46<>+8(SB)/8, $0x0000001b0000001a
-DATA constant46<>+16(SB)/8, $0x0000001d0000001c
-DATA constant46<>+24(SB)/8, $0x0000001f0000001e
-GLOBL constant46<>(SB), RODATA|NOPTR, $32
+DATA constant55<>+0(SB)/8, $0x0000001900000018
+DATA constant55<>+8(SB)/8, $0x0000001b0000001a
+DATA constant55<>+16(SB)/8, $0x0000001d0000001c
+DATA constant55<>+24(SB)/8, $0x0000001f0000001e
+GLOBL constant55<>(SB), RODATA|NOPTR, $32
 
 // func resolve64(s uintptr, addresses uintptr, mask uint32)
 // Requires: AVX, AVX2, BMI, CMOV
@@ -17979,7 +20435,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	JNE          partial
 	VPBROADCASTQ (CX), Y0
 	VMOVQ        X0, Shape_Base+0(AX)
-	VPSUBQ       constant47<>+0(SB), Y0, Y0
+	VPSUBQ       constant56<>+0(SB), Y0, Y0
 	VMOVDQU      (CX), Y2
 	VPSUBQ       Y0, Y2, Y2
 	VMOVDQU      32(CX), Y3
@@ -17987,7 +20443,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y3, Y2, Y4
 	VSHUFPS      $0x88, Y3, Y2, Y2
 	VPERMQ       $0xd8, Y2, Y2
-	VPSUBD       constant48<>+0(SB), Y2, Y2
+	VPSUBD       constant57<>+0(SB), Y2, Y2
 	VMOVDQU      64(CX), Y3
 	VPSUBQ       Y0, Y3, Y3
 	VMOVDQU      96(CX), Y5
@@ -17995,7 +20451,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y5, Y3, Y6
 	VSHUFPS      $0x88, Y5, Y3, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPSUBD       constant48<>+0(SB), Y3, Y3
+	VPSUBD       constant57<>+0(SB), Y3, Y3
 	VMOVDQU      128(CX), Y5
 	VPSUBQ       Y0, Y5, Y5
 	VMOVDQU      160(CX), Y7
@@ -18003,7 +20459,7 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y7, Y5, Y8
 	VSHUFPS      $0x88, Y7, Y5, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	VPSUBD       constant48<>+0(SB), Y5, Y5
+	VPSUBD       constant57<>+0(SB), Y5, Y5
 	VMOVDQU      192(CX), Y7
 	VPSUBQ       Y0, Y7, Y7
 	VMOVDQU      224(CX), Y9
@@ -18011,11 +20467,11 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y0, Y7, Y9
 	VSHUFPS      $0x88, Y0, Y7, Y0
 	VPERMQ       $0xd8, Y0, Y0
-	VPSUBD       constant48<>+0(SB), Y0, Y0
+	VPSUBD       constant57<>+0(SB), Y0, Y0
 	VPOR         Y6, Y4, Y4
 	VPOR         Y9, Y8, Y6
 	VPOR         Y6, Y4, Y4
-	VPTEST       constant49<>+0(SB), Y4
+	VPTEST       constant58<>+0(SB), Y4
 	SETNE        Shape_Far+0(AX)
 	VPMINSD      Y3, Y2, Y4
 	VPMINSD      Y0, Y5, Y6
@@ -18054,15 +20510,15 @@ TEXT ·resolve64(SB), NOSPLIT|NOFRAME, $0-20
 	VPOR         Y4, Y1, Y1
 	VMOVD        X1, CX
 	MOVL         CX, Shape_Bits+0(AX)
-	VMOVDQU      constant42<>+0(SB), Y1
+	VMOVDQU      constant37<>+0(SB), Y1
 	VPERMD       Y2, Y1, Y1
-	VPMULLD      constant43<>+0(SB), Y1, Y4
+	VPMULLD      constant52<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y2, Y2
-	VPMULLD      constant44<>+0(SB), Y1, Y4
+	VPMULLD      constant53<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y3, Y3
-	VPMULLD      constant45<>+0(SB), Y1, Y4
+	VPMULLD      constant54<>+0(SB), Y1, Y4
 	VPXOR        Y4, Y5, Y4
-	VPMULLD      constant46<>+0(SB), Y1, Y5
+	VPMULLD      constant55<>+0(SB), Y1, Y5
 	VPXOR        Y5, Y0, Y0
 	VPOR         Y3, Y2, Y2
 	VPOR         Y0, Y4, Y0
@@ -18082,7 +20538,7 @@ partial:
 	TZCNTL       DX, DX
 	VPBROADCASTQ (CX)(DX*8), Y1
 	VMOVQ        X1, Shape_Base+0(AX)
-	VPSUBQ       constant47<>+0(SB), Y1, Y2
+	VPSUBQ       constant56<>+0(SB), Y1, Y2
 	VPSLLVQ      constant4<>+0(SB), Y0, Y3
 	VBLENDVPD    Y3, (CX), Y1, Y3
 	VPSUBQ       Y2, Y3, Y3
@@ -18092,7 +20548,7 @@ partial:
 	VPOR         Y5, Y3, Y6
 	VSHUFPS      $0x88, Y5, Y3, Y3
 	VPERMQ       $0xd8, Y3, Y3
-	VPSUBD       constant48<>+0(SB), Y3, Y3
+	VPSUBD       constant57<>+0(SB), Y3, Y3
 	VPSLLVQ      constant6<>+0(SB), Y0, Y5
 	VBLENDVPD    Y5, 64(CX), Y1, Y5
 	VPSUBQ       Y2, Y5, Y5
@@ -18102,7 +20558,7 @@ partial:
 	VPOR         Y7, Y5, Y8
 	VSHUFPS      $0x88, Y7, Y5, Y5
 	VPERMQ       $0xd8, Y5, Y5
-	VPSUBD       constant48<>+0(SB), Y5, Y5
+	VPSUBD       constant57<>+0(SB), Y5, Y5
 	VPSLLVQ      constant8<>+0(SB), Y0, Y7
 	VBLENDVPD    Y7, 128(CX), Y1, Y7
 	VPSUBQ       Y2, Y7, Y7
@@ -18112,7 +20568,7 @@ partial:
 	VPOR         Y9, Y7, Y10
 	VSHUFPS      $0x88, Y9, Y7, Y7
 	VPERMQ       $0xd8, Y7, Y7
-	VPSUBD       constant48<>+0(SB), Y7, Y7
+	VPSUBD       constant57<>+0(SB), Y7, Y7
 	VPSLLVQ      constant10<>+0(SB), Y0, Y9
 	VBLENDVPD    Y9, 192(CX), Y1, Y9
 	VPSUBQ       Y2, Y9, Y9
@@ -18122,11 +20578,11 @@ partial:
 	VPOR         Y0, Y9, Y1
 	VSHUFPS      $0x88, Y0, Y9, Y0
 	VPERMQ       $0xd8, Y0, Y0
-	VPSUBD       constant48<>+0(SB), Y0, Y0
+	VPSUBD       constant57<>+0(SB), Y0, Y0
 	VPOR         Y8, Y6, Y2
 	VPOR         Y1, Y10, Y1
 	VPOR         Y1, Y2, Y1
-	VPTEST       constant49<>+0(SB), Y1
+	VPTEST       constant58<>+0(SB), Y1
 	SETNE        Shape_Far+0(AX)
 	VPMINSD      Y5, Y3, Y1
 	VPMINSD      Y0, Y7, Y2
@@ -18173,23 +20629,23 @@ partial:
 portable:
 	JMP ·resolve64Portable+0(SB)
 
-DATA constant47<>+0(SB)/8, $0x0000000040000000
-DATA constant47<>+8(SB)/8, $0x0000000040000000
-DATA constant47<>+16(SB)/8, $0x0000000040000000
-DATA constant47<>+24(SB)/8, $0x0000000040000000
-GLOBL constant47<>(SB), RODATA|NOPTR, $32
+DATA constant56<>+0(SB)/8, $0x0000000040000000
+DATA constant56<>+8(SB)/8, $0x0000000040000000
+DATA constant56<>+16(SB)/8, $0x0000000040000000
+DATA constant56<>+24(SB)/8, $0x0000000040000000
+GLOBL constant56<>(SB), RODATA|NOPTR, $32
 
-DATA constant48<>+0(SB)/8, $0x4000000040000000
-DATA constant48<>+8(SB)/8, $0x4000000040000000
-DATA constant48<>+16(SB)/8, $0x4000000040000000
-DATA constant48<>+24(SB)/8, $0x4000000040000000
-GLOBL constant48<>(SB), RODATA|NOPTR, $32
+DATA constant57<>+0(SB)/8, $0x4000000040000000
+DATA constant57<>+8(SB)/8, $0x4000000040000000
+DATA constant57<>+16(SB)/8, $0x4000000040000000
+DATA constant57<>+24(SB)/8, $0x4000000040000000
+GLOBL constant57<>(SB), RODATA|NOPTR, $32
 
-DATA constant49<>+0(SB)/8, $0xffffffff80000000
-DATA constant49<>+8(SB)/8, $0xffffffff80000000
-DATA constant49<>+16(SB)/8, $0xffffffff80000000
-DATA constant49<>+24(SB)/8, $0xffffffff80000000
-GLOBL constant49<>(SB), RODATA|NOPTR, $32
+DATA constant58<>+0(SB)/8, $0xffffffff80000000
+DATA constant58<>+8(SB)/8, $0xffffffff80000000
+DATA constant58<>+16(SB)/8, $0xffffffff80000000
+DATA constant58<>+24(SB)/8, $0xffffffff80000000
+GLOBL constant58<>(SB), RODATA|NOPTR, $32
 
 // func gather32(dst uintptr, base uintptr, offsets uintptr, mask uint32)
 // Requires: AVX, AVX2, BMI, CMOV, POPCNT
@@ -18235,7 +20691,7 @@ TEXT ·gather32(SB), NOSPLIT|NOFRAME, $0-28
 	RET
 
 varied:
-	VMOVDQU constant50<>+0(SB), Y5
+	VMOVDQU constant59<>+0(SB), Y5
 	VPXOR   Y5, Y4, Y4
 	VPAND   Y1, Y0, Y0
 	VPAND   Y3, Y2, Y1
@@ -18560,11 +21016,11 @@ many:
 portable:
 	JMP ·gather32Portable+0(SB)
 
-DATA constant50<>+0(SB)/8, $0x0000000400000000
-DATA constant50<>+8(SB)/8, $0x0000000c00000008
-DATA constant50<>+16(SB)/8, $0x0000001400000010
-DATA constant50<>+24(SB)/8, $0x0000001c00000018
-GLOBL constant50<>(SB), RODATA|NOPTR, $32
+DATA constant59<>+0(SB)/8, $0x0000000400000000
+DATA constant59<>+8(SB)/8, $0x0000000c00000008
+DATA constant59<>+16(SB)/8, $0x0000001400000010
+DATA constant59<>+24(SB)/8, $0x0000001c00000018
+GLOBL constant59<>(SB), RODATA|NOPTR, $32
 
 // func gather64(dst uintptr, base uintptr, offsets uintptr, mask uint32)
 // Requires: AVX, AVX2, BMI, CMOV, POPCNT
@@ -20273,6 +22729,10 @@ DATA fullKernels<>+((const_ShiftRightU32*const_variants+0)*8)(SB)/8, $ShiftRight
 DATA fullKernels<>+((const_ShiftRightS32*const_variants+0)*8)(SB)/8, $ShiftRightS32_0<>(SB)
 DATA fullKernels<>+((const_Select32*const_variants+0)*8)(SB)/8, $Select32_0<>(SB)
 DATA fullKernels<>+((const_Permute32*const_variants+0)*8)(SB)/8, $Permute32_0<>(SB)
+DATA fullKernels<>+((const_PermuteBytes32*const_variants+0)*8)(SB)/8, $PermuteBytes32_0<>(SB)
+DATA fullKernels<>+((const_CountOnes32*const_variants+0)*8)(SB)/8, $CountOnes32_0<>(SB)
+DATA fullKernels<>+((const_BitLength32*const_variants+0)*8)(SB)/8, $BitLength32_0<>(SB)
+DATA fullKernels<>+((const_DivU32*const_variants+0)*8)(SB)/8, $DivU32_0<>(SB)
 DATA fullKernels<>+((const_Move64*const_variants+0)*8)(SB)/8, $Move64_0<>(SB)
 DATA fullKernels<>+((const_Add64*const_variants+0)*8)(SB)/8, $Add64_0<>(SB)
 DATA fullKernels<>+((const_Sub64*const_variants+0)*8)(SB)/8, $Sub64_0<>(SB)
@@ -20414,6 +22874,18 @@ DATA fullKernels<>+((const_F32ToU32*const_variants+0)*8)(SB)/8, $F32ToU32_0<>(SB
 DATA fullKernels<>+((const_F32ToU32*const_variants+1)*8)(SB)/8, $F32ToU32_1<>(SB)
 DATA fullKernels<>+((const_F32ToU32*const_variants+2)*8)(SB)/8, $F32ToU32_2<>(SB)
 DATA fullKernels<>+((const_F32ToU32*const_variants+3)*8)(SB)/8, $F32ToU32_3<>(SB)
+DATA fullKernels<>+((const_F16ToF32*const_variants+0)*8)(SB)/8, $F16ToF32_0<>(SB)
+DATA fullKernels<>+((const_F32ToF16*const_variants+0)*8)(SB)/8, $F32ToF16_0<>(SB)
+DATA fullKernels<>+((const_F32ToF16*const_variants+1)*8)(SB)/8, $F32ToF16_1<>(SB)
+DATA fullKernels<>+((const_F32ToF16*const_variants+2)*8)(SB)/8, $F32ToF16_2<>(SB)
+DATA fullKernels<>+((const_F32ToF16*const_variants+3)*8)(SB)/8, $F32ToF16_3<>(SB)
+DATA fullKernels<>+((const_F32ToBF16*const_variants+0)*8)(SB)/8, $F32ToBF16_0<>(SB)
+DATA fullKernels<>+((const_F32ToBF16*const_variants+1)*8)(SB)/8, $F32ToBF16_1<>(SB)
+DATA fullKernels<>+((const_F32ToBF16*const_variants+2)*8)(SB)/8, $F32ToBF16_2<>(SB)
+DATA fullKernels<>+((const_F32ToBF16*const_variants+3)*8)(SB)/8, $F32ToBF16_3<>(SB)
+DATA fullKernels<>+((const_F32ToF64*const_variants+0)*8)(SB)/8, $F32ToF64_0<>(SB)
+DATA fullKernels<>+((const_F64ToF32*const_variants+0)*8)(SB)/8, $F64ToF32_0<>(SB)
+DATA fullKernels<>+((const_FMAOddF32*const_variants+0)*8)(SB)/8, $FMAOddF32_0<>(SB)
 DATA fullKernels<>+((const_Exp2F32*const_variants+0)*8)(SB)/8, $Exp2F32_0<>(SB)
 DATA fullKernels<>+((const_Exp2F32*const_variants+1)*8)(SB)/8, $Exp2F32_1<>(SB)
 DATA fullKernels<>+((const_Log2F32*const_variants+0)*8)(SB)/8, $Log2F32_0<>(SB)
@@ -20447,6 +22919,10 @@ DATA partialKernels<>+((const_ShiftRightU32*const_variants+0)*8)(SB)/8, $ShiftRi
 DATA partialKernels<>+((const_ShiftRightS32*const_variants+0)*8)(SB)/8, $ShiftRightS32_0_partial<>(SB)
 DATA partialKernels<>+((const_Select32*const_variants+0)*8)(SB)/8, $Select32_0_partial<>(SB)
 DATA partialKernels<>+((const_Permute32*const_variants+0)*8)(SB)/8, $Permute32_0_partial<>(SB)
+DATA partialKernels<>+((const_PermuteBytes32*const_variants+0)*8)(SB)/8, $PermuteBytes32_0_partial<>(SB)
+DATA partialKernels<>+((const_CountOnes32*const_variants+0)*8)(SB)/8, $CountOnes32_0_partial<>(SB)
+DATA partialKernels<>+((const_BitLength32*const_variants+0)*8)(SB)/8, $BitLength32_0_partial<>(SB)
+DATA partialKernels<>+((const_DivU32*const_variants+0)*8)(SB)/8, $DivU32_0_partial<>(SB)
 DATA partialKernels<>+((const_Move64*const_variants+0)*8)(SB)/8, $Move64_0_partial<>(SB)
 DATA partialKernels<>+((const_Add64*const_variants+0)*8)(SB)/8, $Add64_0_partial<>(SB)
 DATA partialKernels<>+((const_Sub64*const_variants+0)*8)(SB)/8, $Sub64_0_partial<>(SB)
@@ -20588,6 +23064,18 @@ DATA partialKernels<>+((const_F32ToU32*const_variants+0)*8)(SB)/8, $F32ToU32_0_p
 DATA partialKernels<>+((const_F32ToU32*const_variants+1)*8)(SB)/8, $F32ToU32_1_partial<>(SB)
 DATA partialKernels<>+((const_F32ToU32*const_variants+2)*8)(SB)/8, $F32ToU32_2_partial<>(SB)
 DATA partialKernels<>+((const_F32ToU32*const_variants+3)*8)(SB)/8, $F32ToU32_3_partial<>(SB)
+DATA partialKernels<>+((const_F16ToF32*const_variants+0)*8)(SB)/8, $F16ToF32_0_partial<>(SB)
+DATA partialKernels<>+((const_F32ToF16*const_variants+0)*8)(SB)/8, $F32ToF16_0_partial<>(SB)
+DATA partialKernels<>+((const_F32ToF16*const_variants+1)*8)(SB)/8, $F32ToF16_1_partial<>(SB)
+DATA partialKernels<>+((const_F32ToF16*const_variants+2)*8)(SB)/8, $F32ToF16_2_partial<>(SB)
+DATA partialKernels<>+((const_F32ToF16*const_variants+3)*8)(SB)/8, $F32ToF16_3_partial<>(SB)
+DATA partialKernels<>+((const_F32ToBF16*const_variants+0)*8)(SB)/8, $F32ToBF16_0_partial<>(SB)
+DATA partialKernels<>+((const_F32ToBF16*const_variants+1)*8)(SB)/8, $F32ToBF16_1_partial<>(SB)
+DATA partialKernels<>+((const_F32ToBF16*const_variants+2)*8)(SB)/8, $F32ToBF16_2_partial<>(SB)
+DATA partialKernels<>+((const_F32ToBF16*const_variants+3)*8)(SB)/8, $F32ToBF16_3_partial<>(SB)
+DATA partialKernels<>+((const_F32ToF64*const_variants+0)*8)(SB)/8, $F32ToF64_0_partial<>(SB)
+DATA partialKernels<>+((const_F64ToF32*const_variants+0)*8)(SB)/8, $F64ToF32_0_partial<>(SB)
+DATA partialKernels<>+((const_FMAOddF32*const_variants+0)*8)(SB)/8, $FMAOddF32_0_partial<>(SB)
 DATA partialKernels<>+((const_Exp2F32*const_variants+0)*8)(SB)/8, $Exp2F32_0_partial<>(SB)
 DATA partialKernels<>+((const_Exp2F32*const_variants+1)*8)(SB)/8, $Exp2F32_1_partial<>(SB)
 DATA partialKernels<>+((const_Log2F32*const_variants+0)*8)(SB)/8, $Log2F32_0_partial<>(SB)
