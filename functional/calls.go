@@ -147,7 +147,7 @@ func (w *warp) enter(f *frame, callee *routine, lanes uint32) {
 			w.setLane(callee.frame, lane, w.push(lane, uint64(callee.frameBytes), callee.frameAlign))
 		}
 	}
-	w.unstage(callee.params, f.site.arguments, lanes)
+	w.unstage(callee.params[:len(f.site.arguments)], f.site.arguments, lanes)
 }
 
 func (w *warp) returnFromCall() {

@@ -125,7 +125,9 @@ func (d *decoder) layOutParams(entry *ptx.Function) {
 // layOutShared places the shared variables that the kernel uses, in the order of their declarations.
 func (d *decoder) layOutShared() {
 	used := slices.DeleteFunc(slices.Collect(maps.Keys(d.addresses)), func(v *ptx.Variable) bool { return v.Space != ptx.Shared })
-	slices.SortFunc(used, func(a, b *ptx.Variable) int { return cmp.Or(int(a.Line-b.Line), int(a.Column-b.Column)) })
+	slices.SortFunc(used, func(a, b *ptx.Variable) int {
+		return cmp.Or(int(a.Line-b.Line), int(a.Column-b.Column), cmp.Compare(a.Name, b.Name))
+	})
 	end, dynamicAlign := int64(sharedStart), int64(16)
 	for _, v := range used {
 		if v.Extern {

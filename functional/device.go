@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/warpsim/warpsim/functional/internal/heap"
 	"github.com/warpsim/warpsim/functional/internal/pages"
 )
 
@@ -49,6 +50,9 @@ type Device struct {
 	// clock counts the warp instructions of earlier launches, so that timers never run backwards.
 	clock    uint64
 	launches uint64
+	// heap is nil until a kernel that needs it is decoded.
+	heap      *heap.Heap
+	heapBytes int64
 }
 
 // Buffer is a named range of device memory. Data may be read and written between launches.

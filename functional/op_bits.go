@@ -2,20 +2,37 @@ package functional
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/warpsim/warpsim/functional/internal/ptx"
+	"github.com/warpsim/warpsim/functional/internal/simd"
 )
 
 const noBit = 0xFFFFFFFF
 
+// words returns the low and high words of a 64-bit value.
+func (b *builder) words(x value) (low, high value) {
+	return b.into(ptx.U32, simd.Low64, x), b.into(ptx.U32, simd.High64, x)
+}
+
 func countOnes(b *builder) {
 	t := b.takeType(ptx.B32, ptx.B64)
-	b.compute1(b.dst(0, ptx.U32), b.src(1, t), func(x uint64) uint64 { return uint64(bits.OnesCount64(x)) })
+	d, x := b.dst(0, ptx.U32), b.src(1, t)
+	if !x.wide() {
+		b.op(simd.CountOnes32, d, x)
+		return
+	}
+	low, high := b.words(x)
+	b.op(simd.Add32, d, b.into(d.t, simd.CountOnes32, low), b.into(d.t, simd.CountOnes32, high))
 }
 
 func countLeadingZeros(b *builder) {
 	t := b.takeType(ptx.B32, ptx.B64)
-	b.compute1(b.dst(0, ptx.U32), b.src(1, t), func(x uint64) uint64 { return uint64(t.Bits() - bits.Len64(x)) })
+	if d, x := b.dst(0, ptx.U32), b.src(1, t); x.wide() {
+		b.compute1(d, x, func(x uint64) uint64 { return uint64(bits.LeadingZeros64(x)) })
+	} else {
+		b.op(simd.Sub32, d, b.word(32), b.into(d.t, simd.BitLength32, x))
+	}
 }
 
 func findHighestBit(b *builder) {
@@ -67,10 +84,27 @@ func fieldLimit(t ptx.Type) uint64 {
 	return 1<<8 - 1
 }
 
+// writtenOut reports whether the operands at some positions are numbers. A value's own literal field will not do for
+// choosing operations, as a register can turn into one between the passes.
+func (b *builder) writtenOut(positions ...int) bool {
+	return !slices.ContainsFunc(positions, func(at int) bool { return b.syntax.Operands[at].Kind != ptx.Literal })
+}
+
+// field emits d = some bits of x, which must be at least one and all lie within it, extended as x's type says.
+func (b *builder) field(d, x value, start, length uint64) {
+	t, width := x.t, uint64(x.t.Bits())
+	b.op(sized(t, simd.ShiftLeft32, simd.ShiftLeft64), d, x, b.word(width-start-length))
+	b.op(rightShift(t), d, d, b.word(width-length))
+}
+
 func extractField(b *builder) {
 	t := b.takeType(carryTypes...)
-	limit := fieldLimit(t)
-	b.compute3(b.dst(0, t), b.src(1, t), b.src(2, ptx.U32), b.src(3, ptx.U32), func(x, start, length uint64) uint64 {
+	limit, d, x, start, length := fieldLimit(t), b.dst(0, t), b.src(1, t), b.src(2, ptx.U32), b.src(3, ptx.U32)
+	if b.writtenOut(2, 3) && length.bits > 0 && start.bits+length.bits <= uint64(t.Bits()) {
+		b.field(d, x, start.bits, length.bits)
+		return
+	}
+	b.compute3(d, x, start, length, func(x, start, length uint64) uint64 {
 		if start, length = start&limit, length&limit; length == 0 {
 			return 0
 		}
@@ -84,7 +118,14 @@ func extractField(b *builder) {
 func insertField(b *builder) {
 	t := b.takeType(ptx.B32, ptx.B64)
 	limit, d := fieldLimit(t), b.dst(0, t)
-	b.lanewise(d, []value{b.src(1, t), b.src(2, t), b.src(3, ptx.U32), b.src(4, ptx.U32)}, func(s *laneScratch, _ uint32) {
+	x, base, start, length := b.src(1, t), b.src(2, t), b.src(3, ptx.U32), b.src(4, ptx.U32)
+	if b.writtenOut(3, 4) {
+		field, and := (uint64(1)<<(length.bits&limit)-1)<<(start.bits&limit), sized(t, simd.And32, simd.And64)
+		moved := b.into(t, sized(t, simd.ShiftLeft32, simd.ShiftLeft64), x, b.word(start.bits&limit))
+		b.combine("or", d, b.into(t, and, moved, b.constant(t, field)), b.into(t, and, base, b.constant(t, ^field)))
+		return
+	}
+	b.lanewise(d, []value{x, base, start, length}, func(s *laneScratch, _ uint32) {
 		for i := range s.out {
 			start, length := s.in[2][i]&limit, s.in[3][i]&limit
 			field := (uint64(1)<<length - 1) << start
@@ -131,18 +172,11 @@ var permuteModes = map[string][4]uint64{
 func permuteBytes(b *builder) {
 	t := b.takeType(ptx.B32)
 	selectors, special := permuteModes[b.option("f4e", "b4e", "rc8", "ecl", "ecr", "rc16")]
-	b.compute3(b.dst(0, t), b.src(1, t), b.src(2, t), b.src(3, t), func(low, high, selector uint64) (result uint64) {
-		if special {
-			selector = selectors[selector%4]
-		}
-		for i := range 4 {
-			pick := selector >> (4 * i)
-			chosen := uint8((high<<32 | low) >> (pick % 8 * 8))
-			if pick&8 != 0 {
-				chosen = uint8(int8(chosen) >> 7)
-			}
-			result |= uint64(chosen) << (8 * i)
-		}
-		return result
-	})
+	d, low, high, selector := b.dst(0, t), b.src(1, t), b.src(2, t), b.src(3, t)
+	if special { // the low two bits pick one of the mode's selectors, whose two bytes a first permutation fetches
+		picks := b.into(t, simd.Mad32, b.into(t, simd.And32, selector, b.word(3)), b.word(0x22), b.word(0x10))
+		first, second := b.word(selectors[1]<<16|selectors[0]), b.word(selectors[3]<<16|selectors[2])
+		selector = b.into(t, simd.PermuteBytes32, first, second, picks)
+	}
+	b.op(simd.PermuteBytes32, d, low, high, selector)
 }

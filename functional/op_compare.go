@@ -37,6 +37,8 @@ func (b *builder) takeComparison(t ptx.Type) fp.Relation {
 // compareInto emits p = x ? y. Of a packed type it compares the low halves.
 func (b *builder) compareInto(p, x, y value, truth fp.Relation) {
 	switch t := x.t; {
+	case isHalf(t) && b.mode == fp.Nearest:
+		b.compareInto(p, b.single(x, false), b.single(y, false), truth)
 	case isHalf(t):
 		format, mode := formatOf(t), b.mode
 		b.compute2(p, x, y, func(x, y uint64) uint64 { return uint64(format.Compare(mode, x&0xFFFF, y&0xFFFF) & truth) })
@@ -84,6 +86,9 @@ func setPredicate(b *builder) {
 func setValue(b *builder) {
 	result := b.takeType(ptx.U16, ptx.S16, ptx.U32, ptx.S32, ptx.F32, ptx.F16, ptx.BF16, ptx.F16x2, ptx.BF16x2)
 	t := b.takeType(comparableTypes...)
+	if isPacked(result) && result != t || isPacked(t) && result != t && (result.Float() || result.Bytes() < 4) {
+		b.refuse("a .%s cannot be set from a .%s", result, t)
+	}
 	if result == ptx.F16 && t != ptx.F32 && t != ptx.F16 {
 		b.has("ftz") // it is allowed, and there is nothing to flush
 	}

@@ -69,13 +69,16 @@ func monitorEvent(b *builder) {
 
 func call(b *builder) {
 	b.has("uni")
-	site, next := &callSite{caller: b.function.routine}, 0
-	if b.operand(0).Kind == ptx.List {
-		site.results, next = b.slots(0, true), 1
+	site, next := &callSite{caller: b.function.routine}, int(bit(b.operand(0).Kind == ptx.List))
+	target, declared := b.operand(next), new(ptx.Function)
+	if f := b.lookUp(target).Function; f != nil {
+		declared = f
 	}
-	target := b.operand(next)
+	if next > 0 {
+		site.results = b.slots(0, declared.Returns, b.write)
+	}
 	if next+1 < b.operandCount() && b.syntax.Operands[next+1].Kind == ptx.List {
-		site.arguments = b.slots(next+1, false)
+		site.arguments = b.slots(next+1, declared.Params, b.read)
 	}
 	if f := b.lookUp(target).Function; f == nil {
 		b.operand(b.operandCount() - 1) // the prototype or list of targets says no more than the arguments do
@@ -84,6 +87,10 @@ func call(b *builder) {
 		b.callExternal(f.Name, site)
 		return
 	} else if f.Entry || !site.fits(f) {
+		if last := len(f.Params) - 1; last >= 0 && f.Params[last].Unsized {
+			b.refuse("the call does not match %s on line %d, whose array can have %d bytes",
+				f.Name, f.Line, f.Params[last].Size())
+		}
 		b.refuse("the arguments and results do not match the .func %s on line %d", f.Name, f.Line)
 	} else {
 		site.direct = b.mayCall(f)
@@ -91,34 +98,64 @@ func call(b *builder) {
 	b.note.end, b.block.call = calls, site
 }
 
-// slots takes a list of arguments or results.
-func (b *builder) slots(position int, written bool) (slots []slot) {
-	for _, item := range b.operand(position).Items {
-		v, t := b.lookUp(item).Variable, ptx.B64
-		if v != nil && v.Space == ptx.Reg {
-			t = v.Type
-		}
-		switch offset, inFrame := b.function.offsets[v]; {
-		case inFrame && v.Space == ptx.Param:
+// slots takes a list of arguments or results. A vector in registers has a slot for each element.
+func (b *builder) slots(position int, declared []*ptx.Variable, use func(ptx.Operand, ptx.Type) value) (slots []slot) {
+	for i, item := range b.operand(position).Items {
+		v := b.lookUp(item).Variable
+		if offset, inFrame := b.function.offsets[v]; inFrame && v.Space == ptx.Param {
 			slots = append(slots, slot{b.framePointer(), true, offset, int(v.Size())})
-		case written:
-			slots = append(slots, slot{value: b.write(item, t), bytes: t.Bytes()})
-		default:
-			if item.Value.Kind == ptx.Single {
-				t = ptx.B32
-			}
-			slots = append(slots, slot{value: b.read(item, t), bytes: t.Bytes()})
+			continue
+		}
+		var parts []ptx.Operand
+		if v != nil && v.Type == ptx.B128 {
+			parts = b.halves(item)
+		} else {
+			parts = b.elements(item, b.vectorSize(item))
+		}
+		for _, part := range parts {
+			t := b.argumentType(part, declared[min(i, len(declared)):])
+			slots = append(slots, slot{value: use(part, t), bytes: t.Bytes()})
 		}
 	}
 	return slots
 }
 
+// argumentType returns a register's own type. Anything else has that of its declaration, the first of those given.
+func (b *builder) argumentType(operand ptx.Operand, declared []*ptx.Variable) (t ptx.Type) {
+	switch v := b.lookUp(operand).Variable; {
+	case v != nil && v.Space == ptx.Reg:
+		t, _ = scalarsOf(v)
+	case len(declared) > 0 && declared[0].Count == 1:
+		t, _ = scalarsOf(declared[0])
+	case operand.Value.Kind == ptx.Single:
+		t = ptx.B32
+	default:
+		t = ptx.B64
+	}
+	return t
+}
+
 // fits reports whether a call has the arguments of a function, and its results or none.
 func (s *callSite) fits(f *ptx.Function) bool {
-	same := func(s slot, v *ptx.Variable) bool {
-		return int64(s.bytes) == v.Size() || v.Count == 0 || !s.inFrame && v.Size() <= 8
+	return slotsFit(s.arguments, f.Params) && (s.results == nil || slotsFit(s.results, f.Returns))
+}
+
+func slotsFit(slots []slot, declared []*ptx.Variable) bool {
+	for _, v := range declared {
+		size, count := int(v.Size()), 1
+		if v.Unsized {
+			return len(slots) == 0 || len(slots) == 1 && slots[0].bytes <= size
+		} else if v.Space == ptx.Reg {
+			_, count = scalarsOf(v)
+			size /= count
+		}
+		differs := func(s slot) bool { return s.bytes != size && (s.inFrame || size > 8) }
+		if len(slots) < count || slices.ContainsFunc(slots[:count], differs) {
+			return false
+		}
+		slots = slots[count:]
 	}
-	return slices.EqualFunc(s.arguments, f.Params, same) && (s.results == nil || slices.EqualFunc(s.results, f.Returns, same))
+	return len(slots) == 0
 }
 
 func (b *builder) mayCall(syntax *ptx.Function) *routine {
@@ -177,6 +214,13 @@ func (m *Module) findAddressesIn(f *ptx.Function) {
 
 // callExternal decodes a call of a function that the module only declares.
 func (b *builder) callExternal(name string, site *callSite) {
+	if f, known := builtins[name]; known {
+		b.callBuiltin(name, f, site)
+		return
+	}
+	if strings.HasPrefix(name, "cuda") || strings.HasPrefix(name, "__cudaCDP") {
+		b.refuse("%s is part of the device runtime: dynamic parallelism is not supported", name)
+	}
 	if strings.HasPrefix(name, "__nv_") {
 		b.refuse("%s is not defined: link libdevice into the module (with clang, -Xclang -mlink-builtin-bitcode)", name)
 	}

@@ -41,6 +41,8 @@ func convert(b *builder) {
 
 func (b *builder) integerToInteger(d, x value) {
 	switch to, from := d.t, x.t; {
+	case !d.wide() && !x.wide() && b.has("sat"):
+		b.clampWord(d, b.extended(x))
 	case b.has("sat"):
 		highest := ^uint64(0) >> (64 - to.Bits() + int(bit(to.Signed())))
 		b.compute1(d, x, func(x uint64) uint64 {
@@ -62,14 +64,44 @@ func (b *builder) integerToInteger(d, x value) {
 	}
 }
 
+// clampWord emits d = x, where x has 32 bits and is clamped to d's type.
+func (b *builder) clampWord(d, x value) {
+	highest := uint64(1)<<(d.t.Bits()-int(bit(d.t.Signed()))) - 1
+	if x.t.Signed() {
+		x = b.into(x.t, simd.MaxS32, x, b.word(^highest*bit(d.t.Signed())))
+	}
+	if x.t.Signed() && d.t.Signed() {
+		b.op(simd.MinS32, d, x, b.word(highest))
+	} else {
+		b.op(simd.MinU32, d, x, b.word(highest))
+	}
+}
+
+// wordToDouble puts the integer into the fraction of 2^52, and subtracts that again.
+func (b *builder) wordToDouble(d, x value) {
+	const highWord = 0x43300000
+	bias := bit(x.t.Signed()) << 31
+	b.mode = fp.Nearest
+	biased := b.into(d.t, simd.Pack32, b.into(x.t, simd.Xor32, x, b.word(bias)), b.word(highWord))
+	b.op(simd.SubF64, d, biased, b.constant(d.t, highWord<<32|bias))
+}
+
 func (b *builder) integerToFloat(d, x value) {
 	if !b.takeRounding() {
 		b.refuse("one of .rn, .rz, .rm, .rp is required")
 	}
 	b.has("ftz") // no integer is subnormal
 	format, mode, withSign, saturates := formatOf(d.t), b.mode, x.t.Signed(), b.has("sat")
-	if d.t == ptx.F32 && !x.wide() && !saturates {
-		b.op(signed(x.t, simd.U32ToF32, simd.S32ToF32), d, b.extended(x))
+	switch code := signed(x.t, simd.U32ToF32, simd.S32ToF32); {
+	case x.wide() || saturates:
+	case d.t == ptx.F32:
+		b.op(code, d, b.extended(x))
+		return
+	case d.t == ptx.F64:
+		b.wordToDouble(d, b.extended(x))
+		return
+	case x.t.Bytes() < 4 || d.t == ptx.F16: // what f32 cannot hold exactly is far beyond f16
+		b.narrow(d, b.into(ptx.F32, code, b.extended(x)), halfFinish{})
 		return
 	}
 	b.compute1(d, x, func(x uint64) uint64 {
@@ -83,8 +115,16 @@ func (b *builder) integerToFloat(d, x value) {
 func (b *builder) floatToInteger(d, x value) {
 	b.mode = wholeRoundings[b.choice("rni", "rzi", "rmi", "rpi")]
 	b.has("sat") // the result is clamped anyway
-	if b.takeFlush(x.t); x.t == ptx.F32 && d.t.Bytes() == 4 {
+	if b.takeFlush(x.t); isHalf(x.t) && b.mode&fp.Flush == 0 {
+		x = b.single(x, false)
+	}
+	switch {
+	case x.t != ptx.F32 || d.wide():
+	case d.t.Bytes() == 4:
 		b.op(signed(d.t, simd.F32ToU32, simd.F32ToS32), d, x)
+		return
+	default:
+		b.clampWord(d, b.into(ptx.S32, simd.F32ToS32, x))
 		return
 	}
 	format, mode, to := formatOf(x.t), b.mode, d.t
@@ -99,7 +139,6 @@ func (b *builder) floatToInteger(d, x value) {
 }
 
 func (b *builder) floatToFloat(d, x value) {
-	to, from := formatOf(d.t), formatOf(x.t)
 	var whole, flushes bool
 	if d.t == x.t {
 		b.mode, whole = wholeRoundings[b.option("rni", "rzi", "rmi", "rpi")]
@@ -110,15 +149,28 @@ func (b *builder) floatToFloat(d, x value) {
 		b.mode |= fp.Flush
 	}
 	saturates := b.has("sat")
-	if d.t == ptx.F32 && b.convertToSingle(d, x, whole, saturates) {
+	mode, finish := b.mode, b.takeFinish(d.t, x.t == ptx.F32 && !saturates)
+	switch plain := !whole && !saturates && mode&fp.Flush == 0; {
+	case d.t == ptx.F32:
+		b.convertToSingle(d, x, whole, saturates)
+		return
+	case plain && x.t == ptx.F32 && d.wide():
+		b.op(simd.F32ToF64, d, x)
+		return
+	case plain && x.t == ptx.F32:
+		b.narrow(d, x, finish)
+		return
+	case plain && x.wide() && d.wide():
+		b.move(d, x)
 		return
 	}
-	mode, finish := b.mode, b.takeFinish(d.t, x.t == ptx.F32)
+	b.convertEachLane(d, x, whole, saturates, finish)
+}
+
+func (b *builder) convertEachLane(d, x value, whole, saturates bool, finish halfFinish) {
+	to, from, mode := formatOf(d.t), formatOf(x.t), b.mode
 	// Only f32 is ever flushed, and through its own arithmetic, which loses a NaN's payload.
-	flushesSource, resultMode := mode&fp.Flush != 0 && x.t == ptx.F32, mode
-	if d.t != ptx.F32 {
-		resultMode &^= fp.Flush
-	}
+	flushesSource, resultMode := mode&fp.Flush != 0, mode&^fp.Flush
 	b.compute1(d, x, func(x uint64) uint64 {
 		if flushesSource {
 			x = from.Mul(fp.Flush, x, from.One())
@@ -131,18 +183,17 @@ func (b *builder) floatToFloat(d, x value) {
 		if saturates {
 			return to.Saturate(x)
 		}
-		return finish(x)
+		return finish.apply(to, x)
 	})
 }
 
-// convertToSingle emits the conversions to f32 that have a vector form, and reports whether this is one.
-func (b *builder) convertToSingle(d, x value, whole, saturates bool) bool {
-	if x.t == ptx.BF16 {
-		x = b.into(ptx.F32, simd.ShiftLeft32, x, b.constant(ptx.U32, 16))
+func (b *builder) convertToSingle(d, x value, whole, saturates bool) {
+	if isHalf(x.t) {
+		x = b.single(x, false)
 	}
 	switch {
-	case x.t != ptx.F32:
-		return false
+	case x.wide():
+		b.op(simd.F64ToF32, d, x)
 	case whole:
 		b.op(simd.RoundF32, d, x)
 	case b.mode&fp.Flush != 0:
@@ -153,25 +204,26 @@ func (b *builder) convertToSingle(d, x value, whole, saturates bool) bool {
 	if saturates {
 		b.op(simd.SaturateF32, d, d)
 	}
-	return true
 }
 
-// takeFinish takes .relu and .satfinite if they are allowed, and returns what they do to a result.
-func (b *builder) takeFinish(t ptx.Type, allowed bool) func(uint64) uint64 {
+// takeFinish takes .relu and .satfinite if they are allowed.
+func (b *builder) takeFinish(t ptx.Type, allowed bool) halfFinish {
 	allowed = allowed && isHalf(t)
-	format, rectifies, finite := formatOf(t), allowed && b.has("relu"), allowed && b.has("satfinite")
-	if (t == ptx.E4M3x2 || t == ptx.E5M2x2) && !finite {
+	finish := halfFinish{finite: allowed && b.has("satfinite"), rectifies: allowed && b.has("relu")}
+	if (t == ptx.E4M3x2 || t == ptx.E5M2x2) && !finish.finite {
 		b.refuse(".satfinite is required")
 	}
-	return func(x uint64) uint64 {
-		if finite {
-			x = format.Finite(x)
-		}
-		if rectifies {
-			return rectify(format, x)
-		}
-		return x
+	return finish
+}
+
+func (f halfFinish) apply(format fp.Format, x uint64) uint64 {
+	if f.finite {
+		x = format.Finite(x)
 	}
+	if f.rectifies {
+		return rectify(format, x)
+	}
+	return x
 }
 
 // convertPair decodes the conversions that give two packed numbers.
@@ -182,16 +234,28 @@ func convertPair(b *builder) {
 		ptx.E4M3x2: {ptx.F32, ptx.F16x2}, ptx.E5M2x2: {ptx.F32, ptx.F16x2},
 	}
 	from := b.takeType(sources[to]...)
-	mode, finish, format, source := roundings[b.choice("rn", "rz")], b.takeFinish(to, true), formatOf(to), formatOf(from)
-	pair := func(high, low uint64) uint64 {
-		return finish(format.Convert(mode, source, high))<<(to.Bits()/2) | finish(format.Convert(mode, source, low))
-	}
-	d, x, half := b.dst(0, to), b.src(1, from), from.Bits()/2
+	finish, d, x := b.takeFinish(to, true), b.dst(0, to), b.src(1, from)
+	source := func(high bool) value { return b.single(x, high) }
 	if from == ptx.F32 {
-		b.compute2(d, x, b.src(2, from), pair)
-		return
+		halves := map[bool]value{true: x, false: b.src(2, from)}
+		source = func(high bool) value { return halves[high] }
 	}
-	b.compute1(d, x, func(x uint64) uint64 { return pair(x>>half, lowField(x, half, false)) })
+	switch {
+	case from == ptx.F32 && isPacked(to):
+		b.mode = roundings[b.choice("rn", "rz")]
+		b.narrowEach(d, finish, source)
+	case isPacked(to):
+		b.choice("rn")
+		var widened [256]uint16
+		for i := range widened {
+			widened[i] = uint16(finish.apply(fp.F16, fp.F16.Convert(fp.Nearest, formatOf(from), uint64(i))))
+		}
+		b.compute1(d, x, func(x uint64) uint64 { return uint64(widened[uint8(x>>8)])<<16 | uint64(widened[uint8(x)]) })
+	default:
+		b.choice("rn")
+		high, low := b.toByte(to, source(true), finish.rectifies), b.toByte(to, source(false), finish.rectifies)
+		b.op(simd.Mad32, d, high, b.word(1<<8), low)
+	}
 }
 
 func convertToTF32(b *builder) {

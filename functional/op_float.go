@@ -1,6 +1,8 @@
 package functional
 
 import (
+	"slices"
+
 	"github.com/warpsim/warpsim/functional/internal/fp"
 	"github.com/warpsim/warpsim/functional/internal/ptx"
 	"github.com/warpsim/warpsim/functional/internal/simd"
@@ -66,10 +68,14 @@ func floatArithmetic(b *builder) {
 	b.arithmetic(b.syntax.Opcode, b.dst(0, t), b.src(1, t), b.src(2, t))
 }
 
+// roundingOptional has the versions of PTX in which mad.f32 rounds to nearest by default.
+var roundingOptional = []string{"2.0", "2.1", "2.2", "2.3", "3.0", "3.1"}
+
 // fusedMultiplyAdd decodes fma, and mad on floats.
 func fusedMultiplyAdd(b *builder) {
 	t := b.takeType(floatTypes...)
-	if !b.takeRounding() {
+	legacy := b.syntax.Opcode == "mad" && t == ptx.F32 && slices.Contains(roundingOptional, b.module.syntax.Version)
+	if !b.takeRounding() && !legacy {
 		b.refuse("one of .rn, .rz, .rm, .rp is required")
 	}
 	b.arithmetic("fma", b.dst(0, t), b.src(1, t), b.src(2, t), b.src(3, t))
@@ -77,28 +83,11 @@ func fusedMultiplyAdd(b *builder) {
 
 func (b *builder) arithmetic(name string, d value, sources ...value) {
 	t, operation := d.t, floatOperations[name]
-	if isHalf(t) && b.mode != fp.Nearest {
-		b.refuse("half precision rounds only with .rn")
+	if b.takeFlush(t); isHalf(t) {
+		b.halfArithmetic(name, d, sources...)
+	} else if b.op(sized(t, operation.single, operation.double), d, sources...); t == ptx.F32 && b.has("sat") {
+		b.op(simd.SaturateF32, d, d)
 	}
-	b.takeFlush(t)
-	saturates := t != ptx.F64 && formatOf(t) != fp.BF16 && b.has("sat")
-	if !isHalf(t) {
-		if b.op(sized(t, operation.single, operation.double), d, sources...); saturates {
-			b.op(simd.SaturateF32, d, d)
-		}
-		return
-	}
-	format, mode, rectifies := formatOf(t), b.mode, name == "fma" && b.has("relu")
-	b.eachFloat(d, func(x, y, z uint64) uint64 {
-		switch result := operation.exact(format, mode, x, y, z); {
-		case saturates:
-			return format.Saturate(result)
-		case rectifies:
-			return rectify(format, result)
-		default:
-			return result
-		}
-	}, sources...)
 }
 
 // floatSign decodes abs and neg.
@@ -110,11 +99,28 @@ func floatSign(b *builder) {
 	if b.syntax.Opcode == "neg" {
 		code, exact = simd.NegF32, format.Neg
 	}
-	if t == ptx.F32 {
+	switch {
+	case t == ptx.F32:
 		b.op(code, d, x)
-		return
+	case t == ptx.F64:
+		b.doubleSign(d, x, code == simd.NegF32)
+	case mode == fp.Nearest:
+		b.inSingle(code, false, false, d, x)
+	default:
+		b.eachFloat(d, func(x, _, _ uint64) uint64 { return exact(mode, x) }, x)
 	}
-	b.eachFloat(d, func(x, _, _ uint64) uint64 { return exact(mode, x) }, x)
+}
+
+// doubleSign quiets a NaN and leaves its sign alone, as the H100 does.
+func (b *builder) doubleSign(d, x value, negates bool) {
+	const sign, quiet = 1 << 63, 1 << 51
+	code, operand, isNaN := simd.And64, uint64(sign-1), b.temporary(ptx.Pred)
+	if negates {
+		code, operand = simd.Xor64, sign
+	}
+	b.compareInto(isNaN, x, x, fp.Unordered)
+	quieted := b.into(x.t, simd.Or64, x, b.constant(x.t, quiet))
+	b.op(simd.Select64, d, quieted, b.into(x.t, code, x, b.constant(x.t, operand)), isNaN)
 }
 
 func floatMinMax(b *builder) {
@@ -129,8 +135,18 @@ func floatMinMax(b *builder) {
 	if b.syntax.Opcode == "max" {
 		code, exact = simd.MaxF32, format.Max
 	}
-	if t == ptx.F32 && !keepsNaN && !xorsSigns {
+	switch {
+	case xorsSigns:
+	case t == ptx.F32 && keepsNaN:
+		unordered := b.temporary(ptx.Pred)
+		b.compareInto(unordered, x, y, fp.Unordered)
+		b.op(simd.Select32, d, b.word(fp.NaN32), b.into(t, code, x, y), unordered)
+		return
+	case t == ptx.F32:
 		b.op(code, d, x, y)
+		return
+	case isHalf(t) && !keepsNaN && mode == fp.Nearest:
+		b.inSingle(code, false, false, d, x, y)
 		return
 	}
 	b.eachFloat(d, func(x, y, _ uint64) uint64 {

@@ -43,7 +43,9 @@ func reciprocal(b *builder) {
 		b.onHighWord(func(x uint64) uint64 { return fp.F64.Div(fp.Flush, fp.F64.One(), x) })
 		return
 	}
-	b.takeAccuracy(t, "approx")
+	if b.takeAccuracy(t, "approx"); t == ptx.F64 {
+		b.has("ftz") // the assembler takes it and keeps subnormals
+	}
 	b.op(sized(t, simd.DivF32, simd.DivF64), b.dst(0, t), b.constant(t, formatOf(t).One()), b.src(1, t))
 }
 

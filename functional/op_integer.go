@@ -147,7 +147,12 @@ func sumOfDifference(b *builder) {
 // integerDivide decodes div and rem. Dividing by zero gives all ones, as on the H100.
 func integerDivide(b *builder) {
 	t, remainder := b.takeType(integerTypes...), b.syntax.Opcode == "rem"
-	b.compute2(b.dst(0, t), b.src(1, t), b.src(2, t), func(x, y uint64) uint64 {
+	d, x, y := b.dst(0, t), b.src(1, t), b.src(2, t)
+	if !d.wide() {
+		b.divideWords(d, b.extended(x), b.extended(y), remainder)
+		return
+	}
+	b.compute2(d, x, y, func(x, y uint64) uint64 {
 		switch {
 		case y == 0:
 			return ^uint64(0)
@@ -160,6 +165,29 @@ func integerDivide(b *builder) {
 		}
 		return x / y
 	})
+}
+
+func (b *builder) divideWords(d, x, y value, remainder bool) {
+	t := x.t
+	if !t.Signed() && !remainder {
+		b.op(simd.DivU32, d, x, y)
+		return
+	}
+	result, byZero := b.temporary(t), b.temporary(ptx.Pred)
+	if t.Signed() {
+		b.op(simd.DivU32, result, b.into(t, simd.AbsS32, x), b.into(t, simd.AbsS32, y))
+		negative := b.into(t, simd.ShiftRightS32, b.into(t, simd.Xor32, x, y), b.word(31))
+		b.op(simd.Xor32, result, result, negative)
+		b.op(simd.Sub32, result, result, negative)
+	} else {
+		b.op(simd.DivU32, result, x, y)
+	}
+	if remainder {
+		b.op(simd.Mul32, result, result, y)
+		b.op(simd.Sub32, result, x, result)
+	}
+	b.compareInto(byZero, y, b.word(0), comparisons["eq"])
+	b.op(simd.Select32, d, b.word(^uint64(0)), result, byZero)
 }
 
 // integerSign decodes abs and neg.
@@ -212,10 +240,13 @@ func dotProduct(b *builder) {
 		terms, skipped = 2, 16*int(bit(b.choice("lo", "hi") == "hi"))
 	}
 	first, second, width := b.takeType(ptx.U32, ptx.S32), b.takeType(ptx.U32, ptx.S32), 32/terms
-	b.compute3(b.dst(0, ptx.U32), b.src(1, first), b.src(2, second), b.src(3, ptx.U32), func(x, y, sum uint64) uint64 {
-		for i := range terms {
-			sum += lowField(x>>(i*width), width, first.Signed()) * lowField(y>>(skipped+8*i), 8, second.Signed())
-		}
-		return sum
-	})
+	d, x, y, sum := b.dst(0, ptx.U32), b.src(1, first), b.src(2, second), b.src(3, ptx.U32)
+	left, right, partial := b.temporary(first), b.temporary(second), b.temporary(ptx.U32)
+	for i := range terms {
+		b.field(left, x, uint64(i*width), uint64(width))
+		b.field(right, y, uint64(skipped+8*i), 8)
+		b.op(simd.Mad32, partial, left, right, sum)
+		sum = partial
+	}
+	b.move(d, sum)
 }

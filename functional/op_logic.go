@@ -48,17 +48,32 @@ func logic3(b *builder) {
 	if paired != (combination != "") {
 		b.refuse(".and or .or goes with a predicate result, as in d|p")
 	}
-	table := b.immediate(4)
-	b.compute3(d, b.src(1, t), b.src(2, t), b.src(3, t), func(x, y, z uint64) (result uint64) {
-		for row := range uint64(8) {
-			result |= -(table >> row & 1) & (x ^ (row>>2&1 - 1)) & (y ^ (row>>1&1 - 1)) & (z ^ (row&1 - 1))
-		}
-		return result
-	})
+	b.move(d, b.truthTable(b.immediate(4)&0xFF, b.src(1, t), b.src(2, t), b.src(3, t)))
 	if paired {
 		nonZero := b.temporary(ptx.Pred)
 		b.compareInto(nonZero, d, b.constant(t, 0), comparisons["ne"])
 		b.combine(combination, p, nonZero, b.src(5, ptx.Pred))
+	}
+}
+
+// truthTable returns a bitwise function of some words, splitting it by what the first of them does to it.
+func (b *builder) truthTable(table uint64, inputs ...value) value {
+	if len(inputs) == 0 {
+		return b.word(-table)
+	}
+	rows := 1 << (len(inputs) - 1)
+	always, x, rest := uint64(1)<<rows-1, inputs[0], inputs[1:]
+	switch without, with := table&always, table>>rows; {
+	case with == without:
+		return b.truthTable(with, rest...)
+	case with == always && without == 0:
+		return x
+	case without == 0:
+		return b.into(x.t, simd.And32, x, b.truthTable(with, rest...))
+	case with == always:
+		return b.into(x.t, simd.Or32, x, b.truthTable(without, rest...))
+	default:
+		return b.into(x.t, simd.Xor32, b.truthTable((with^without)<<rows, inputs...), b.truthTable(without, rest...))
 	}
 }
 
@@ -79,8 +94,11 @@ func shiftLeft(b *builder) {
 
 func shiftRight(b *builder) {
 	t := b.takeType(slices.Concat(bitTypes, integerTypes)...)
-	code := signed(t, sized(t, simd.ShiftRightU32, simd.ShiftRightU64), sized(t, simd.ShiftRightS32, simd.ShiftRightS64))
-	b.op(code, b.dst(0, t), b.extended(b.src(1, t)), b.src(2, ptx.U32))
+	b.op(rightShift(t), b.dst(0, t), b.extended(b.src(1, t)), b.src(2, ptx.U32))
+}
+
+func rightShift(t ptx.Type) simd.Code {
+	return signed(t, sized(t, simd.ShiftRightU32, simd.ShiftRightU64), sized(t, simd.ShiftRightS32, simd.ShiftRightS64))
 }
 
 func funnelShift(b *builder) {

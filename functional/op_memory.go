@@ -22,6 +22,9 @@ type place struct {
 // address takes an operand in brackets.
 func (b *builder) address(position int, space Space) place {
 	operand := b.operand(position)
+	if operand.Kind == ptx.Element {
+		return b.arrayElement(operand, space)
+	}
 	if operand.Kind != ptx.Address || len(operand.Items) > 0 || operand.Value.IsFloat() {
 		b.refuse("operand %d must be an address, such as [%%rd1+4]", position+1)
 	}

@@ -80,6 +80,9 @@ func (b *builder) pack(t ptx.Type) {
 	items, part := b.packedParts(1, t)
 	var words []value
 	for i, item := range items {
+		if item.Value.IsFloat() && item.Value.Kind != ptx.Single {
+			b.refuse("ptxas would pack the low bits of %v as an f64: write it as 0f and 8 digits", item.Value.Float())
+		}
 		v, shift := b.extended(b.read(item, part)), uint64(i*part.Bits()%32)
 		if shift == 0 {
 			words = append(words, v)
@@ -142,13 +145,17 @@ func convertAddress(b *builder) {
 
 func testSpace(b *builder) {
 	anyRank, wanted := slices.Contains(b.modifiers, "shared::cluster"), b.requireSpace()
-	d, pointer := b.dst(0, ptx.Pred), b.src(1, b.pointerType())
+	t := b.pointerType()
+	if v := b.lookUp(b.operand(1)).Variable; v != nil && v.Space == ptx.Reg && v.Type.Bytes() == 4 {
+		t = ptx.U32
+	}
+	d, pointer := b.dst(0, ptx.Pred), b.src(1, t)
 	b.compute2(d, pointer, b.sharedAddress(ptx.U32, 0), func(address, own uint64) uint64 {
 		space, within := locate(address)
 		if space == SharedSpace && !anyRank && within&rankMask != own {
 			return 0
 		}
-		// The manual puts the windows of constants and parameters inside that of global memory.
+		// The manual puts the window of parameters inside that of global memory.
 		return bit(space == wanted || wanted == GlobalSpace && space == ParamSpace)
 	})
 }

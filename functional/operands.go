@@ -69,7 +69,7 @@ const elementNames = "xyzw4567rgba"
 
 // halves returns the two 64-bit parts of a .b128 register.
 func (b *builder) halves(operand ptx.Operand) []ptx.Operand {
-	if v := b.lookUp(operand).Variable; v == nil || v.Type != ptx.B128 {
+	if v := b.lookUp(operand).Variable; operand.Name != sink && (v == nil || v.Type != ptx.B128) {
 		b.refuse("operand %d must be a .b128 register", b.position+1)
 	}
 	return []ptx.Operand{{Name: operand.Name, Suffix: "x"}, {Name: operand.Name, Suffix: "y"}}
@@ -87,8 +87,14 @@ func (b *builder) read(operand ptx.Operand, t ptx.Type) value {
 	if operand.Kind == ptx.Vector && len(operand.Items) == 1 {
 		operand = operand.Items[0]
 	}
+	if operand.Kind == ptx.Element {
+		return b.addressOfElement(operand, t)
+	}
 	if operand.Kind == ptx.Literal {
 		bits, ok := constantBits(operand.Value, t)
+		if operand.Value.Kind == ptx.Single && t == ptx.F64 {
+			bits = operand.Value.Bits // the assembler does not convert it
+		}
 		if !ok {
 			b.refuse("the number %v cannot be a .%s", operand.Value.Float(), t)
 		}
@@ -146,13 +152,18 @@ func (b *builder) write(operand ptx.Operand, t ptx.Type) value {
 	return v.as(t)
 }
 
+// scalarsOf returns the type and number of the scalars that make up a register.
+func scalarsOf(v *ptx.Variable) (ptx.Type, int) {
+	if v.Type == ptx.B128 {
+		return ptx.B64, 2
+	}
+	return v.Type, v.Vector
+}
+
 // useRegister records a use of a register as type t, and returns the register under its own type.
 func (b *builder) useRegister(symbol ptx.Symbol, operand ptx.Operand, t ptx.Type, written bool) value {
 	v := symbol.Variable
-	held, elements := v.Type, v.Vector
-	if held == ptx.B128 {
-		held, elements = ptx.B64, 2
-	}
+	held, elements := scalarsOf(v)
 	element := 0
 	if operand.Suffix != "" || elements > 1 {
 		element = strings.Index(elementNames, operand.Suffix) % 8

@@ -17,6 +17,8 @@ const (
 	ticksPerInstruction = 4
 	// Shared memory is allocated in steps of this many bytes.
 	sharedGranule = 128
+	// The driver uses this much of the shared memory that it reserves.
+	reservedEnd = 288
 )
 
 type specialRegister struct {
@@ -71,8 +73,11 @@ var specialRegisters = sync.OnceValue(func() map[string]specialRegister {
 		"%total_smem_size":   uniformSpecial(ptx.U32, perLaunch, allocatedShared),
 		"%aggr_smem_size":    uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return sharedStart + allocatedShared(c) }),
 
-		"%reserved_smem_offset_begin": fixedSpecial(ptx.U32, 0), "%reserved_smem_offset_end": fixedSpecial(ptx.U32, sharedStart),
-		"%reserved_smem_offset_cap": fixedSpecial(ptx.U32, sharedStart),
+		"%reserved_smem_offset_begin": fixedSpecial(ptx.U32, 0),
+		"%reserved_smem_offset_end":   fixedSpecial(ptx.U32, reservedEnd),
+		"%reserved_smem_offset_0":     fixedSpecial(ptx.U32, 0),
+		"%reserved_smem_offset_1":     fixedSpecial(ptx.U32, 0),
+		"%reserved_smem_offset_cap":   fixedSpecial(ptx.U32, sharedStart),
 
 		"%is_explicit_cluster": uniformSpecial(ptx.Pred, perLaunch, func(c *threadBlock) int { return int(bit(c.grid.explicitCluster)) }),
 		"%cluster_ctarank":     uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.rank }),
@@ -81,6 +86,10 @@ var specialRegisters = sync.OnceValue(func() map[string]specialRegister {
 	}
 	for axis, name := range "xyz" {
 		addAxis(all, axis, "."+string(name))
+	}
+	for i := range 8 {
+		all[fmt.Sprintf("%%pm%d", i)] = fixedSpecial(ptx.U32, 0)
+		all[fmt.Sprintf("%%pm%d_64", i)] = fixedSpecial(ptx.U64, 0)
 	}
 	for i := range 32 {
 		all[fmt.Sprintf("%%envreg%d", i)] = fixedSpecial(ptx.U32, 0)
@@ -111,6 +120,9 @@ func addAxis(all map[string]specialRegister, axis int, suffix string) {
 // special returns a special register under its own type, which must be able to serve as t.
 func (b *builder) special(operand ptx.Operand, t ptx.Type) value {
 	name := operand.Name
+	if colour := slices.Index([]string{"r", "g", "b", "a"}, operand.Suffix); colour >= 0 {
+		operand.Suffix = string(elementNames[colour])
+	}
 	if operand.Suffix != "" {
 		name += "." + operand.Suffix
 	}

@@ -76,10 +76,11 @@ func (b *builder) bindInterface() {
 			switch {
 			case v.Space != ptx.Reg:
 				slots = append(slots, slot{f.frame, true, f.offsets[v], int(v.Size())})
-			case v.Size() > 8 || v.Vector > 1:
-				b.module.refuse(v.Pos, "%s must be a .param: a .reg parameter can only be a scalar", v.Name)
 			default:
-				slots = append(slots, slot{value: b.pin(registerName{variable: v, function: f}, v.Type), bytes: int(v.Size())})
+				t, count := scalarsOf(v)
+				for i := range count {
+					slots = append(slots, slot{value: b.pin(registerName{v, f, 0, i}, t), bytes: t.Bytes()})
+				}
 			}
 		}
 		return slots

@@ -58,9 +58,13 @@ type Variable struct {
 	// Count is the number of array elements: 1 for no array, 0 for one of unknown size.
 	Count int64
 	// Range is n in the declaration of the n registers "%r<n>".
-	Range   int
-	Extern  bool
+	Range  int
+	Extern bool
+	// Unsized marks a function's last parameter if it is an array of any length. Its Count is the limit.
+	Unsized bool
 	Initial []Initializer
+	// opaque marks the handle of a texture, surface or sampler.
+	opaque bool
 }
 
 // Size returns the variable's bytes.
@@ -129,6 +133,7 @@ const (
 	Vector                     // {Items}
 	List                       // (Items)
 	Pair                       // Items[0]|Items[1]
+	Element                    // Name[Items[0]]
 )
 
 // Operand is an instruction's argument.

@@ -1,6 +1,9 @@
 package ptx
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 type bodyParser struct {
 	parser
@@ -88,6 +91,7 @@ func (p *bodyParser) statement(scope *Scope) {
 	for p.token.kind == dotWord {
 		in.Modifiers = append(in.Modifiers, p.take()[1:])
 	}
+	p.inCall = in.Opcode == "call"
 	in.Operands = p.operands(";")
 	in.Text = oneLine(p.text[start : p.lastEnd-1])
 	p.body.Instructions, p.noUnroll = append(p.body.Instructions, in), false
@@ -97,9 +101,10 @@ func (p *bodyParser) label() *Label {
 	label := &Label{Index: len(p.body.Instructions)}
 	switch {
 	case p.accept(".branchtargets") || p.accept(".calltargets"):
-		for _, target := range p.operands(";") {
-			label.Targets = append(label.Targets, target.Name)
+		for more := true; more; more = p.accept(",") {
+			label.Targets = append(label.Targets, p.targets()...)
 		}
+		p.expect(";")
 	case p.accept(".callprototype"):
 		for !p.accept(";") {
 			if p.token.kind == endOfFile {
@@ -109,6 +114,23 @@ func (p *bodyParser) label() *Label {
 		}
 	}
 	return label
+}
+
+// targets reads a name, or the n that "name<n>" stands for.
+func (p *parser) targets() (names []string) {
+	pos, name := p.token.Pos, p.expectKind(word, "a name")
+	if !p.accept("<") {
+		return []string{name}
+	}
+	count := p.integer()
+	if count > len(p.text) {
+		p.failAt(pos, fmt.Sprintf("%s<%d> is more labels than the file holds", name, count))
+	}
+	for i := range count {
+		names = append(names, fmt.Sprint(name, i))
+	}
+	p.expect(">")
+	return names
 }
 
 func (p *parser) operands(closer string) []Operand {
@@ -139,6 +161,7 @@ func (p *parser) operand() Operand {
 		if len(items) == 0 || items[0].Kind > Literal || items[0].Not || items[0].Minus || items[0].Value.IsFloat() {
 			p.failAt(pos, "an address needs a name or a number")
 		}
+		p.accept(".unified")
 		address := items[0]
 		address.Kind, address.Items = Address, items[1:]
 		return address
@@ -150,7 +173,9 @@ func (p *parser) operand() Operand {
 	// One token cannot tell "!p" from "!0", nor a list of arguments from an expression in brackets.
 	bookmark := p.lexer
 	switch opener := p.take(); {
-	case opener == "(" && (p.atName() || p.token.text == ")"):
+	case opener == "(" && (p.inCall || p.atName() || p.token.text == ")"):
+		defer func(was bool) { p.inCall = was }(p.inCall)
+		p.inCall = false
 		return Operand{Kind: List, Items: p.operands(")")}
 	case (opener == "!" || opener == "-") && p.atName():
 		return p.named(Operand{Not: opener == "!", Minus: opener == "-"})
@@ -160,7 +185,10 @@ func (p *parser) operand() Operand {
 }
 
 func (p *parser) named(operand Operand) Operand {
-	operand.Name = p.take()
+	if operand.Name = p.take(); p.accept("[") {
+		operand.Kind, operand.Items = Element, p.operands("]")
+		return operand
+	}
 	if p.token.kind == dotWord {
 		operand.Suffix = p.take()[1:]
 	}

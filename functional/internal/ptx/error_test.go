@@ -38,7 +38,7 @@ var faults = map[string]string{
 
 	inModule(".address_size 48"):                 "2: .address_size must be 32 or 64",
 	inModule("add.u32 a, b, c;"):                 `2: expected a declaration, found "add"`,
-	inModule(".global .texref t;"):               `2: ".texref" is not a supported type`,
+	inModule(".global .f128 t;"):                 `2: ".f128" is not a supported type`,
 	inModule(".global v;"):                       `2: expected a type, found "v"`,
 	inModule(".global .u32 .f32 v;"):             `2: expected a name, found ".f32"`,
 	inModule(".global .shared .u32 v;"):          `2: ".shared" is not a supported type`,

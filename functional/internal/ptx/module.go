@@ -10,12 +10,16 @@ import (
 const (
 	maxNesting       = 256
 	maxRegisterRange = 1 << 22
+	maxVariableRange = 1 << 12
 	maxVariableBytes = 1 << 36
+	maxUnsizedCount  = 1 << 10
 )
 
 type parser struct {
 	lexer
 	depth int
+	// inCall is set where a bracket opens a list, and not an expression.
+	inCall bool
 }
 
 // nest counts one level of recursion and returns the function that leaves it.
@@ -124,6 +128,9 @@ func (p *parser) function(m *Module) {
 	f.Name = p.expectKind(word, "a function name")
 	if p.token.text == "(" {
 		f.Params = p.parameters()
+	}
+	if last := len(f.Params) - 1; last >= 0 && f.Params[last].Count == 0 && !f.Entry {
+		f.Params[last].Unsized, f.Params[last].Count = true, maxUnsizedCount
 	}
 	p.limits(f)
 	if p.token.text == "{" {

@@ -15,11 +15,27 @@ func SpaceNamed(name string) (Space, bool) {
 // variables reads a declaration up to its semicolon.
 func (p *parser) variables() []*Variable {
 	head := p.variableHead()
-	list := []*Variable{p.declarator(head)}
+	list := p.enumerate(p.declarator(head))
 	for p.accept(",") {
-		list = append(list, p.declarator(head))
+		list = append(list, p.enumerate(p.declarator(head))...)
 	}
 	p.expect(";")
+	return list
+}
+
+// enumerate turns a range in memory into its variables, each of which needs an address of its own.
+func (p *parser) enumerate(v *Variable) (list []*Variable) {
+	if v.Range == 0 || v.Space == Reg {
+		return []*Variable{v}
+	}
+	if v.Range > maxVariableRange {
+		p.failAt(v.Pos, fmt.Sprintf("%s<%d> is too many variables: the limit is %d", v.Name, v.Range, maxVariableRange))
+	}
+	for i := range v.Range {
+		one := *v
+		one.Name, one.Range = fmt.Sprint(v.Name, i), 0
+		list = append(list, &one)
+	}
 	return list
 }
 
@@ -47,6 +63,8 @@ func (p *parser) variableHead() Variable {
 			}
 		case ".v2", ".v4", ".v8":
 			v.Vector = int(t.text[2] - '0')
+		case ".texref", ".surfref", ".samplerref":
+			v.Type, v.opaque = B64, true
 		case ".ptr":
 			pointee = true
 			_ = p.accept(".global") || p.accept(".shared") || p.accept(".const") || p.accept(".local")
@@ -105,7 +123,9 @@ func (p *parser) declarator(v Variable) *Variable {
 		p.expect("]")
 		dims, known, v.Count = append(dims, int64(size)), known*max(int64(size), 1), v.Count*int64(size)
 	}
-	if p.accept("=") {
+	if v.opaque && p.accept("=") {
+		p.skipBraces()
+	} else if p.accept("=") {
 		if v.Vector > 1 {
 			dims = append(dims, int64(v.Vector))
 		}
