@@ -17,7 +17,7 @@ const builtinPrototypes = `.extern .func (.param .b32 r) vprintf(.param .b64 for
 
 // cString declares a variable that holds a text.
 func cString(name, text string) string {
-	numbers := strings.ReplaceAll(strings.Trim(fmt.Sprint([]byte(text+"\x00")), "[]"), " ", ",")
+	numbers := strings.ReplaceAll(fmt.Sprintf("% #x", text+"\x00"), " ", ",")
 	return ".global .b8 " + name + "[] = {" + numbers + "};"
 }
 

@@ -53,10 +53,10 @@ func (b *builder) moveElements(count int, t ptx.Type) {
 	}
 	targets, to := parts(0)
 	for i, target := range targets {
-		switch d := b.write(target, to); {
-		case to == from:
+		switch d := b.write(target, to); to {
+		case from:
 			b.move(d, held[i])
-		case to == ptx.B64:
+		case ptx.B64:
 			b.op(simd.Pack32, d, held[2*i], held[2*i+1])
 		default:
 			b.op([]simd.Code{simd.Low64, simd.High64}[i%2], d, held[i/2])

@@ -228,7 +228,7 @@ func (b *builder) partsNamed(selector string, count, first int, isMask bool) (pa
 	digits, valid := strings.CutPrefix(selector, letter)
 	for _, digit := range slices.Backward([]byte(digits)) {
 		part := wordPart{int(digit-'0') * width, width}
-		valid = valid && int(digit-'0') < limit && !(isMask && slices.Contains(parts, part))
+		valid = valid && int(digit-'0') < limit && (!isMask || !slices.Contains(parts, part))
 		parts = append(parts, part)
 	}
 	if !valid || !isMask && len(parts) != count {
