@@ -17,9 +17,9 @@ func underRaceDetector() bool {
 }
 
 func TestRepeatsAtAnyJobs(t *testing.T) {
-	warpsim := plainBinary
+	warpsim, parallelRuns := plainBinary, 2
 	if underRaceDetector() {
-		warpsim = raceBinary
+		warpsim, parallelRuns = raceBinary, 1 // the detector makes each run many times slower
 	}
 	names := append(findCases(t, "ordering/*"),
 		"kernels/histogram",       // integer atomics, which run in any order
@@ -37,7 +37,7 @@ func TestRepeatsAtAnyJobs(t *testing.T) {
 			return trace, report
 		}
 		firstTrace, firstReport := simulate(1)
-		for run := range 2 {
+		for run := range parallelRuns {
 			trace, report := simulate(8)
 			if !bytes.Equal(trace, firstTrace) {
 				t.Fatalf("run %d at --jobs 8: the trace differs from that at --jobs 1", run+1)
