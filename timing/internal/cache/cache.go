@@ -25,7 +25,9 @@ type set struct {
 
 // Tags is a cache without data. Zeroed memory is an empty cache, so only what a kernel touches is ever paged in.
 type Tags struct {
-	sets   []set
+	sets []set
+	// lines holds the first way of every set, then the second and so on. Sets fill and turn over at much the same
+	// pace, so the lines in use lie close together.
 	lines  []Line
 	ways   int
 	policy policy.Replacement
@@ -56,14 +58,14 @@ const (
 // Claim returns the line of that number in a set. If there was none it is new, with no valid sector, and evicted is
 // what it replaced, or else zero.
 func (t *Tags) Claim(index int, number uint64) (line *Line, evicted Line) {
-	s, lines := &t.sets[index], t.lines[index*t.ways:]
+	s, lines, stride := &t.sets[index], t.lines[index:], len(t.sets)
 	mark := number*0xd6e8feb86659fd93>>57 | 0x80
 	for half, prints := range &s.prints {
 		differs := prints ^ mark*byteOnes
 		for matches := (differs - byteOnes) &^ differs & byteTops; matches != 0; matches &= matches - 1 {
-			if way := half*8 + bits.TrailingZeros64(matches)/8; lines[way].Number == number {
+			if way := half*8 + bits.TrailingZeros64(matches)/8; lines[way*stride].Number == number {
 				s.replacement = t.policy.Touch(s.replacement, way)
-				return &lines[way], Line{}
+				return &lines[way*stride], Line{}
 			}
 		}
 	}
@@ -73,12 +75,12 @@ func (t *Tags) Claim(index int, number uint64) (line *Line, evicted Line) {
 		s.replacement = t.policy.Touch(s.replacement, way)
 	} else {
 		way, s.replacement = t.policy.Replace(s.replacement, t.ways)
-		evicted = lines[way]
+		evicted = lines[way*stride]
 	}
 	prints, shift := &s.prints[way/8], uint(way)%8*8
 	*prints = *prints&^(0xff<<shift) | mark<<shift
-	lines[way] = Line{Number: number}
-	return &lines[way], evicted
+	lines[way*stride] = Line{Number: number}
+	return &lines[way*stride], evicted
 }
 
 // Touched returns the sectors that hold any of a line's words.

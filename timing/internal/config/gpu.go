@@ -26,16 +26,17 @@ type GPU struct {
 
 // SM is the number of multiprocessors and what each can hold.
 type SM struct {
-	Count           int     `key:"count" range:"1 4096"`
-	Clock           float64 `key:"clock" unit:"MHz" range:"10 100000"`
-	SubCores        int     `key:"subcores" range:"1 16"`
-	Scheduler       string  `key:"scheduler" choice:"scheduler"`
-	MaxWarps        int     `key:"max_warps" range:"1 512"`
-	MaxBlocks       int     `key:"max_blocks" range:"1 512"`
-	Registers       int     `key:"registers" range:"256 16777216"`
-	RegisterUnit    int     `key:"register_unit" range:"1 8192"`
-	ThreadRegisters int     `key:"thread_registers" range:"16 1024"`
-	UniformDatapath bool    `key:"uniform_datapath"`
+	Count            int     `key:"count" range:"1 4096"`
+	Clock            float64 `key:"clock" unit:"MHz" range:"10 100000"`
+	SubCores         int     `key:"subcores" range:"1 16"`
+	Scheduler        string  `key:"scheduler" choice:"scheduler"`
+	MaxWarps         int     `key:"max_warps" range:"1 512"`
+	MaxBlocks        int     `key:"max_blocks" range:"1 512"`
+	Registers        int     `key:"registers" range:"256 16777216"`
+	RegisterUnit     int     `key:"register_unit" range:"1 8192"`
+	ThreadRegisters  int     `key:"thread_registers" range:"16 1024"`
+	UniformDatapath  bool    `key:"uniform_datapath"`
+	ConstantOperands bool    `key:"constant_operands"`
 }
 
 // Launch is the cost of starting a kernel and its thread blocks.
@@ -140,6 +141,7 @@ type L2 struct {
 	AtomicLatency   int     `key:"atomic_latency" unit:"cycles" range:"0 100000"`
 	ReadBandwidth   float64 `key:"read_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
 	WriteBandwidth  float64 `key:"write_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
+	FillBandwidth   float64 `key:"fill_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
 	WriteInterval   float64 `key:"write_interval" unit:"clocks" range:"0 1000"`
 	AtomicInterval  float64 `key:"atomic_interval" unit:"clocks" range:"0.01 1000"`
 }

@@ -14,16 +14,17 @@ var pipeWork = map[string]string{
 }
 
 var meanings = map[string]string{
-	"sm.count":            "streaming multiprocessors",
-	"sm.clock":            "SM clock, which cycles are counted in",
-	"sm.subcores":         "sub-cores of an SM; each issues one instruction a cycle",
-	"sm.scheduler":        "how a sub-core picks among ready warps",
-	"sm.max_warps":        "warps that an SM can hold",
-	"sm.max_blocks":       "thread blocks that an SM can hold",
-	"sm.registers":        "32-bit registers of an SM, split evenly among its sub-cores",
-	"sm.register_unit":    "a warp's registers are rounded up to a multiple of this",
-	"sm.thread_registers": "most registers of one thread",
-	"sm.uniform_datapath": "whether values common to a warp are computed on a scalar unit",
+	"sm.count":             "streaming multiprocessors",
+	"sm.clock":             "SM clock, which cycles are counted in",
+	"sm.subcores":          "sub-cores of an SM; each issues one instruction a cycle",
+	"sm.scheduler":         "how a sub-core picks among ready warps",
+	"sm.max_warps":         "warps that an SM can hold",
+	"sm.max_blocks":        "thread blocks that an SM can hold",
+	"sm.registers":         "32-bit registers of an SM, split evenly among its sub-cores",
+	"sm.register_unit":     "a warp's registers are rounded up to a multiple of this",
+	"sm.thread_registers":  "most registers of one thread",
+	"sm.uniform_datapath":  "whether values common to a warp are computed on a scalar unit",
+	"sm.constant_operands": "whether instructions read kernel parameters without loading them",
 
 	"launch.overhead":       "fixed cost of a launch",
 	"launch.block_interval": "time between two thread blocks leaving the dispatcher",
@@ -82,6 +83,7 @@ var meanings = map[string]string{
 	"l2.atomic_latency":   "added by an atomic operation",
 	"l2.read_bandwidth":   "reads of a slice, which takes at most one request a clock",
 	"l2.write_bandwidth":  "writes of a slice",
+	"l2.fill_bandwidth":   "data moving between a slice and DRAM, which holds the slice too",
 	"l2.write_interval":   "least time that a write holds a slice",
 	"l2.atomic_interval":  "time of an atomic for each sector, and each further lane on one address",
 

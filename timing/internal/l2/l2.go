@@ -37,8 +37,8 @@ type Cache struct {
 	partitions, slices, sets int
 	// fetches gives, for the sectors that miss, those that are read from memory.
 	fetches [16]uint8
-	// reads and writes give the time for which a slice is held, by the number of sectors.
-	reads, writes                       [5]clock.Ticks
+	// reads, writes and fills give the time for which a slice is held, by the number of sectors.
+	reads, writes, fills                [5]clock.Ticks
 	crossing, atomicLatency, atomicStep clock.Ticks
 }
 
@@ -56,6 +56,7 @@ func New(g *config.GPU, memory Memory, events *count.Events) *Cache {
 	for sectors := range c.reads {
 		bytes := float64(sectors * config.SectorBytes)
 		c.reads[sectors] = clocks(max(1, bytes/g.L2.ReadBandwidth))
+		c.fills[sectors] = clocks(bytes / g.L2.FillBandwidth)
 		c.writes[sectors] = clocks(max(g.L2.WriteInterval, bytes/g.L2.WriteBandwidth))
 	}
 	together := g.DRAM.FetchSize / config.SectorBytes
@@ -135,14 +136,20 @@ func (c *Cache) read(number uint64, sectors uint8, at place, partition int, now 
 	return c.fill(line, sectors, at, partition, now, done)
 }
 
+// hold takes a slice for a while, and returns when that is over.
+func (c *Cache) hold(slice int, now, duration clock.Ticks) clock.Ticks {
+	c.busy += duration
+	return c.ports[slice].Book(now, duration) + duration
+}
+
 // enter holds a partition's slice for a while and finds or makes the line there. It returns when both are done.
 func (c *Cache) enter(number uint64, at place, partition int, now, hold clock.Ticks) (*cache.Line, clock.Ticks) {
 	slice := partition*c.slices + at.slice
-	done := c.ports[slice].Book(now, hold) + hold
-	c.busy += hold
+	done := c.hold(slice, now, hold)
 	line, evicted := c.tags.Claim(slice*c.sets+at.set, number)
 	if evicted.Written != 0 {
 		dirty := cache.Touched(evicted.Written)
+		c.hold(slice, now, c.fills[cache.Count(dirty)])
 		// Memory takes whole sectors, so the rest of a partly written one is read first.
 		if partial := dirty &^ evicted.Valid; partial != 0 {
 			c.memory.Read(evicted.Number, cache.Count(partial), now)
@@ -168,6 +175,7 @@ func (c *Cache) fill(
 	fetched := missing
 	if partition == at.home {
 		fetched = c.fetches[missing%16] &^ line.Valid
+		c.hold(partition*c.slices+at.slice, now, c.fills[cache.Count(fetched)])
 		done = max(done, c.memory.Read(line.Number, cache.Count(fetched), now))
 	} else {
 		fromHome, _ := c.read(line.Number, missing, at, at.home, now)

@@ -78,7 +78,10 @@ func (l *Launch) NewWorker(g *config.GPU) *Worker {
 
 // Target describes a GPU to lowering. registers is the launch's count, or 0.
 func Target(g *config.GPU, registers int) lower.Target {
-	t := lower.Target{UniformDatapath: g.SM.UniformDatapath, MaxRegisters: g.SM.ThreadRegisters, Registers: registers}
+	t := lower.Target{
+		UniformDatapath: g.SM.UniformDatapath, ConstantOperands: g.SM.ConstantOperands,
+		MaxRegisters: g.SM.ThreadRegisters, Registers: registers,
+	}
 	for unit, p := range [lower.UnitCount]config.Pipe{
 		lower.ALU: g.Pipe.ALU, lower.FMA: g.Pipe.FMA, lower.FMAHeavy: g.Pipe.IMAD, lower.FP16: g.Pipe.FP16,
 		lower.FP64: g.Pipe.FP64, lower.XU: g.Pipe.XU, lower.Uniform: g.Pipe.Uniform, lower.Special: g.Pipe.Special,

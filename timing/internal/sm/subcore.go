@@ -185,7 +185,7 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 	cost.Issued++
 	cost.Stalled[throttles[w.pipe%pipeCount]] += uint64(throttled)
 	cost.Stalled[count.NotSelected] += uint64(now - w.since - throttled)
-	p.issued++
+	p.issued += uint64(min(in.Passes, 1))
 	p.want &^= w.bit
 	c.ready &^= w.bit
 	w.since = now + int64(in.Stall)
@@ -194,8 +194,8 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 		p.free = now + 1
 		s.issueToMemory(c, w, in, now)
 	} else {
-		p.free = now + int64(p.interval)
-		p.refusals += int64(p.interval) - 1
+		p.free = now + max(int64(p.interval)*int64(in.Passes), 1)
+		p.refusals += p.free - now - 1
 		if in.Signal != lower.None {
 			w.expect(int(in.Signal), now+int64(p.latency))
 		}
