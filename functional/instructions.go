@@ -129,6 +129,13 @@ func init() {
 		"griddepcontrol": {System, gridDependence},
 		"setmaxnreg":     {System, reallocateRegisters},
 
+		"mma":       {Matrix, matrixMultiply},
+		"wmma":      {Matrix, warpMatrix},
+		"wgmma":     {Matrix, warpgroupMatrix},
+		"ldmatrix":  {Memory, loadMatrices},
+		"stmatrix":  {Memory, storeMatrices},
+		"movmatrix": {Collective, moveMatrix},
+
 		"bra":       {Branch, branch},
 		"brx":       {Branch, branchIndexed},
 		"call":      {Call, call},
@@ -143,8 +150,7 @@ func init() {
 
 // unsupported says why each of the manual's other instructions is refused.
 var unsupported = map[string]string{
-	"wmma mma wgmma ldmatrix stmatrix movmatrix": "matrix instructions",
-	"tex tld4 txq istypep suld sust sured suq":   "textures and surfaces",
+	"tex tld4 txq istypep suld sust sured suq": "textures and surfaces",
 	"multimem":                     "accesses to several GPUs at once",
 	"tcgen05 clusterlaunchcontrol": "the instructions of Blackwell and later GPUs",
 }

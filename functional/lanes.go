@@ -1,6 +1,7 @@
 package functional
 
 import (
+	"github.com/warpsim/warpsim/functional/internal/matrix"
 	"github.com/warpsim/warpsim/functional/internal/ptx"
 	"github.com/warpsim/warpsim/functional/internal/simd"
 )
@@ -14,6 +15,7 @@ type laneScratch struct {
 	staged [Lanes][maxPolledBytes]byte
 	route  route
 	local  simd.Shape
+	matrix *matrix.Unit
 }
 
 // read copies a value into 64-bit lanes, extended as its type says. A predicate becomes 0 or 1.

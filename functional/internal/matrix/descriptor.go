@@ -1,0 +1,89 @@
+package matrix
+
+import "unsafe"
+
+// ChunkBytes is the size of a row of an 8 by 8 matrix in memory, which four lanes of a register hold.
+const ChunkBytes = 16
+
+// Chunk is such a row.
+type Chunk = [ChunkBytes]byte
+
+// Chunks returns a register as the eight rows that it holds.
+func Chunks(register *Row) *[8]Chunk { return (*[8]Chunk)(unsafe.Pointer(register)) }
+
+// Shared is a thread block's shared memory, which starts at an address that is a multiple of ChunkBytes.
+type Shared struct {
+	Start uint32
+	Data  []byte
+}
+
+// Descriptor says where a wgmma operand lies in shared memory.
+type Descriptor struct {
+	start, leading, stride, base uint32
+	// width is the bytes in a row of the swizzle's pattern.
+	width      uint32
+	transposed bool
+}
+
+// addressMask keeps the bits of an address that a descriptor has.
+const addressMask = 1<<18 - 1
+
+// NewDescriptor takes the fields of a descriptor's bits.
+func NewDescriptor(bits uint64, transposed bool) Descriptor {
+	field := func(at int) uint32 { return uint32(bits>>at) * ChunkBytes & addressMask }
+	d := Descriptor{field(0), field(16), field(32), uint32(bits >> 49 & 7), [...]uint32{16, 128, 64, 32}[bits>>62], transposed}
+	if transposed && d.width == ChunkBytes {
+		d.leading, d.stride = d.stride, d.leading
+	}
+	return d
+}
+
+// fetch reads the register that has the given eight rows or columns, and 16 bytes along k. If a chunk is out of
+// bounds, it returns its address.
+func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (address uint32, ok bool) {
+	if d.transposed {
+		eight, along = along, eight
+	}
+	across := along * ChunkBytes
+	first := d.start + eight*d.stride + across&(d.width-1) + across/d.width*d.leading
+	pattern, chunks := d.width/ChunkBytes-1, Chunks(into)
+	for i := range chunks {
+		address = first + uint32(i)*d.width
+		address = (address ^ (address>>7-d.base)&pattern<<4) & addressMask
+		offset := uint64(address - memory.Start)
+		if offset+ChunkBytes > uint64(len(memory.Data)) {
+			return address, false
+		}
+		chunks[i] = Chunk(memory.Data[offset:])
+	}
+	if d.transposed {
+		transpose(into, into)
+	}
+	return 0, true
+}
+
+// FetchA reads the 16 rows of A that belong to one of a warpgroup's warps. If it fails, it returns an address that is
+// out of bounds.
+func (u *Unit) FetchA(p *Plan, memory Shared, d Descriptor, warp int) (address uint32, ok bool) {
+	for i := range p.ACount {
+		u.A[i] = &u.fetchedA[i]
+		if address, ok = d.fetch(u.A[i], memory, uint32(2*warp+i%2), uint32(i/2)); !ok {
+			break
+		}
+	}
+	return address, ok
+}
+
+// FetchB reads all of B, and fails as FetchA does.
+func (u *Unit) FetchB(p *Plan, memory Shared, d Descriptor) (address uint32, ok bool) {
+	for n := range p.columnTiles {
+		for k := range p.depth {
+			i := n*p.depth + k
+			u.B[i] = &u.fetchedB[i]
+			if address, ok = d.fetch(u.B[i], memory, uint32(n), uint32(k)); !ok {
+				return address, false
+			}
+		}
+	}
+	return 0, true
+}

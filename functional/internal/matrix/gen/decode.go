@@ -1,0 +1,163 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// loadRow loads a register, with its lanes moved as columnPlace says if it is one of B's.
+func (v vectors) loadRow(from reg.Register, columns bool) (parts []vector) {
+	for at := 0; at < rowBytes; at += v.bytes {
+		parts = append(parts, v.of(VMOVUPS, Mem{Base: from, Disp: at}))
+	}
+	switch {
+	case !columns:
+		return parts
+	case v.wide():
+		source := func(place int) uint32 { return uint32(place%4*8 + place/4%2*4 + place/8) }
+		low := v.of(VMOVUPS, table("lowColumns", source))
+		high := v.of(VMOVUPS, table("highColumns", func(i int) uint32 { return source(16 + i) }))
+		VPERMI2D(parts[1], parts[0], low)
+		VPERMI2D(parts[1], parts[0], high)
+		return []vector{low, high}
+	}
+	a, b := v.of(VUNPCKLPS, parts[1], parts[0]), v.of(VUNPCKHPS, parts[1], parts[0])
+	c, d := v.of(VUNPCKLPS, parts[3], parts[2]), v.of(VUNPCKHPS, parts[3], parts[2])
+	return []vector{v.of(VUNPCKLPD, c, a), v.of(VUNPCKHPD, c, a), v.of(VUNPCKLPD, d, b), v.of(VUNPCKHPD, d, b)}
+}
+
+// eitherOperand emits a function's body once for B and once for A.
+func eitherOperand(body func(columns bool)) {
+	jumpUnless("columns", "rows")
+	body(true)
+	Label("rows")
+	body(false)
+}
+
+func (v vectors) decodeFloats() {
+	TEXT("decodeFloats"+v.name, NOSPLIT, "func(into, x, y, c *byte, columns bool) bool")
+	into, codec, sources := pointer("into"), pointer("c"), []reg.Register{pointer("x"), pointer("y")}
+	broadcast := func(name string) vector { return v.of(VPBROADCASTD, field(codec, name)) }
+	right, mask, scale, least := broadcast("codec_right"), broadcast("codec_mask"), broadcast("codec_scale"),
+		broadcast("codec_least")
+	eitherOperand(func(columns bool) {
+		largest := v.zero()
+		var lowHalves []vector
+		for which, source := range sources {
+			parts := v.loadRow(source, columns)
+			left := v.of(VPBROADCASTD, field(codec, "codec_left").Offset(4*which))
+			for i, x := range parts {
+				VPSLLVD(left, x, x)
+				VPSRAVD(right, x, x)
+				v.and(mask, x, x)
+				VMULPS(scale, x, x)
+				VMOVUPS(x, Mem{Base: into, Disp: which*rowBytes + i*v.bytes})
+				v.and(constant(signBit-1), x, x)
+				VPMAXSD(x, largest, largest)
+				exponent := v.exponentOf(x, least, operandBias)
+				if which == 0 {
+					lowHalves = append(lowHalves, exponent)
+					continue
+				}
+				VPSLLD(Imm(16), exponent, exponent)
+				v.or(lowHalves[i], exponent, exponent)
+				VMOVUPS(exponent, Mem{Base: into, Disp: exponentsAt + i*v.bytes})
+			}
+		}
+		v.testSigns(v.of(VPSUBD, largest, broadcast("codec_greatest")))
+		leaveWithZeroFlag()
+	})
+}
+
+// exponentOf returns an f32 magnitude's exponent plus a bias, or 0 for zero.
+func (v vectors) exponentOf(magnitude vector, least Op, bias uint32) vector {
+	exponent := v.of(VPMAXSD, least, magnitude)
+	VPSRLD(Imm(23), exponent, exponent)
+	VPADDD(constant(bias-127), exponent, exponent)
+	v.clearWhereZero(exponent, magnitude)
+	return exponent
+}
+
+func (v vectors) decodeIntegers() {
+	TEXT("decodeIntegers"+v.name, NOSPLIT, "func(into, x, c *byte, columns bool)")
+	into, codec, source := pointer("into"), pointer("c"), pointer("x")
+	mask, right, left := v.of(VPBROADCASTD, field(codec, "codec_mask")), XMM(), []vector{XMM(), XMM()}
+	VMOVD(field(codec, "codec_right"), right)
+	for which := range left {
+		VMOVD(field(codec, "codec_left").Offset(4*which), left[which])
+	}
+	eitherOperand(func(columns bool) {
+		for i, words := range v.loadRow(source, columns) {
+			for which := range left {
+				x := v.of(VPSLLW, left[which], words)
+				VPSRAW(right, x, x)
+				v.and(mask, x, x)
+				VMOVUPS(x, Mem{Base: into, Disp: which*rowBytes + i*v.bytes})
+			}
+		}
+		leave()
+	})
+}
+
+func unpackHalves() {
+	TEXT("unpackHalvesAVX2", NOSPLIT, "func(low, high, from *byte)")
+	low, high, from, order := pointer("low"), pointer("high"), pointer("from"), YMM()
+	VMOVDQU(table("evenThenOdd", func(i int) uint32 {
+		return [...]uint32{0x05040100, 0x0D0C0908, 0x07060302, 0x0F0E0B0A}[i%4]
+	}), order)
+	for at := 0; at < rowBytes; at += 32 {
+		x, y := YMM(), YMM()
+		VMOVDQU(Mem{Base: from, Disp: at}, x)
+		VPSHUFB(order, x, x)
+		VPERMQ(Imm(0b11_01_10_00), x, x)
+		VEXTRACTI128(Imm(1), x, y.AsX())
+		VCVTPH2PS(x.AsX(), x)
+		VCVTPH2PS(y.AsX(), y)
+		VMOVDQU(x, Mem{Base: low, Disp: at})
+		VMOVDQU(y, Mem{Base: high, Disp: at})
+	}
+	leave()
+}
+
+const nearestEven = 0
+
+func packHalves() {
+	TEXT("packHalvesAVX2", NOSPLIT, "func(into, low, high *byte)")
+	into, sources := pointer("into"), []reg.Register{pointer("low"), pointer("high")}
+	for at := 0; at < rowBytes; at += 32 {
+		halves := []vector{YMM(), YMM()}
+		for i, x := range halves {
+			VMOVDQU(Mem{Base: sources[i], Disp: at}, x)
+			VCVTPS2PH(Imm(nearestEven), x, x.AsX())
+			VPMOVZXWD(x.AsX(), x)
+		}
+		VPSLLD(Imm(16), halves[1], halves[1])
+		VPOR(halves[0], halves[1], halves[0])
+		VMOVDQU(halves[0], Mem{Base: into, Disp: at})
+	}
+	leave()
+}
+
+// transpose interleaves the upper four rows with the lower four, three times over.
+func transpose() {
+	TEXT("transposeAVX2", NOSPLIT, "func(into, from *byte)")
+	into, from := pointer("into"), pointer("from")
+	var rows [8]vector
+	for i := range rows {
+		rows[i] = XMM()
+		VMOVDQU(Mem{Base: from, Disp: 16 * i}, rows[i])
+	}
+	for range 3 {
+		before := rows
+		for i := range 4 {
+			rows[2*i], rows[2*i+1] = XMM(), XMM()
+			VPUNPCKLWD(before[i+4], before[i], rows[2*i])
+			VPUNPCKHWD(before[i+4], before[i], rows[2*i+1])
+		}
+	}
+	for i, row := range rows {
+		VMOVDQU(row, Mem{Base: into, Disp: 16 * i})
+	}
+	RET()
+}

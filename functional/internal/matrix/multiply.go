@@ -1,0 +1,135 @@
+package matrix
+
+import (
+	"math"
+
+	"github.com/warpsim/warpsim/functional/internal/fp"
+)
+
+// Multiply computes a product of any type but f64. It fails if a sparse A has metadata that PTX does not allow.
+func (u *Unit) Multiply(p *Plan) error {
+	a, b := u.A[:], u.B[:]
+	if p.swapped {
+		a, b = b, a
+	}
+	switch {
+	case p.quadPairs():
+		u.multiplyQuadPairs(p)
+		return nil
+	case p.A == B1:
+		u.multiplyBits(p)
+		return nil
+	case p.Family.sparse():
+		return u.multiplySparse(p)
+	}
+	for m := range p.rowTiles {
+		u.decodeA(p, a[m*p.depth*p.halves:])
+		u.multiplyRow(p, b, m*p.columnTiles)
+	}
+	return nil
+}
+
+// multiplyRow multiplies the decoded A by each tile of B.
+func (u *Unit) multiplyRow(p *Plan, b []*Row, firstTile int) {
+	for n := range p.columnTiles {
+		u.decodeB(p, b[n*p.depth:])
+		var c, d tile
+		u.openTile(p, firstTile+n, &d, &c)
+		u.multiplyTile(p, &d, &c)
+		u.closeTile(p, firstTile+n)
+	}
+}
+
+func (u *Unit) multiplyTile(p *Plan, d, c *tile) {
+	a, b, half := u.a[:p.groups], u.b[:p.groups], p.groups/2
+	switch {
+	case p.D == S32:
+		stepIntegers(d, c, a, b, p.Saturate)
+	case p.sequence == oneStep:
+		stepFloats(d, c, a, b, &p.rule)
+	case p.sequence == chained:
+		stepFloats(d, c, a[:half], b[:half], &p.rule)
+		stepFloats(d, d, a[half:], b[half:], &p.rule)
+	default:
+		total := tileOf(&u.partial)
+		stepFloats(&total, u.zeroTile(), a[:half], b[:half], &p.rule)
+		stepFloats(&total, &total, a[half:], b[half:], &p.rule)
+		u.addToPartial(d, c)
+	}
+}
+
+func tileOf(r *[4]Row) tile     { return tile{&r[0], &r[1], &r[2], &r[3]} }
+func (u *Unit) zeroTile() *tile { return &tile{&u.zero, &u.zero, &u.zero, &u.zero} }
+
+// addToPartial adds in f32. That serves f16 too: with so many more bits, rounding twice changes nothing.
+func (u *Unit) addToPartial(d, c *tile) {
+	for i := range u.partial {
+		total := &u.partial[i]
+		for lane, x := range c[i] {
+			total[lane] = fp.Bits32(math.Float32frombits(total[lane]) + math.Float32frombits(x))
+		}
+	}
+	for i := range u.partial {
+		*d[i] = u.partial[i]
+	}
+}
+
+// openTile finds a tile's accumulators as 32-bit elements, and closeTile packs an f16 result.
+func (u *Unit) openTile(p *Plan, index int, d, c *tile) {
+	if p.halves == 1 {
+		*c, *d = tile{u.C[0], u.C[1], &u.zero, &u.zero}, tile{u.D[0], u.D[1], &u.unused, &u.unused}
+		return
+	}
+	if p.C == F16 {
+		*c = tileOf(&u.widened)
+		unpackHalves(c[0], c[1], u.C[2*index])
+		unpackHalves(c[2], c[3], u.C[2*index+1])
+	} else {
+		*c = tile(u.C[4*index:])
+	}
+	if p.D == F16 {
+		*d = tileOf(&u.partial)
+	} else {
+		*d = tile(u.D[4*index:])
+	}
+}
+
+func (u *Unit) closeTile(p *Plan, index int) {
+	if p.D == F16 {
+		packHalves(u.D[2*index], &u.partial[0], &u.partial[1])
+		packHalves(u.D[2*index+1], &u.partial[2], &u.partial[3])
+	}
+}
+
+func (u *Unit) decodeA(p *Plan, registers []*Row) {
+	for half := range p.halves {
+		for i := range p.groups {
+			u.decode(p, &u.a[i][half], i, registers[half:], p.halves, p.aCodecs, false)
+		}
+	}
+}
+
+func (u *Unit) decodeB(p *Plan, registers []*Row) {
+	for i := range p.groups {
+		u.decode(p, &u.b[i], i, registers, 1, p.bCodecs, true)
+	}
+}
+
+// decode makes one group of an operand whose registers are a stride apart. If a register holds two groups, all the
+// first ones come before the second ones.
+func (u *Unit) decode(p *Plan, into *group, index int, registers []*Row, stride int, parts []codec, columns bool) {
+	c := &parts[0]
+	if index >= p.depth {
+		c, index = &parts[1], index-p.depth
+	}
+	switch x := registers[index*stride]; {
+	case p.D == S32:
+		decodeIntegers(into, x, c, columns)
+	case p.A != TF32:
+		decodeFloats(into, x, x, c, columns)
+	case p.groups == p.depth:
+		decodeFloats(into, x, &u.zero, c, columns)
+	default:
+		decodeFloats(into, x, registers[(index+p.groups)*stride], c, columns)
+	}
+}

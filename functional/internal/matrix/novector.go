@@ -1,0 +1,19 @@
+//go:build !amd64 || purego
+
+package matrix
+
+func decodeFloats(into *group, x, y *Row, c *codec, columns bool) {
+	decodeFloatsPortable(into, x, y, c, columns)
+}
+
+func decodeIntegers(into *group, x *Row, c *codec, columns bool) {
+	decodeIntegersPortable(into, x, c, columns)
+}
+
+func stepFloats(d, c *tile, a rows, b []group, r *rule) { stepFloatsPortable(d, c, a, b, r) }
+func stepIntegers(d, c *tile, a rows, b []group, saturate bool) {
+	stepIntegersPortable(d, c, a, b, saturate)
+}
+func unpackHalves(low, high, from *Row) { unpackHalvesPortable(low, high, from) }
+func packHalves(into, low, high *Row)   { packHalvesPortable(into, low, high) }
+func transpose(into, from *Row)         { transposePortable(into, from) }

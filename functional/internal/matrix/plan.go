@@ -1,0 +1,130 @@
+package matrix
+
+import "fmt"
+
+// Plan is a form with everything worked out that does not depend on the data.
+type Plan struct {
+	Form
+	// ACount, BCount, CCount and DCount are the registers of each fragment, whether or not it comes from memory.
+	ACount, BCount, CCount, DCount int
+
+	// A warp's part of the product has rowTiles by columnTiles tiles. One with a single half has only rows 0 to 7.
+	rowTiles, columnTiles, halves int
+	// swapped is set if the transposed product is what fits the tiles.
+	swapped bool
+	// depth counts the registers along k of a dense operand.
+	depth            int
+	aCodecs, bCodecs []codec
+	groups           int
+	sequence         sequence
+	rule             rule
+}
+
+// sequence is how a floating-point tile is made of steps.
+type sequence uint8
+
+const (
+	oneStep sequence = iota
+	// chained takes the first half of the groups, and then the second.
+	chained
+	// chainedFromZero does that without C, and adds C as IEEE does.
+	chainedFromZero
+)
+
+// NewPlan returns an error if PTX has no such form.
+func NewPlan(f Form) (*Plan, error) {
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	p := &Plan{Form: f, swapped: f.Family == WMMA && f.M == 8 && f.N == 32}
+	m, n := f.M, f.N
+	if f.Family.warpgroup() {
+		m = 16
+	}
+	p.ACount, p.BCount = registerCount(m*f.K, f.A), registerCount(n*f.K, f.B)
+	p.CCount, p.DCount = registerCount(m*n, f.C), registerCount(m*n, f.D)
+	switch {
+	case f.quadPairs():
+		p.ACount, p.BCount, p.CCount, p.DCount = 2, 2, 4*p.CCount, 4*p.DCount
+	case f.Family == WMMA && f.A == F16:
+		p.ACount, p.BCount = repeatedCount, repeatedCount
+	case f.Family.sparse():
+		p.ACount /= 2
+		if selectors := uint64(4 / p.metadataLanes()); f.Selector >= selectors {
+			return nil, fmt.Errorf("the sparsity selector must be below %d", selectors)
+		}
+	}
+	if p.swapped {
+		m, n = n, m
+	}
+	p.rowTiles, p.columnTiles, p.halves, p.depth = max(m/16, 1), n/8, min(m/8, 2), registerCount(8*f.K, f.A)
+	if f.A != F64 && f.A != B1 {
+		p.chooseArithmetic()
+	}
+	return p, nil
+}
+
+// repeatedCount is the size of wmma's f16 multiplicands, which repeat their registers to fill it.
+const repeatedCount = 8
+
+func registerCount(elements int, t Type) int { return elements * t.Bits() / lanes / max(32, t.Bits()) }
+
+func (p *Plan) chooseArithmetic() {
+	// B takes the negation, as the signs of a sparse A's zeros have a meaning.
+	p.aCodecs, p.bCodecs = codecs(p.A, false), codecs(p.B, p.Negate)
+	p.groups = p.depth * len(p.aCodecs)
+	alignment, accumulator := uint32(25), p.D
+	switch eightBit := p.A == E4M3 || p.A == E5M2; {
+	case p.A == TF32 && p.Family == WMMA:
+		p.sequence = chained
+	case p.A == TF32:
+		p.groups = (p.depth + 1) / 2
+	case eightBit && p.Family.warpgroup():
+		alignment = 13
+	case eightBit:
+		// The H100 widens these to f16, in which e4m3's subnormals are normal.
+		p.sequence = chainedFromZero
+		for i := range p.aCodecs {
+			p.aCodecs[i].least, p.bCodecs[i].least = leastHalf, leastHalf
+		}
+	case p.C != p.D:
+		accumulator = F32
+	}
+	p.rule = newRule(alignment, accumulator, p.Family.sparse())
+}
+
+// Unit is where a product is worked out. The caller points it at the registers first.
+type Unit struct {
+	A [maxGroups]*Row
+	B [maxColumns / 8 * 4]*Row
+	// D may be C. Otherwise it must not overlap a source, unless the product is a single tile.
+	C, D     [maxColumns / 2]*Row
+	Metadata *Row
+	*workspace
+}
+
+// workspace has no pointers, so that the allocator aligns it to a cache line.
+type workspace struct {
+	a [maxGroups][2]group
+	b [maxGroups]group
+	// dense is a sparse A with its zeros, and fetchedA and fetchedB are what wgmma has read from shared memory.
+	dense    [2 * 4]Row
+	fetchedA [4]Row
+	fetchedB [maxColumns / 8 * 4]Row
+	// widened is an f16 C, partial a result that is not yet final, and unused the missing half of a tile.
+	widened, partial [4]Row
+	unused, zero     Row
+}
+
+// NewUnit returns a unit, which serves one goroutine.
+func NewUnit() *Unit { return &Unit{workspace: new(workspace)} }
+
+// ClearC makes C zero.
+func (u *Unit) ClearC(p *Plan) {
+	for i := range p.CCount {
+		u.C[i] = &u.zero
+	}
+}
+
+// Transpose transposes an 8 by 8 matrix of 16-bit elements, which may be in place.
+func Transpose(into, from *Row) { transpose(into, from) }

@@ -1,0 +1,104 @@
+package functional
+
+import (
+	"unsafe"
+
+	"github.com/warpsim/warpsim/functional/internal/matrix"
+	"github.com/warpsim/warpsim/functional/internal/ptx"
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+// takeSmallMatrices takes the modifiers that ldmatrix and stmatrix share.
+func (b *builder) takeSmallMatrices() (space Space, count int, transposed bool) {
+	b.takeAligned()
+	if shape := b.option("m16n16", "m8n16", "m16n8"); shape != "" {
+		b.refuse(".%s needs a GPU after sm_90", shape)
+	}
+	b.choice("m8n8")
+	b.takeType(ptx.B16)
+	if b.option("shared", "shared::cta") != "" {
+		space = SharedSpace
+	}
+	return space, int(b.choice("x1", "x2", "x4")[1] - '0'), b.has("trans")
+}
+
+// rowLanes returns the lanes that give the addresses of the rows of some matrices.
+func rowLanes(matrices int) uint32 { return allLanes >> (Lanes - 8*matrices) }
+
+// rowMover moves row i%8 of matrix i/8 from or to lane i's address.
+func rowMover(registers []value, direction Direction) mover {
+	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		if w.block.space != SharedSpace {
+			w.fault(firstLane(mask), "the rows of a matrix must be in shared memory, not in %v memory", w.block.space)
+		}
+		for i := range registers {
+			rows, offsets, wanted := matrix.Chunks(w.row(registers[i])), (*[8]int32)(shape.Offsets[8*i:]), mask>>(8*i)
+			for j, offset := range offsets {
+				switch inMemory := (*matrix.Chunk)(unsafe.Add(at, offset)); {
+				case wanted>>j&1 == 0:
+				case direction == Load:
+					rows[j] = *inMemory
+				default:
+					*inMemory = rows[j]
+				}
+			}
+		}
+	}
+}
+
+func (w *warp) transposeEach(into, from []value) {
+	for i := range into {
+		matrix.Transpose(w.row(into[i]), w.row(from[i]))
+	}
+}
+
+func (b *builder) temporaryRows(count int) []value {
+	rows := make([]value, count)
+	for i := range rows {
+		rows[i] = b.temporary(ptx.B32)
+	}
+	return rows
+}
+
+// loadMatrices decodes ldmatrix.
+func loadMatrices(b *builder) {
+	space, count, transposed := b.takeSmallMatrices()
+	d := b.fragment(0, count, matrix.F16, b.write)
+	s := b.newSite(b.address(1, space), Load, matrix.ChunkBytes, rowMover(d, Load), count < 4)
+	b.run(func(w *warp, mask uint32) {
+		w.requireWholeWarp(mask)
+		if s.execute(w, rowLanes(count)); transposed {
+			w.transposeEach(d, d)
+		}
+	})
+}
+
+// storeMatrices decodes stmatrix.
+func storeMatrices(b *builder) {
+	space, count, transposed := b.takeSmallMatrices()
+	to, sources := b.address(0, space), b.fragment(1, count, matrix.F16, b.read)
+	stored := sources
+	if transposed {
+		stored = b.temporaryRows(count)
+	}
+	s := b.newSite(to, Store, matrix.ChunkBytes, rowMover(stored, Store), count < 4)
+	b.run(func(w *warp, mask uint32) {
+		if w.requireWholeWarp(mask); transposed {
+			w.transposeEach(stored, sources)
+		}
+		s.execute(w, rowLanes(count))
+	})
+}
+
+// moveMatrix decodes movmatrix.
+func moveMatrix(b *builder) {
+	b.takeAligned()
+	b.choice("m8n8")
+	b.choice("trans")
+	b.takeType(ptx.B16)
+	d, x := b.dst(0, ptx.B32), b.src(1, ptx.B32)
+	b.run(func(w *warp, mask uint32) {
+		w.requireWholeWarp(mask)
+		matrix.Transpose(w.row(d), w.row(x))
+	})
+}

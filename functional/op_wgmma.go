@@ -1,0 +1,110 @@
+package functional
+
+import (
+	"github.com/warpsim/warpsim/functional/internal/matrix"
+	"github.com/warpsim/warpsim/functional/internal/ptx"
+)
+
+const warpgroupWarps = 4
+
+// warpgroupMatrix decodes wgmma. Each warp computes its own 16 rows as it issues the instruction, so the fences and
+// waits have nothing to do.
+func warpgroupMatrix(b *builder) {
+	b.takeAligned()
+	switch b.choice("mma_async", "fence", "commit_group", "wait_group") {
+	case "mma_async":
+		b.run(b.takeWarpgroupProduct().execute)
+	case "wait_group":
+		b.immediate(0)
+	}
+}
+
+// warpgroupProduct is a wgmma.mma_async.
+type warpgroupProduct struct {
+	plan *matrix.Plan
+	d    []value
+	// aRegisters is nil if A is in shared memory.
+	aRegisters            []value
+	a, b                  sharedMatrix
+	metadata, accumulates value
+}
+
+type sharedMatrix struct {
+	descriptor value
+	transposed bool
+}
+
+func (b *builder) takeWarpgroupProduct() *warpgroupProduct {
+	t := b.takeMatrixTypes(3)
+	f := matrix.Form{Family: matrix.WGMMA, Shape: b.takeShape(), D: t[0], C: t[0], A: t[1], B: t[2]}
+	b.takeArithmetic(&f)
+	p, next := new(warpgroupProduct), 3
+	if b.has("sp") {
+		f.Family, p.metadata, f.Selector, next = matrix.SparseWGMMA, b.src(3, ptx.B32), b.immediate(4), 5
+	}
+	b.plan(f) // A wrong type is a better message than the operands that it would need.
+	p.accumulates = b.src(next, ptx.Pred)
+	if !f.A.Integer() {
+		f.Negate = b.takeFlag(next+1, 1, -1) != b.takeFlag(next+2, 1, -1)
+	}
+	p.plan = b.plan(f)
+	c := b.fragment(0, p.plan.CCount, f.C, b.read)
+	if p.d = b.fragment(0, p.plan.DCount, f.D, b.write); len(b.afterwards) > 0 || b.isTemporary(c[0]) {
+		b.refuse("the accumulators must be 32-bit registers")
+	}
+	inRegisters := b.vectorSize(b.operand(1)) > 1
+	if inRegisters {
+		p.aRegisters = b.fragment(1, p.plan.ACount, f.A, b.read)
+	} else {
+		p.a.descriptor = b.src(1, ptx.B64)
+	}
+	p.b.descriptor = b.src(2, ptx.B64)
+	if next += 3; f.A.Bits() == 16 {
+		if !inRegisters {
+			p.a.transposed = b.takeFlag(next, 0, 1)
+			next++
+		}
+		p.b.transposed = b.takeFlag(next, 0, 1)
+	}
+	return p
+}
+
+// takeFlag takes a number that must be one of two, and reports whether it is the second.
+func (b *builder) takeFlag(position int, off, on int64) bool {
+	number := int64(b.immediate(position))
+	if number != off && number != on {
+		b.refuse("operand %d must be %d or %d", position+1, off, on)
+	}
+	return number == on
+}
+
+func (p *warpgroupProduct) execute(w *warp, mask uint32) {
+	w.requireWholeWarp(mask)
+	c, u := w.block, w.matrixUnit()
+	if w.index|(warpgroupWarps-1) >= len(c.warps) {
+		w.fault(0, "wgmma needs a warpgroup of 128 threads, but this one has %d", c.grid.Block.Count()%(warpgroupWarps*Lanes))
+	}
+	// A descriptor's addresses lack the thread block's rank.
+	rank := c.shared.Address - sharedStart
+	shared := matrix.Shared{Start: sharedStart, Data: c.shared.Data}
+	check := func(address uint32, ok bool) {
+		if !ok {
+			w.badAccess(0, SharedSpace, rank+uint64(address), matrix.ChunkBytes, matrix.ChunkBytes, Load)
+		}
+	}
+	if w.pointAt(u.A[:], p.aRegisters); p.aRegisters == nil {
+		check(u.FetchA(p.plan, shared, p.a.read(w), w.index%warpgroupWarps))
+	}
+	check(u.FetchB(p.plan, shared, p.b.read(w)))
+	if w.pointAt(u.D[:], p.d); w.lane(p.accumulates, 0) != 0 {
+		copy(u.C[:len(p.d)], u.D[:])
+	} else {
+		u.ClearC(p.plan)
+	}
+	u.Metadata = w.row(p.metadata)
+	w.multiplyMatrices(u, p.plan)
+}
+
+func (m sharedMatrix) read(w *warp) matrix.Descriptor {
+	return matrix.NewDescriptor(w.wide(m.descriptor)[0], m.transposed)
+}

@@ -1,0 +1,143 @@
+package functional
+
+import (
+	"math/bits"
+
+	"github.com/warpsim/warpsim/functional/internal/matrix"
+	"github.com/warpsim/warpsim/functional/internal/ptx"
+	"github.com/warpsim/warpsim/functional/internal/simd"
+)
+
+// warpMatrix decodes wmma.
+func warpMatrix(b *builder) {
+	b.takeAligned()
+	switch b.choice("load", "store", "mma") {
+	case "load":
+		roles := map[string]matrix.Role{"a": matrix.RoleA, "b": matrix.RoleB, "c": matrix.Accumulator}
+		b.moveFragment(roles[b.choice("a", "b", "c")], Load)
+	case "store":
+		b.choice("d")
+		b.moveFragment(matrix.Accumulator, Store)
+	default:
+		t := b.takeMatrixTypes(4, 2)
+		if len(t) == 2 {
+			t = []matrix.Type{t[0], matrix.F16, matrix.F16, t[1]}
+		}
+		b.multiplyFragments(matrix.Form{Family: matrix.WMMA, Shape: b.takeShape(), D: t[0], A: t[1], B: t[2], C: t[3]})
+	}
+}
+
+// fragmentAccess is a wmma.load or wmma.store, as the accesses that the GPU makes for it.
+type fragmentAccess struct {
+	direction Direction
+	// start and lineBytes are temporaries, as a load may overwrite the registers that they come from.
+	start, lineBytes value
+	// address is each piece's in turn.
+	address value
+	pieces  []fragmentPiece
+}
+
+type fragmentPiece struct {
+	matrix.Piece
+	site *site
+	mask uint32
+	// staged is what the site moves: the registers, or temporaries if the data has to be rearranged.
+	registers, staged []value
+}
+
+func (b *builder) takeFragment(role matrix.Role) (matrix.Fragment, Space) {
+	f := matrix.Fragment{Role: role, Shape: b.takeShape(), Type: b.takeMatrixTypes(1)[0]}
+	f.ColumnMajor = b.choice("row", "col") == "col"
+	if err := f.Check(); err != nil {
+		b.refuse("%v", err)
+	}
+	return f, spacesByName[b.option("global", "shared", "shared::cta")]
+}
+
+func (b *builder) moveFragment(role matrix.Role, direction Direction) {
+	b.description.Class = Memory
+	f, space := b.takeFragment(role)
+	count, distinct := f.Registers()
+	var registers []value
+	var at place
+	if direction == Load {
+		registers, at = b.fragment(0, count, f.Type, b.write), b.address(1, space)
+	} else {
+		at, registers = b.address(0, space), b.fragment(1, count, f.Type, b.read)
+	}
+	a := &fragmentAccess{direction: direction, start: b.temporary(at.base.t), address: b.temporary(at.base.t)}
+	b.move(a.start, at.base)
+	a.lineBytes, at.base = b.takeStride(f), a.address
+	staging := b.temporaryRows(1)
+	for _, piece := range f.Pieces(space == SharedSpace) {
+		p := fragmentPiece{Piece: piece, mask: allLanes, registers: registers[piece.First:][:piece.Count]}
+		if p.staged = p.registers; p.Bytes == 1 || p.Transposed && direction == Store {
+			p.staged = staging
+		}
+		if p.ByRows {
+			p.mask = rowLanes(p.Count)
+		}
+		p.site = b.newSite(at, direction, p.Bytes, p.mover(direction), true)
+		a.pieces = append(a.pieces, p)
+	}
+	b.run(a.execute)
+	for i := distinct; i < count; i++ {
+		b.move(registers[i].as(ptx.B32), registers[i%distinct])
+	}
+}
+
+// takeStride returns the bytes from one row or column to the next.
+func (b *builder) takeStride(f matrix.Fragment) value {
+	stride := b.constant(ptx.U32, uint64(f.LineLength()))
+	if b.operandCount() > 2 {
+		stride = b.src(2, ptx.U32)
+	}
+	width := f.Type.Bits()
+	if width < 8 {
+		return b.into(ptx.U32, simd.ShiftRightU32, stride, b.constant(ptx.U32, uint64(bits.TrailingZeros(uint(8/width)))))
+	}
+	return b.into(ptx.U32, simd.ShiftLeft32, stride, b.constant(ptx.U32, uint64(bits.TrailingZeros(uint(width/8)))))
+}
+
+func (p *fragmentPiece) mover(direction Direction) mover {
+	switch {
+	case p.ByRows:
+		return rowMover(p.staged, direction)
+	case direction == Store:
+		return storer(p.staged)
+	case p.Bytes == 1:
+		return loadSmall[uint8](p.staged)
+	}
+	return loader(p.staged)
+}
+
+func (a *fragmentAccess) execute(w *warp, mask uint32) {
+	w.requireWholeWarp(mask)
+	for i := range a.pieces {
+		p := &a.pieces[i]
+		if a.address.wide() {
+			placeLanes((*[Lanes]uint64)(w.wide(a.address)), (*[Lanes]uint64)(w.wide(a.start)), w.row(a.lineBytes), p)
+		} else {
+			placeLanes((*[Lanes]uint32)(w.row(a.address)), (*[Lanes]uint32)(w.row(a.start)), w.row(a.lineBytes), p)
+		}
+		if p.Transposed && a.direction == Store {
+			w.transposeEach(p.staged, p.registers)
+		}
+		p.site.execute(w, p.mask)
+		switch {
+		case p.Transposed && a.direction == Load:
+			w.transposeEach(p.registers, p.registers)
+		case p.Bytes == 1:
+			into, shift := w.row(p.registers[0]), 8*p.Part
+			for lane, x := range w.row(p.staged[0]) {
+				into[lane] = into[lane]&^(0xFF<<shift) | x<<shift
+			}
+		}
+	}
+}
+
+func placeLanes[T uint32 | uint64](addresses, starts *[Lanes]T, lineBytes *simd.Row, p *fragmentPiece) {
+	for lane, place := range &p.Places {
+		addresses[lane] = starts[lane] + T(place.Line)*T(lineBytes[lane]) + T(place.Byte)
+	}
+}
