@@ -12,6 +12,9 @@ const (
 	chunkWarps = 4096
 )
 
+// maxSeeds allows one seed for each stream of accesses or of transfers.
+const maxSeeds = tableSize + asyncTableSize
+
 // chain locates the segments that a long warp has before its last body. They are consecutive records.
 type chain struct {
 	segments int
@@ -25,7 +28,7 @@ type chunkBuilder struct {
 	// The chunk's three parts.
 	bodies, directory, seeds []byte
 	// lastSeeds holds the latest seed at each position in a warp's list.
-	lastSeeds [tableSize]uint64
+	lastSeeds [maxSeeds]uint64
 }
 
 func (b *chunkBuilder) add(body []byte, seeds []uint64, earlier chain) {
@@ -98,7 +101,7 @@ func parseChunk(text string, warps int) (*chunk, bool) {
 	in := scanner{text: text, end: len(text)}
 	var bodies []chunkWarp
 	for len(bodies) <= warps {
-		seeds := in.upTo(tableSize)
+		seeds := in.upTo(maxSeeds)
 		start, end := in.span()
 		if start == end {
 			break
@@ -124,7 +127,7 @@ func parseChunk(text string, warps int) (*chunk, bool) {
 		c.warps[i], seeds = warp, warp.endSeed
 	}
 	c.seeds = make([]uint64, 0, seeds)
-	var last [tableSize]uint64
+	var last [maxSeeds]uint64
 	for _, warp := range c.warps {
 		for i := range warp.endSeed - warp.firstSeed {
 			last[i] += in.delta()

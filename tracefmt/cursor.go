@@ -107,9 +107,12 @@ func (c *Cursor) Next(step *Step) bool {
 		c.readAccesses(b.accesses, step)
 	}
 	c.leave(block, b, mask, step.Guards)
-	step.Waits = step.Waits[:0]
+	step.Waits, step.Transfers = step.Waits[:0], step.Transfers[:0]
 	if c.run--; c.run < 0 {
-		c.missedTail(step)
+		c.missedTail()
+	}
+	if c.route.waits|c.route.transfers != 0 {
+		c.readAsync(b, step)
 	}
 	step.Arrival = c.route.arrival
 	return !c.in.bad || c.reject()
@@ -247,22 +250,4 @@ func (c *Cursor) missedBase(a *accessPlan, s *stream, way byte) uint64 {
 		s.relative = true
 	}
 	return c.base(a, s)
-}
-
-func (c *Cursor) missedTail(step *Step) {
-	for ; c.run < 0 && !c.in.bad; c.run-- {
-		if tag := c.in.byte(); tag != tailWait {
-			c.route.arrival = Arrival{ArrivalKind(c.in.byte()), c.in.byte(), c.in.byte()}
-			c.require(tag == tailArrival && c.route.arrival.valid())
-			c.readRun()
-			return
-		}
-		step.Waits = append(step.Waits, Wait{
-			Access:  int32(c.in.upTo(len(step.Accesses) - 1)),
-			Space:   Space(c.in.upTo(int(Param))),
-			Address: c.in.uvarint(),
-			Writes:  uint32(c.in.upTo(math.MaxUint32)),
-		})
-		c.readRun()
-	}
 }

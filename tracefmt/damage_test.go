@@ -35,8 +35,14 @@ func checkPromises(t fataler, kernel *Kernel, step *Step) {
 		if in.Guard.Kind != NoOperand {
 			guards++
 		}
-		if in.Memory != nil {
-			accesses++
+		accesses += len(in.Memory)
+	}
+	for _, transfer := range step.Transfers {
+		if rows := transfer.Box.Rows(); rows > 0 {
+			transfer.Box.Row(rows - 1)
+		}
+		if transfer.Instruction < block.First || transfer.Instruction >= block.End || transfer.Kind > GlobalToCache {
+			t.Fatalf("the reader hands out %+v", transfer)
 		}
 	}
 	lanes := step.Mask
@@ -65,6 +71,7 @@ func varied() *script {
 			list[i].Guards = []uint32{list[i].Mask & [...]uint32{allLanes, 0, 0xff}[i%3]}
 		}
 		list[1].Waits, list[2].Arrival = []Wait{{1, Global, 64, 2}}, Arrival{ArriveAndWait, 1, 2}
+		list[0].Transfers = []Transfer{tileLoad(2*list[0].Block, 0x4000, 8)}
 		return list
 	}
 	return s
@@ -168,7 +175,7 @@ func TestInvalidCodeIsRefusedByBothSides(t *testing.T) {
 		"invalid operand":   func(k *Kernel) { k.Instructions[0].Dst = []Operand{{Kind: Register, Value: 1}} },
 		"targets":           func(k *Kernel) { k.Instructions[0].Targets = []int32{-1} },
 		"source file":       func(k *Kernel) { k.Instructions[0].Source = []SourceLine{{}} },
-		"memory access":     func(k *Kernel) { k.Instructions[0].Memory.Bytes = 1 << 30 },
+		"memory access":     func(k *Kernel) { k.Instructions[0].Memory[0].Bytes = 1 << 30 },
 	} {
 		launch := streaming(1, 1, 1).launch
 		spoil(launch.Kernel)

@@ -34,7 +34,7 @@ func recordStridedLoads() []byte {
 	kernel := &tracefmt.Kernel{
 		Name: "strided",
 		Instructions: []tracefmt.Instruction{
-			{Op: "ld", Class: tracefmt.Memory, Memory: &tracefmt.MemoryUse{Space: tracefmt.Global, Bytes: 4}},
+			{Op: "ld", Class: tracefmt.Memory, Memory: []tracefmt.MemoryUse{{Space: tracefmt.Global, Bytes: 4}}},
 			{Op: "ret", Class: tracefmt.Exit},
 		},
 		Blocks: []tracefmt.BasicBlock{{First: 0, End: 2}},

@@ -55,8 +55,8 @@ type Instruction struct {
 	Guard Operand
 	// Dst and Src are in the order written, with vectors flattened. An address is its base, in its place in Src.
 	Dst, Src []Operand
-	// Memory is set if each execution has an Access in the trace.
-	Memory *MemoryUse
+	// Memory has an entry for each Access that an execution adds to its Step.
+	Memory []MemoryUse
 	// Targets are the blocks that a branch or call can go to.
 	Targets []int32
 	// NoUnroll marks the head of a loop that the assembler must not unroll.
@@ -128,6 +128,9 @@ const (
 	Param
 )
 
+// RankShift places a thread block's rank in its cluster within the addresses of its shared memory.
+const RankShift = 24
+
 // Direction says what an access does to memory.
 type Direction uint8
 
@@ -151,6 +154,8 @@ type MemoryUse struct {
 	Offset int64
 	// Coherent marks volatile, relaxed, acquire and release accesses, which other thread blocks may observe.
 	Coherent bool
+	// Remote marks an access that can reach the shared memory of another thread block in the cluster.
+	Remote bool
 	// Signals marks a write that Wait.Writes counts, once for each lane.
 	Signals bool
 }

@@ -9,7 +9,8 @@ type Dim [3]int
 // Count returns the product of the sizes.
 func (d Dim) Count() int { return d[0] * d[1] * d[2] }
 
-// Launch is one run of a kernel. Thread blocks are numbered with x fastest, and so are the threads that fill warps.
+// Launch is one run of a kernel. Thread blocks are numbered cluster by cluster, with x fastest both among and within
+// clusters. Threads fill warps with x fastest. A Cluster of zeros is one thread block.
 type Launch struct {
 	Kernel               *Kernel `msgpack:"-"`
 	Grid, Block, Cluster Dim
@@ -25,6 +26,24 @@ type Launch struct {
 
 // Warps returns the number of warps in a thread block.
 func (l *Launch) Warps() int { return (l.Block.Count() + Lanes - 1) / Lanes }
+
+// ClusterBlocks returns the number of thread blocks in a cluster.
+func (l *Launch) ClusterBlocks() int { return max(l.Cluster.Count(), 1) }
+
+// Rank returns a thread block's rank in its cluster. The cluster's first block is block minus that.
+func (l *Launch) Rank(block int) int { return block % l.ClusterBlocks() }
+
+// Position returns a thread block's coordinates in the grid.
+func (l *Launch) Position(block int) (position Dim) {
+	cluster, rank := block/l.ClusterBlocks(), l.Rank(block)
+	for i := range position {
+		size := max(l.Cluster[i], 1)
+		clusters := l.Grid[i] / size
+		position[i] = cluster%clusters*size + rank%size
+		cluster, rank = cluster/clusters, rank/size
+	}
+	return position
+}
 
 // Outcome is what is known of a launch only when it has ended.
 type Outcome struct {

@@ -137,7 +137,7 @@ func (l *LaunchWriter) assemble(block endedBlock, end int) error {
 	if err != nil {
 		return err
 	}
-	var seeds [tableSize]uint64
+	var seeds [maxSeeds]uint64
 	for warp := 0; len(packed) > 0; warp++ {
 		var earlier chain
 		if block.segments != nil {

@@ -6,13 +6,16 @@ const tableSize = 256
 // plan is what a kernel's code alone says of its steps.
 type plan struct {
 	blocks []blockPlan
-	// guards and leaders count the guarded instructions and the accesses that lead.
-	guards, leaders int
+	// These count the guarded instructions, the accesses that lead and the instructions that may start a transfer.
+	guards, leaders, copies int
 }
 
 type blockPlan struct {
-	accesses           []accessPlan
-	firstGuard, guards int
+	accesses               []accessPlan
+	firstGuard, guards     int
+	firstLeader, firstCopy int
+	// The block's instructions are from first up to end.
+	first, end int32
 	// endsGuarded is set if the last guard is that of the last instruction.
 	endsGuarded bool
 	// target is the likely next block if any lane executes the last instruction.
@@ -44,6 +47,7 @@ func newPlan(kernel *Kernel) *plan {
 		code := kernel.Instructions[block.First:block.End]
 		last := &code[len(code)-1]
 		b := &p.blocks[i]
+		b.first, b.end = block.First, block.End
 		b.endsGuarded, b.target = last.Guard.Kind != NoOperand, int32(i+1)
 		if len(last.Targets) > 0 {
 			b.target = last.Targets[0]
@@ -65,22 +69,25 @@ func (p *plan) planBlock(b *blockPlan, code []Instruction, writes []int) {
 		offset int64
 	}
 	leaders := map[[2]operandValue]leader{}
-	b.firstGuard = p.guards
+	b.firstGuard, b.firstLeader, b.firstCopy = p.guards, p.leaders, p.copies
 	for i := range code {
 		in, guard := &code[i], -1
 		if in.Guard.Kind != NoOperand {
 			guard = b.guards
 			b.guards++
 		}
-		if in.Memory != nil {
-			key := [2]operandValue{valueOf(in.Memory.Base), valueOf(in.Guard)}
+		if in.Class == Async && len(in.Memory) == 0 {
+			p.copies++
+		}
+		for _, use := range in.Memory {
+			key := [2]operandValue{valueOf(use.Base), valueOf(in.Guard)}
 			first, follows := leaders[key]
 			if !follows {
-				first = leader{uint8(p.leaders % tableSize), in.Memory.Offset}
+				first = leader{uint8(p.leaders % tableSize), use.Offset}
 				leaders[key] = first
 				p.leaders++
 			}
-			distance := uint64(in.Memory.Offset - first.offset)
+			distance := uint64(use.Offset - first.offset)
 			b.accesses = append(b.accesses, accessPlan{distance, int32(guard), first.entry, follows})
 		}
 		for _, dst := range in.Dst {

@@ -2,9 +2,9 @@ package tracefmt
 
 import "slices"
 
-// A warp's trace is a sequence of events. Each step has one for its block and mask, one for each guard, access and
-// wait, and one for its arrival. The writer and the reader run the same predictor, and a body stores only the events
-// that it gets wrong: each as the count of correct events before it, a tag, and the tag's operands.
+// A warp's trace is a sequence of events. Each step has one for its block and mask, one for each guard and access,
+// one for its tail, and one for each wait and transfer. The writer and the reader run the same predictor, and a body
+// stores only the events that it gets wrong: each as the count of correct events before it, a tag, and its operands.
 
 const allLanes = 1<<Lanes - 1
 
@@ -37,12 +37,6 @@ const (
 	newMask    = 16
 )
 
-// The tags at the end of a step.
-const (
-	tailWait = iota
-	tailArrival
-)
-
 // predictor holds what a warp did before. All zeros is the state at the start of a segment.
 type predictor struct {
 	routes []route
@@ -56,6 +50,8 @@ type predictor struct {
 	route       *route
 	likely      int32
 	mask, taken uint32
+
+	async asyncPredictor
 }
 
 // route is what followed the last time that a block was left in one of two ways.
@@ -64,7 +60,13 @@ type route struct {
 	detour  int32
 	literal uint32
 	rule    uint8
-	arrival Arrival
+	tail
+}
+
+// tail is what a step has after its accesses.
+type tail struct {
+	arrival          Arrival
+	waits, transfers int32
 }
 
 // stream is the history of a leading access.
@@ -86,6 +88,7 @@ func (p *predictor) reset(plan *plan) {
 	p.routes = zeroed(p.routes, min(tableSize, 2*len(plan.blocks)+1))
 	p.guards = zeroed(p.guards, min(tableSize, plan.guards))
 	p.streams = zeroed(p.streams, min(tableSize, plan.leaders))
+	p.async.reset()
 	p.lastBase, p.route, p.likely, p.mask, p.taken = 0, &p.routes[0], 0, allLanes, allLanes
 }
 

@@ -38,9 +38,9 @@ func drawKernel(t *rapid.T) *Kernel {
 			if rapid.Bool().Draw(t, "guarded") {
 				in.Guard = register.Draw(t, "guard")
 			}
-			if rapid.Bool().Draw(t, "memory") {
+			for range rapid.IntRange(0, 2).Draw(t, "accesses") {
 				offset := 4 * rapid.Int64Range(-1, 1).Draw(t, "offset")
-				in.Memory = &MemoryUse{Bytes: 4, Base: register.Draw(t, "base"), Offset: offset}
+				in.Memory = append(in.Memory, MemoryUse{Bytes: 4, Base: register.Draw(t, "base"), Offset: offset})
 			}
 			if rapid.Bool().Draw(t, "branch") {
 				in.Targets = []int32{rapid.Int32Range(0, blocks-1).Draw(t, "target")}
@@ -74,26 +74,56 @@ func drawStep(t *rapid.T, kernel *Kernel) plainStep {
 			mask &= subset.Draw(t, "guard")
 			step.Guards = append(step.Guards, mask)
 		}
-		if in.Memory == nil {
-			continue
+		for range in.Memory {
+			step.drawUse(t, mask, subset)
 		}
-		if rapid.IntRange(0, 7).Draw(t, "own mask") == 7 {
-			mask = step.Mask & subset.Draw(t, "access mask")
-		}
-		if rapid.IntRange(0, 7).Draw(t, "waits") == 7 {
-			address, writes := rapid.Uint64().Draw(t, "address"), rapid.Uint32().Draw(t, "writes")
-			step.Waits = append(step.Waits, Wait{int32(len(step.Accesses)), Shared, address, writes})
-		}
-		step.Accesses = append(step.Accesses, drawAccess(t, mask))
 	}
-	arrivals := []Arrival{{}, {ArriveAndWait, 0, 0}, {ArriveAndContinue, 15, 32}}
+	for left := rapid.IntRange(0, 3).Draw(t, "transfers"); left > 0; left-- {
+		step.Transfers = append(step.Transfers, drawTransfer(t, block, left > 1))
+	}
+	arrivals := []Arrival{{}, {ArriveAndWait, 0, 0}, {ArriveAndContinue, 15, 32}, {WaitOnly, ClusterBarrier, 0}}
 	step.Arrival = rapid.SampledFrom(arrivals).Draw(t, "arrival")
 	return step
 }
 
+func (s *plainStep) drawUse(t *rapid.T, mask uint32, subset *rapid.Generator[uint32]) {
+	if rapid.IntRange(0, 7).Draw(t, "own mask") == 7 {
+		mask = s.Mask & subset.Draw(t, "access mask")
+	}
+	if rapid.IntRange(0, 3).Draw(t, "waits") == 3 {
+		address, writes := rapid.Uint64().Draw(t, "address"), rapid.Uint32().Draw(t, "writes")
+		s.Waits = append(s.Waits, Wait{int32(len(s.Accesses)), Shared, address, writes})
+	}
+	s.Accesses = append(s.Accesses, drawAccess(t, mask))
+}
+
+func drawTransfer(t *rapid.T, block BasicBlock, continues bool) Transfer {
+	transfer := Transfer{
+		Instruction: rapid.Int32Range(block.First, block.End-1).Draw(t, "instruction"),
+		Kind:        TransferKind(rapid.IntRange(0, int(GlobalToCache)).Draw(t, "kind")),
+		Continues:   continues && rapid.Bool().Draw(t, "continues"),
+		Bytes:       rapid.Uint32Max(maxTransferBytes).Draw(t, "bytes"),
+		Box:         Box{Address: rapid.Uint64().Draw(t, "address"), RowBytes: rapid.Uint32Max(256).Draw(t, "row")},
+		TensorMap:   rapid.Uint64().Draw(t, "map"),
+	}
+	if transfer.Kind == GlobalToShared || transfer.Kind == SharedToShared {
+		transfer.Blocks, transfer.Barrier = rapid.Uint16Range(1, 7).Draw(t, "blocks"), rapid.Uint32Max(999).Draw(t, "barrier")
+	}
+	for i := range transfer.Box.Counts {
+		transfer.Box.Counts[i], transfer.Box.Strides[i] = rapid.Uint32Range(1, 16).Draw(t, "count"), rapid.Uint64().Draw(t, "stride")
+	}
+	return transfer
+}
+
 // shifted returns the step with all its addresses moved.
 func (s plainStep) shifted(by uint64) plainStep {
-	s.Accesses = slices.Clone(s.Accesses)
+	s.Accesses, s.Waits, s.Transfers = slices.Clone(s.Accesses), slices.Clone(s.Waits), slices.Clone(s.Transfers)
+	for i := range s.Waits {
+		s.Waits[i].Writes += uint32(by)
+	}
+	for i := range s.Transfers {
+		s.Transfers[i].Box.Address += by
+	}
 	for i, access := range s.Accesses {
 		s.Accesses[i] = accessOf(access.Mask, func(lane int) uint64 { return access.Addresses[lane] + by })
 	}
@@ -126,7 +156,7 @@ func TestAnyWarpRoundTrips(t *testing.T) {
 			warps[i/2][i%2] = drawWarp(t, pool)
 		}
 		s := &script{
-			launch: Launch{Kernel: kernel, Grid: Dim{3, 1, 1}, Block: Dim{64, 1, 1}},
+			launch: Launch{Kernel: kernel, Grid: Dim{3, 1, 1}, Cluster: Dim{3, 1, 1}, Block: Dim{64, 1, 1}},
 			steps:  func(block, warp int) []plainStep { return warps[block][warp] },
 		}
 		file := writeTrace(t, s)

@@ -45,6 +45,12 @@ func (s *scanner) upTo(limit int) int {
 	return int(value)
 }
 
+func (s *scanner) uint32() uint32 {
+	value := s.uvarint()
+	s.bad = s.bad || value>>32 != 0
+	return uint32(value)
+}
+
 func (s *scanner) mask() uint32 {
 	if s.end-s.at < 4 {
 		s.bad = true

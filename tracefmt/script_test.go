@@ -10,12 +10,13 @@ import (
 
 // plainStep is a step with every address spelled out, and 0 in inactive lanes.
 type plainStep struct {
-	Block    int32
-	Mask     uint32
-	Guards   []uint32
-	Accesses []plainAccess
-	Waits    []Wait
-	Arrival  Arrival
+	Block     int32
+	Mask      uint32
+	Guards    []uint32
+	Accesses  []plainAccess
+	Waits     []Wait
+	Transfers []Transfer
+	Arrival   Arrival
 }
 
 type plainAccess struct {
@@ -71,6 +72,9 @@ func (s *plainStep) record(w *WarpWriter) {
 	for _, wait := range s.Waits {
 		w.Wait(wait)
 	}
+	for _, transfer := range s.Transfers {
+		w.Transfer(transfer)
+	}
 	if s.Arrival.Kind != NoArrival {
 		w.Arrive(s.Arrival)
 	}
@@ -80,6 +84,7 @@ func (s *plainStep) record(w *WarpWriter) {
 func spellOut(t fataler, step *Step) plainStep {
 	plain := plainStep{Block: step.Block, Mask: step.Mask, Arrival: step.Arrival}
 	plain.Guards, plain.Waits = append(plain.Guards, step.Guards...), append(plain.Waits, step.Waits...)
+	plain.Transfers = append(plain.Transfers, step.Transfers...)
 	for _, access := range step.Accesses {
 		var offsets [Lanes]int64
 		access.Pattern.Offsets(&offsets)
@@ -154,7 +159,7 @@ func checkTrace(t fataler, file []byte, scripts ...*script) {
 					t.Fatalf("block %d, warp %d ends at step %d: %v", block, warp, i, cursor.Err())
 				}
 				if got := spellOut(t, &step); !got.equal(&want) {
-					t.Fatalf("block %d, warp %d, step %d is\n%x, want\n%x", block, warp, i, got, want)
+					t.Fatalf("block %d, warp %d, step %d is\n%v, want\n%v", block, warp, i, got, want)
 				}
 			}
 			if cursor.Next(&step) || cursor.Err() != nil {
@@ -166,7 +171,7 @@ func checkTrace(t fataler, file []byte, scripts ...*script) {
 
 func (s *plainStep) equal(o *plainStep) bool {
 	return s.Block == o.Block && s.Mask == o.Mask && s.Arrival == o.Arrival && slices.Equal(s.Guards, o.Guards) &&
-		slices.Equal(s.Accesses, o.Accesses) && slices.Equal(s.Waits, o.Waits)
+		slices.Equal(s.Accesses, o.Accesses) && slices.Equal(s.Waits, o.Waits) && slices.Equal(s.Transfers, o.Transfers)
 }
 
 // writeBackwards ends the last block first, with so many bytes of memory to hold those that wait.
@@ -191,7 +196,7 @@ func straightKernel(blocks, loads int) *Kernel {
 	kernel := &Kernel{Name: fmt.Sprint("straight", blocks), RegisterBits: bytes.Repeat([]byte{64}, loads)}
 	for block := range blocks {
 		for load := range loads {
-			use := &MemoryUse{Space: Global, Bytes: 4, Base: Operand{Kind: Register, Value: uint64(load)}}
+			use := []MemoryUse{{Space: Global, Bytes: 4, Base: Operand{Kind: Register, Value: uint64(load)}}}
 			kernel.Instructions = append(kernel.Instructions, Instruction{Op: "ld", Class: Memory, Memory: use})
 		}
 		kernel.Blocks = append(kernel.Blocks, BasicBlock{First: int32(block * loads), End: int32((block + 1) * loads)})

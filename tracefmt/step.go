@@ -7,10 +7,12 @@ type Step struct {
 	Mask uint32
 	// Guards has, for each guarded instruction of the block in order, the lanes of Mask that executed it.
 	Guards []uint32
-	// Accesses has an entry for each instruction of the block that has a MemoryUse, in order.
+	// Accesses has an entry for each MemoryUse of the block's instructions, in order.
 	Accesses []Access
 	// Waits are the conditions on the step's polls.
 	Waits []Wait
+	// Transfers are the bulk copies that the step started, in order.
+	Transfers []Transfer
 	// Arrival is set, by its Kind, if the warp as a whole reaches a barrier when this step ends. That can be after an
 	// exit, when the lanes that were missing leave.
 	Arrival Arrival
@@ -31,7 +33,8 @@ type Access struct {
 type Pattern string
 
 // Wait replaces the failed passes of a spin loop: the access does not complete until Writes signalling writes of
-// this launch have landed at Address. In shared memory, only those of the warp's own thread block count.
+// this launch have landed at Address. In shared memory, only those of the warp's own cluster count. For an
+// mbarrier they are the arrivals and completed copies up to the end of the awaited phase.
 type Wait struct {
 	// Access indexes Step.Accesses.
 	Access  int32
@@ -52,10 +55,70 @@ const (
 	WaitOnly
 )
 
-// Arrival is a warp reaching one of its thread block's barriers.
+// ClusterBarrier is the number of the barrier that all warps of a cluster share.
+const ClusterBarrier = Barriers
+
+// Arrival is a warp reaching one of its thread block's barriers, or its cluster's.
 type Arrival struct {
 	Kind    ArrivalKind
 	Barrier uint8
 	// Warps is how many arrivals complete the barrier. Zero means every warp that has not ended.
 	Warps uint8
+}
+
+// Transfer is one thread's bulk copy, or a part of one.
+type Transfer struct {
+	// Instruction indexes Kernel.Instructions.
+	Instruction int32
+	Kind        TransferKind
+	// Continues is set if the next Transfer is another part of the same copy, which signals only at its end.
+	Continues bool
+	// Blocks has a bit for the rank of each thread block whose shared memory is written. Each gets one signalling write
+	// at Barrier, an address without its rank.
+	Blocks  uint16
+	Barrier uint32
+	// Bytes is what the copy reads or writes in shared memory. It includes what is filled in outside a tensor.
+	Bytes uint32
+	// Box is what it reads or writes in global memory, and TensorMap the generic address of its descriptor, or 0.
+	Box       Box
+	TensorMap uint64
+}
+
+// TransferKind says which way a bulk copy goes.
+type TransferKind uint8
+
+// The kinds of transfer. Their numbers are stored.
+const (
+	GlobalToShared TransferKind = iota
+	SharedToGlobal
+	ReduceToGlobal
+	SharedToShared
+	GlobalToCache
+)
+
+// Box is rows of bytes on a grid of up to four dimensions. It is empty if RowBytes is 0.
+type Box struct {
+	Address  uint64
+	RowBytes uint32
+	// Counts are the rows along each dimension, at least 1, and Strides the bytes between them.
+	Counts  [4]uint32
+	Strides [4]uint64
+}
+
+// Rows returns the number of rows in the box.
+func (b *Box) Rows() int {
+	if b.RowBytes == 0 {
+		return 0
+	}
+	return int(b.Counts[0]) * int(b.Counts[1]) * int(b.Counts[2]) * int(b.Counts[3])
+}
+
+// Row returns the address of one of the box's rows. The first dimension counts fastest.
+func (b *Box) Row(row int) uint64 {
+	address := b.Address
+	for i := 0; row > 0; i++ {
+		address += uint64(row%int(b.Counts[i])) * b.Strides[i]
+		row /= int(b.Counts[i])
+	}
+	return address
 }

@@ -8,8 +8,11 @@ import (
 )
 
 const (
-	maxBlockThreads = 1024
-	maxAccessBytes  = 1024
+	maxBlockThreads  = 1024
+	maxAccessBytes   = 1024
+	maxClusterBlocks = 16
+	// maxTransferBytes is all that the address of shared memory in one thread block can span.
+	maxTransferBytes = 1 << RankShift
 	// Barriers is the number of barriers in a thread block.
 	Barriers = 16
 )
@@ -43,7 +46,7 @@ func (k *Kernel) validate() error {
 
 func (k *Kernel) validateInstruction(in *Instruction) error {
 	badSource := func(s SourceLine) bool { return !within(len(k.SourceFiles)-1, s.File) }
-	switch use := in.Memory; {
+	switch {
 	case in.Class > Async:
 		return errors.New("has an unknown class")
 	case k.badOperand(in.Guard), slices.ContainsFunc(in.Dst, k.badOperand), slices.ContainsFunc(in.Src, k.badOperand):
@@ -52,11 +55,14 @@ func (k *Kernel) validateInstruction(in *Instruction) error {
 		return errors.New("targets a basic block that does not exist")
 	case slices.ContainsFunc(in.Source, badSource):
 		return errors.New("names a source file that does not exist")
-	case use == nil:
-	case use.Space > Param, use.Direction > Prefetch, !within(maxAccessBytes, use.Bytes), k.badOperand(use.Base):
+	case slices.ContainsFunc(in.Memory, k.badUse):
 		return errors.New("has an invalid memory access")
 	}
 	return nil
+}
+
+func (k *Kernel) badUse(use MemoryUse) bool {
+	return use.Space > Param || use.Direction > Prefetch || !within(maxAccessBytes, use.Bytes) || k.badOperand(use.Base)
 }
 
 func (k *Kernel) badOperand(o Operand) bool {
@@ -73,14 +79,46 @@ func (l *Launch) validate() error {
 		return fmt.Errorf("the grid %v is out of range", l.Grid)
 	case !within(maxBlockThreads, l.Block[:]...), l.Block.Count() == 0, l.Block.Count() > maxBlockThreads:
 		return fmt.Errorf("the thread block %v is out of range", l.Block)
-	case !within(math.MaxUint16, l.Cluster[:]...):
-		return fmt.Errorf("the cluster %v is out of range", l.Cluster)
+	case l.Cluster != Dim{} && !l.clustersFit():
+		return fmt.Errorf("the cluster %v is out of range or does not divide the grid", l.Cluster)
 	case !within(math.MaxInt32, l.SharedBytes, l.Registers, l.ResidentBlocks):
 		return errors.New("a resource size is out of range")
 	}
 	return nil
 }
 
-func (a Arrival) valid() bool { return a.Kind <= ArriveAndContinue && a.Barrier < Barriers }
+func (l *Launch) clustersFit() bool {
+	for i, size := range l.Cluster {
+		if size < 1 || size > maxClusterBlocks || l.Grid[i]%size != 0 {
+			return false
+		}
+	}
+	return l.Cluster.Count() <= maxClusterBlocks
+}
+
+func (a Arrival) valid() bool {
+	if a.Barrier == ClusterBarrier {
+		return (a.Kind == ArriveAndContinue || a.Kind == WaitOnly) && a.Warps == 0
+	}
+	return a.Kind <= ArriveAndContinue && a.Barrier < Barriers
+}
+
+func (t *Transfer) valid(b *blockPlan, clusterBlocks int) bool {
+	writesShared := t.Kind == GlobalToShared || t.Kind == SharedToShared
+	return t.Instruction >= b.first && t.Instruction < b.end && t.Kind <= GlobalToCache &&
+		writesShared == (t.Blocks != 0) && t.Blocks>>clusterBlocks == 0 && t.Barrier>>RankShift == 0 &&
+		(t.Kind == GlobalToCache || t.Bytes <= maxTransferBytes) && t.Box.valid()
+}
+
+// valid lets a box be one row of any length, as a prefetch can be, or rows that would fit in shared memory.
+func (b *Box) valid() bool {
+	bytes := uint64(b.RowBytes)
+	for _, count := range b.Counts {
+		if bytes *= uint64(count); b.RowBytes != 0 && (count == 0 || count > 1 && bytes > maxTransferBytes) {
+			return false
+		}
+	}
+	return true
+}
 
 func (w Wait) valid(accesses int) bool { return within(accesses-1, int(w.Access)) && w.Space <= Param }

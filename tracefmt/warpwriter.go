@@ -12,7 +12,7 @@ const (
 )
 
 // WarpWriter records one warp. For each step, call Step, then Guard for every guarded instruction of the block, then
-// Access or Scattered for every memory instruction, then Wait and Arrive if they apply. BlockWriter.End reports any
+// Access or Scattered for every MemoryUse, then Wait, Transfer and Arrive if they apply. BlockWriter.End reports any
 // error. No argument is kept after its call.
 type WarpWriter struct {
 	predictor
@@ -26,9 +26,11 @@ type WarpWriter struct {
 	stepMask   uint32
 	stepGuards []uint32
 	// awaited is the block's accesses once its guards are known, and accesses counts those recorded.
-	awaited  []accessPlan
-	accesses int
-	arrival  Arrival
+	awaited   []accessPlan
+	accesses  int
+	arrival   Arrival
+	waits     []Wait
+	transfers []Transfer
 
 	// run counts the correct events since the last miss, and events those before it.
 	run, events int
@@ -115,14 +117,18 @@ func (w *WarpWriter) endStep() {
 		return
 	}
 	w.leave(w.block, w.plan, w.stepMask, w.stepGuards)
-	w.plan = nil
-	if w.arrival == w.route.arrival {
+	if t := (tail{w.arrival, int32(len(w.waits)), int32(len(w.transfers))}); t == w.route.tail {
 		w.run++
-		return
+	} else {
+		w.route.tail = t
+		w.miss(0)
+		w.body = append(w.body, byte(t.arrival.Kind), t.arrival.Barrier, t.arrival.Warps)
+		w.varints(uint64(t.waits), uint64(t.transfers))
 	}
-	w.route.arrival = w.arrival
-	w.miss(tailArrival)
-	w.body = append(w.body, byte(w.arrival.Kind), w.arrival.Barrier, w.arrival.Warps)
+	if len(w.waits)|len(w.transfers) != 0 {
+		w.encodeAsync()
+	}
+	w.plan = nil
 }
 
 // Guard records which of the step's lanes executed its next guarded instruction.
@@ -149,18 +155,6 @@ func (w *WarpWriter) Guard(mask uint32) {
 		*passing = mask
 		w.miss(guardLiteral)
 		w.body = le.AppendUint32(w.body, mask)
-	}
-}
-
-// Wait records the condition on one of the step's polls.
-func (w *WarpWriter) Wait(wait Wait) {
-	if !w.stepIsWhole() || !wait.valid(len(w.plan.accesses)) {
-		w.fail("the wait %+v in basic block %d is out of turn or out of range", wait, w.block)
-		return
-	}
-	w.miss(tailWait)
-	for _, field := range [...]uint64{uint64(wait.Access), uint64(wait.Space), wait.Address, uint64(wait.Writes)} {
-		w.body = binary.AppendUvarint(w.body, field)
 	}
 }
 

@@ -37,10 +37,11 @@ func describeInstruction(in *functional.Instruction) tracefmt.Instruction {
 		Targets: in.Targets, NoUnroll: in.NoUnroll, Line: in.Line, Text: in.Text,
 	}
 	for _, use := range in.Memory {
-		described.Memory = &tracefmt.MemoryUse{
+		described.Memory = append(described.Memory, tracefmt.MemoryUse{
 			Space: tracefmt.Space(use.Space), Direction: tracefmt.Direction(use.Direction), Bytes: use.Bytes,
-			Base: describeOperand(use.Base), Offset: use.Offset, Coherent: use.Coherent, Signals: use.Signals,
-		}
+			Base: describeOperand(use.Base), Offset: use.Offset, Coherent: use.Coherent, Remote: use.Remote,
+			Signals: use.Signals,
+		})
 	}
 	return described
 }

@@ -48,7 +48,7 @@ func addEnumeration(found map[string][]string, specs []ast.Spec) {
 
 func TestEnumerationsAreNumberedAlike(t *testing.T) {
 	executor, trace := enumerations(t, "../functional"), enumerations(t, "../tracefmt")
-	for _, kind := range []string{"Class", "OperandKind", "Space", "Direction", "ArrivalKind"} {
+	for _, kind := range []string{"Class", "OperandKind", "Space", "Direction", "ArrivalKind", "TransferKind"} {
 		if len(executor[kind]) == 0 {
 			t.Errorf("the executor has no enumeration %s", kind)
 		}

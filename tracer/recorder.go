@@ -99,6 +99,13 @@ func (o blockObserver) Step(warp int, step *functional.Step) {
 			Access: wait.Access, Space: tracefmt.Space(wait.Space), Address: wait.Address, Writes: wait.Writes,
 		})
 	}
+	for i := range step.Transfers {
+		t := &step.Transfers[i]
+		writer.Transfer(tracefmt.Transfer{
+			Instruction: t.Instruction, Kind: tracefmt.TransferKind(t.Kind), Continues: t.Continues, Blocks: t.Blocks,
+			Barrier: t.Barrier, Bytes: t.Bytes, Box: tracefmt.Box(t.Box), TensorMap: t.TensorMap,
+		})
+	}
 	if arrival := step.Arrival; arrival.Kind != functional.NoArrival {
 		writer.Arrive(tracefmt.Arrival{
 			Kind: tracefmt.ArrivalKind(arrival.Kind), Barrier: arrival.Barrier, Warps: arrival.Warps,

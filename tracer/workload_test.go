@@ -101,7 +101,7 @@ func TestTraceHoldsWhatHappened(t *testing.T) {
 	expect(t, "sources", kernel.SourceFiles,
 		[]tracefmt.SourceFile{{Path: "/elsewhere/add.cu", Lines: map[int]string{2: "data[i] += i;"}}})
 	store := kernel.Instructions[7]
-	expect(t, "store", fmt.Sprint(store.Line, store.Source, store.Memory.Bytes), "17 [{0 2}] 4")
+	expect(t, "store", fmt.Sprint(store.Line, store.Source, store.Memory[0].Bytes), "17 [{0 2}] 4")
 
 	var steps []string
 	for step, err := range trace.Steps(1) {

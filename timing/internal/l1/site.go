@@ -22,10 +22,10 @@ type Site struct {
 
 // SiteOf describes an instruction. One that the trace has no addresses for is taken as local: a spill, say.
 func SiteOf(in *tracefmt.Instruction) Site {
-	use := in.Memory
-	if use == nil {
+	if len(in.Memory) == 0 {
 		return Site{Space: tracefmt.Local}
 	}
+	use := &in.Memory[0]
 	site := Site{Space: use.Space, Signals: use.Signals}
 	has := func(modifier string) bool { return slices.Contains(in.Modifiers, modifier) }
 	switch use.Direction {

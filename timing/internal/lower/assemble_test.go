@@ -131,12 +131,12 @@ func describeAccess(in *tracefmt.Instruction, direction tracefmt.Direction, addr
 	bits, _ := strconv.Atoi(in.Types[0][1:])
 	_, after, _ := strings.Cut(address, "+")
 	offset, _ := strconv.ParseInt(after, 10, 64)
-	in.Class, in.Memory = tracefmt.Memory, &tracefmt.MemoryUse{
+	in.Class, in.Memory = tracefmt.Memory, []tracefmt.MemoryUse{{
 		Direction: direction, Bytes: bits / 8, Base: in.Src[0], Offset: offset,
 		Coherent: slices.Contains(in.Modifiers, "volatile"),
-	}
+	}}
 	for _, modifier := range in.Modifiers {
-		in.Memory.Space = max(in.Memory.Space, spaceNames[modifier])
+		in.Memory[0].Space = max(in.Memory[0].Space, spaceNames[modifier])
 	}
 }
 

@@ -18,7 +18,7 @@ func (l *lowering) decode() error {
 	}
 	l.carry = l.newRegister(0)
 	l.usesShared = slices.ContainsFunc(k.Instructions, func(in tracefmt.Instruction) bool {
-		return in.Memory != nil && in.Memory.Space == tracefmt.Shared
+		return slices.ContainsFunc(in.Memory, func(use tracefmt.MemoryUse) bool { return use.Space == tracefmt.Shared })
 	})
 	l.findFixedPredicates()
 	names, lastWrite := make([]int32, len(l.registers)), filled(len(l.registers), None)
@@ -34,7 +34,8 @@ func (l *lowering) decode() error {
 				o.guard, guards = guards, guards+1
 			}
 			if o.Memory != nil {
-				o.access, accesses, o.bytes, o.offset = accesses, accesses+1, o.Memory.Bytes, o.Memory.Offset
+				o.access, o.bytes, o.offset = accesses, o.Memory.Bytes, o.Memory.Offset
+				accesses += int16(len(o.Instruction.Memory))
 			}
 			if guards < 0 || accesses < 0 {
 				return l.errorAt(o, "its basic block has more than 32767 guarded instructions or accesses")

@@ -50,7 +50,7 @@ func record(t failer, k *tracefmt.Kernel, path []visit) *tracefmt.Reader {
 			}
 		}
 		for _, in := range instructions {
-			if in.Memory != nil {
+			for range in.Memory {
 				warp.Access(v.mask, 0, &[tracefmt.Lanes]int32{})
 			}
 		}
@@ -183,7 +183,7 @@ func checkRun(t *rapid.T, k *tracefmt.Kernel, run *Run) {
 			t.Fatalf("step %d of blocks %v is %+v", i, run.Region.Blocks, step)
 		}
 		for j := k.Blocks[step.Block].First; j < k.Blocks[step.Block].End; j++ {
-			if use := k.Instructions[j].Memory; use != nil && use.Coherent {
+			if use := k.Instructions[j].Memory; len(use) > 0 && use[0].Coherent {
 				want = append(want, j)
 			}
 		}
@@ -193,7 +193,7 @@ func checkRun(t *rapid.T, k *tracefmt.Kernel, run *Run) {
 		if int(in.Guard) >= len(step.Guards) || int(in.Access) >= len(step.Accesses) || in.Stall == 0 {
 			t.Fatalf("%+v does not fit %+v", in, step)
 		}
-		if in.Access != None && k.Instructions[in.Source].Memory.Coherent {
+		if in.Access != None && k.Instructions[in.Source].Memory[0].Coherent {
 			got = append(got, in.Source)
 		}
 	}

@@ -44,6 +44,8 @@ var launchConstants = []string{
 type op struct {
 	*tracefmt.Instruction
 	index, block int32
+	// Memory is the instruction's first access, or nil.
+	Memory *tracefmt.MemoryUse
 	// name starts as Op, and changes when others are fused in.
 	name string
 	// Types and Modifiers start as the instruction's. group is that of the first type.
@@ -63,7 +65,11 @@ type op struct {
 }
 
 func newOp(in *tracefmt.Instruction, index, block int32) op {
-	return op{Instruction: in, index: index, block: block, predicate: None, guard: None, access: None}
+	o := op{Instruction: in, index: index, block: block, predicate: None, guard: None, access: None}
+	if in != nil && len(in.Memory) > 0 {
+		o.Memory = &in.Memory[0]
+	}
+	return o
 }
 
 func (o *op) has(modifier string) bool { return slices.Contains(o.Modifiers, modifier) }

@@ -111,7 +111,7 @@ func (l *lowering) absentSteps(blocks []int32) []*tracefmt.Step {
 			if in.Guard.Kind != tracefmt.NoOperand {
 				step.Guards = append(step.Guards, 0)
 			}
-			if in.Memory != nil {
+			for range in.Memory {
 				step.Accesses = append(step.Accesses, tracefmt.Access{})
 			}
 		}

@@ -125,7 +125,11 @@ func (d *dumper) warp(launch, block, warp int) error {
 	if err := d.reader.Warp(launch, block, warp, &d.cursor); err != nil {
 		return err
 	}
-	d.printf("launch %d block %d warp %d\n", launch, block, warp)
+	d.printf("launch %d block %d warp %d", launch, block, warp)
+	if l := d.reader.Launches()[launch]; l.ClusterBlocks() > 1 {
+		d.printf(" (rank %d, at %d)", l.Rank(block), l.Position(block))
+	}
+	d.printf("\n")
 	for d.cursor.Next(&d.step) {
 		d.instructions(d.reader.Launches()[launch].Kernel, &d.step)
 		// An empty write reports any earlier failure, such as a full disk.
@@ -139,19 +143,25 @@ func (d *dumper) warp(launch, block, warp int) error {
 func (d *dumper) instructions(kernel *tracefmt.Kernel, step *tracefmt.Step) {
 	d.printf("  B%d  %08x\n", step.Block, step.Mask)
 	block, texts := kernel.Blocks[step.Block], d.texts[kernel]
-	guards, access := step.Guards, int32(0)
+	guards, transfers, access := step.Guards, step.Transfers, int32(0)
 	for i := block.First; i < block.End; i++ {
 		in, mask := &kernel.Instructions[i], step.Mask
 		if in.Guard.Kind != tracefmt.NoOperand {
 			mask, guards = guards[0], guards[1:]
 		}
 		d.printf("%7d  %08x  %s", i, mask, texts[i])
-		if in.Memory != nil {
+		for use := range in.Memory {
+			if use > 0 {
+				d.printf("  and")
+			}
 			d.addresses(&step.Accesses[access], mask)
 			d.waits(step.Waits, access)
 			access++
 		}
 		d.printf("\n")
+		for ; len(transfers) > 0 && transfers[0].Instruction <= i; transfers = transfers[1:] {
+			d.transfer(&transfers[0])
+		}
 	}
 	d.arrival(step.Arrival)
 }
@@ -191,14 +201,44 @@ func (d *dumper) waits(waits []tracefmt.Wait, access int32) {
 	}
 }
 
+var transferNames = [...]string{
+	tracefmt.GlobalToShared: "loads", tracefmt.SharedToGlobal: "stores", tracefmt.ReduceToGlobal: "reduces",
+	tracefmt.SharedToShared: "sends", tracefmt.GlobalToCache: "prefetches",
+}
+
+func (d *dumper) transfer(t *tracefmt.Transfer) {
+	d.printf("%19s%s %d bytes", "", transferNames[t.Kind], t.Bytes)
+	if box := &t.Box; box.RowBytes > 0 {
+		d.printf("  at %#x row %d", box.Address, box.RowBytes)
+		for i, count := range box.Counts {
+			if count > 1 {
+				d.printf(" x %d stride %d", count, box.Strides[i])
+			}
+		}
+	}
+	if t.TensorMap != 0 {
+		d.printf("  map %#x", t.TensorMap)
+	}
+	if t.Continues {
+		d.printf("  continues")
+	} else if t.Blocks != 0 {
+		d.printf("  signals %#x in blocks %04x", t.Barrier, t.Blocks)
+	}
+	d.printf("\n")
+}
+
 func (d *dumper) arrival(arrival tracefmt.Arrival) {
 	switch arrival.Kind {
 	case tracefmt.NoArrival:
 		return
-	case tracefmt.ArriveAndWait:
+	case tracefmt.ArriveAndWait, tracefmt.WaitOnly:
 		d.printf("  waits at")
 	case tracefmt.ArriveAndContinue:
 		d.printf("  passes")
+	}
+	if arrival.Barrier == tracefmt.ClusterBarrier {
+		d.printf(" the cluster's barrier\n")
+		return
 	}
 	d.printf(" barrier %d", arrival.Barrier)
 	if arrival.Warps > 0 {

@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 
 // sample records a kernel on one block and then on two. Every string in it ends with suffix.
 func sample(t *testing.T, suffix string) []byte {
-	load := &tracefmt.MemoryUse{Space: tracefmt.Global, Bytes: 4}
+	load := []tracefmt.MemoryUse{{Space: tracefmt.Global, Bytes: 4}}
 	predicate := tracefmt.Operand{Kind: tracefmt.Register}
 	kernel := &tracefmt.Kernel{
 		Name: "demo" + suffix, File: "demo.ptx" + suffix, Target: "sm_80" + suffix, SharedBytes: 1024,
@@ -65,6 +65,11 @@ func recordWarp(w *tracefmt.WarpWriter) {
 	w.Wait(tracefmt.Wait{Access: 1, Space: tracefmt.Global, Address: 0x1100, Writes: 2})
 	w.Arrive(tracefmt.Arrival{Kind: tracefmt.ArriveAndWait, Barrier: 1, Warps: 2})
 	w.Step(1, 0b1111)
+	w.Transfer(tracefmt.Transfer{
+		Instruction: 3, Blocks: 1, Barrier: 8, Bytes: 1024, TensorMap: 0x2000,
+		Box: tracefmt.Box{Address: 0x1000, RowBytes: 64, Counts: [4]uint32{8, 1, 1, 1}, Strides: [4]uint64{256}},
+	})
+	w.Arrive(tracefmt.Arrival{Kind: tracefmt.WaitOnly, Barrier: tracefmt.ClusterBarrier})
 }
 
 func open(t *testing.T, file []byte) *tracefmt.Reader {
@@ -108,6 +113,8 @@ func TestDump(t *testing.T) {
   waits at barrier 1, which counts to 2
   B1  0000000f
       3  0000000f  ret;
+                   loads 1024 bytes  at 0x1000 row 64 x 8 stride 256  map 0x2000  signals 0x8 in blocks 0001
+  waits at the cluster's barrier
 `
 	var out strings.Builder
 	must(t, Dump(&out, open(t, sample(t, "")), Selection{1, 1, 0}))
