@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/warpsim/warpsim/timing/internal/policy"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 )
 
 // Line is the state of 128 bytes. Valid and Arriving have a bit for each sector, and Written one for each word.
@@ -55,32 +56,75 @@ const (
 	byteTops = 0x80 * byteOnes
 )
 
-// Claim returns the line of that number in a set. If there was none it is new, with no valid sector, and evicted is
-// what it replaced, or else zero.
-func (t *Tags) Claim(index int, number uint64) (line *Line, evicted Line) {
-	s, lines, stride := &t.sets[index], t.lines[index:], len(t.sets)
-	mark := number*0xd6e8feb86659fd93>>57 | 0x80
+// Outcome says what Claim found.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Hit      Outcome = iota
+	Empty            // the line means nothing
+	Replaced         // the line is still the one that is evicted
+)
+
+func markOf(number uint64) uint64 { return number*0xd6e8feb86659fd93>>57 | 0x80 }
+
+// matches has the top bit of each byte of prints that equals mark, and perhaps of some used ways above those.
+func matches(prints, mark uint64) uint64 {
+	differs := prints ^ mark*byteOnes
+	return (differs - byteOnes) &^ differs & byteTops
+}
+
+// used counts the ways that hold a line. They fill in order, and none is ever emptied alone.
+func (s *set) used() int { return (bits.Len64(s.prints[0]) + bits.Len64(s.prints[1])) / 8 }
+
+// Claim returns the place of the line of that number in a set. Unless it is a Hit, the caller must overwrite it with a
+// line of that number.
+func (t *Tags) Claim(index int, number uint64) (*Line, Outcome) {
+	s, mark := &t.sets[index], markOf(number)
 	for half, prints := range &s.prints {
-		differs := prints ^ mark*byteOnes
-		for matches := (differs - byteOnes) &^ differs & byteTops; matches != 0; matches &= matches - 1 {
-			if way := half*8 + bits.TrailingZeros64(matches)/8; lines[way*stride].Number == number {
+		for found := matches(prints, mark); found != 0; found &= found - 1 {
+			way := half*8 + bits.TrailingZeros64(found)/8
+			if line := t.line(index, way); line.Number == number {
 				s.replacement = t.policy.Touch(s.replacement, way)
-				return &lines[way*stride], Line{}
+				return line, Hit
 			}
 		}
 	}
-	// Ways fill in order, and none is ever emptied alone.
-	way := (bits.Len64(s.prints[0]) + bits.Len64(s.prints[1])) / 8
+	way, outcome := s.used(), Empty
 	if way < t.ways {
 		s.replacement = t.policy.Touch(s.replacement, way)
 	} else {
 		way, s.replacement = t.policy.Replace(s.replacement, t.ways)
-		evicted = lines[way*stride]
+		outcome = Replaced
 	}
 	prints, shift := &s.prints[way/8], uint(way)%8*8
 	*prints = *prints&^(0xff<<shift) | mark<<shift
-	lines[way*stride] = Line{Number: number}
-	return &lines[way*stride], evicted
+	return t.line(index, way), outcome
+}
+
+func (t *Tags) line(index, way int) *Line { return &t.lines[way*len(t.sets)+index] }
+
+// PrefetchSets starts to load the summary of every set into the host's cache.
+func (t *Tags) PrefetchSets() { prefetch.Slice(t.sets) }
+
+// PrefetchSet starts to load one set's summary.
+func (t *Tags) PrefetchSet(index int) { prefetch.Value(&t.sets[index]) }
+
+// PrefetchLine starts to load the line that Claim is likely to return, and reports whether that looks like a hit.
+func (t *Tags) PrefetchLine(index int, number uint64) (hit bool) {
+	s, mark := &t.sets[index], markOf(number)
+	low, high := matches(s.prints[0], mark), matches(s.prints[1], mark)
+	way := bits.TrailingZeros64(low) / 8
+	if low == 0 {
+		way += bits.TrailingZeros64(high) / 8
+	}
+	if hit = low|high != 0; !hit {
+		if way = s.used(); way == t.ways {
+			way, _ = t.policy.Replace(s.replacement, t.ways)
+		}
+	}
+	prefetch.Value(t.line(index, way))
+	return hit
 }
 
 // Touched returns the sectors that hold any of a line's words.

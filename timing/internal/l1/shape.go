@@ -3,6 +3,7 @@ package l1
 import (
 	"hash/maphash"
 	"math/bits"
+	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/config"
@@ -19,6 +20,7 @@ type layout uint8
 
 const (
 	cached      layout = iota // global memory: lines, and the banks of the L1
+	updated                   // global atomics: lines, and the lanes that meet in them
 	banked                    // shared memory: lanes on one word share a pass
 	serial                    // shared atomics: lanes on one word take turns
 	broadcast                 // constants: a pass for each address
@@ -49,9 +51,11 @@ type shape struct {
 
 // piece is the part of an access that falls in one line, which counts from the base's.
 type piece struct {
-	line           int64
-	words          uint32
-	sectors, lanes uint8
+	line    int64
+	words   uint32
+	sectors uint8
+	// repeats counts the further steps that an atomic takes because lanes have the same address.
+	repeats uint8
 }
 
 // Shapes works out shapes and remembers recent ones. Each thread has its own; what it remembers changes no result.
@@ -103,6 +107,9 @@ func (m *Shapes) analyse(s *shape) {
 		s.sectors += cache.Count(p.sectors)
 		words += bits.OnesCount32(p.words)
 	}
+	if s.layout == updated && words < bits.OnesCount32(s.mask)*s.laneWords() {
+		m.countRepeats(s)
+	}
 	var passes, fewest int
 	switch s.layout {
 	case broadcast:
@@ -126,7 +133,7 @@ func (m *Shapes) gather(pieces []piece, s *shape, lanes uint32) []piece {
 	run := uint32(1)<<s.laneWords() - 1
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := bits.TrailingZeros32(lanes) % tracefmt.Lanes
-		word := (m.offsets[lane] + int64(s.offset)) >> 2
+		word := m.word(s, lane)
 		if s.layout != interleaved {
 			pieces = m.add(pieces, word>>5, run<<(word&(lineWords-1)))
 			continue
@@ -144,12 +151,33 @@ func (m *Shapes) add(pieces []piece, line int64, words uint32) []piece {
 	for ; m.index[slot] != 0; slot++ {
 		if p := &pieces[m.index[slot]-1]; p.line == line {
 			p.words |= words
-			p.lanes++
 			return pieces
 		}
 	}
 	m.index[slot] = uint8(len(pieces) + 1)
-	return append(pieces, piece{line: line, words: words, lanes: 1})
+	return append(pieces, piece{line: line, words: words})
+}
+
+// countRepeats works out the repeats of an atomic. A step updates any words of one sector, each once.
+func (m *Shapes) countRepeats(s *shape) {
+	const sectorWords = config.SectorBytes / wordBytes
+	for i := range s.pieces {
+		p := &s.pieces[i]
+		var updates [lineWords]uint8
+		for lanes := s.mask; lanes != 0; lanes &= lanes - 1 {
+			if word := m.word(s, bits.TrailingZeros32(lanes)); word>>5 == p.line {
+				updates[word&(lineWords-1)]++
+			}
+		}
+		for sector := range slices.Chunk(updates[:], sectorWords) {
+			p.repeats += max(slices.Max(sector), 1) - 1
+		}
+	}
+}
+
+// word returns where a lane's access starts, in words from the base's line.
+func (m *Shapes) word(s *shape, lane int) int64 {
+	return (m.offsets[lane%tracefmt.Lanes] + int64(s.offset)) >> 2
 }
 
 // passes counts the trips through the banks. Wide accesses go half or a quarter of a warp at a time, and twice as
@@ -202,7 +230,7 @@ func (m *Shapes) turns(s *shape) int {
 	var inBank [lineWords]int
 	most := 0
 	for lanes := s.mask; lanes != 0; lanes &= lanes - 1 {
-		word := (m.offsets[bits.TrailingZeros32(lanes)%tracefmt.Lanes] + int64(s.offset)) >> 2
+		word := m.word(s, bits.TrailingZeros32(lanes))
 		for i := range s.laneWords() {
 			n := &inBank[(int(word)+i)&(m.banks-1)%lineWords]
 			*n++

@@ -2,8 +2,6 @@
 package l1
 
 import (
-	"math/bits"
-
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
@@ -57,7 +55,7 @@ type Unit struct {
 	data, constants         clock.Unit
 	dataTags, constantTags  cache.Tags
 	dataReady, constantUsed bool
-	carveout                int
+	carveout, lookups       int
 
 	claims    []claim
 	collected network.Ticket
@@ -152,7 +150,11 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		s, first = op.shape(shapes, interleaved, wordBytes), localLines+uint64(op.Warp)*warpLocalLines+op.Base/wordBytes
 		sectors, hits = count.LocalLoadSectors+min(direction[op.Site.kind], 1), count.LocalLoadHits
 	} else {
-		s, first = op.shape(shapes, cached, config.LineBytes), op.Base/config.LineBytes
+		layout := cached
+		if op.Site.kind >= network.Atomic {
+			layout = updated
+		}
+		s, first = op.shape(shapes, layout, config.LineBytes), op.Base/config.LineBytes
 		u.events[count.GlobalLoads+direction[op.Site.kind]]++
 	}
 	u.events[sectors] += s.sectors
@@ -160,6 +162,10 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	op.Start = max(op.Start, u.Hold(now, int64(s.passes)))
 	op.Ready = max(op.Ready, op.Start+int64(s.passes)-1+int64(u.gpu.L1.Latency))
 	if !op.Site.kind.Sends() && !op.Site.bypasses {
+		u.lookups += len(s.pieces)
+		for _, p := range s.pieces[1:] {
+			u.dataTags.PrefetchLine(setOf(&u.dataTags, first+uint64(p.line)), first+uint64(p.line))
+		}
 		for _, p := range s.pieces {
 			u.events[hits] += cache.Count(u.read(op, &u.dataTags, first+uint64(p.line), p.sectors, network.Read))
 		}
@@ -167,9 +173,9 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	}
 	// Writes go through, and update the sectors that the L1 has. Only local ones bring sectors in.
 	for _, p := range s.pieces {
-		r := network.Request{Line: first + uint64(p.line), Time: op.Start, Words: p.words, Sectors: p.sectors}
-		if r.Kind = op.Site.kind; r.Kind >= network.Atomic {
-			r.Repeats = p.lanes - uint8(max(bits.OnesCount32(p.words)/s.laneWords(), 1))
+		r := network.Request{
+			Line: first + uint64(p.line), Time: op.Start, Words: p.words, Sectors: p.sectors,
+			Kind: op.Site.kind, Repeats: p.repeats,
 		}
 		if local {
 			lookUp(&u.dataTags, r.Line).Valid |= p.sectors
@@ -178,10 +184,26 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	}
 }
 
-func lookUp(tags *cache.Tags, number uint64) *cache.Line {
+func setOf(tags *cache.Tags, number uint64) int {
 	_, set := policy.Hash{}.Place(number, 1, tags.Sets())
-	line, _ := tags.Claim(set, number)
+	return set
+}
+
+func lookUp(tags *cache.Tags, number uint64) *cache.Line {
+	line, outcome := tags.Claim(setOf(tags, number), number)
+	if outcome != cache.Hit {
+		*line = cache.Line{Number: number}
+	}
 	return line
+}
+
+// Prefetch starts to load the L1's sets into the host's cache, if the last window made enough use of them.
+func (u *Unit) Prefetch() {
+	const setsWorthALookup = 24
+	if u.lookups*setsWorthALookup > u.dataTags.Sets() {
+		u.dataTags.PrefetchSets()
+	}
+	u.lookups = 0
 }
 
 // read asks for the sectors of a line that a cache lacks, and returns those that it has or has asked for already.
@@ -219,6 +241,17 @@ func (u *Unit) await(op *Op, ticket network.Ticket) {
 
 // HasReplies reports whether Collect may have something to tell.
 func (u *Unit) HasReplies() bool { return len(u.claims) > 0 && u.collected < u.port.Served() }
+
+// EachAnswered names the owners that Collect is about to, without repeats in a row.
+func (u *Unit) EachAnswered(visit func(Owner)) {
+	last := NoOwner
+	for _, c := range u.claims {
+		if c.owner != last && c.ticket < u.port.Served() {
+			last = c.owner
+			visit(last)
+		}
+	}
+}
 
 // Collect tells the owners of requests that have been served when their results are there. It must be called in the
 // window after the one that served them.

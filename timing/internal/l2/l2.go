@@ -18,9 +18,9 @@ type Memory interface {
 	Write(line, sectors uint64, now clock.Ticks) clock.Ticks
 }
 
-// Slices are interleaved every 256 bytes, and partitions every 4 KiB.
+// Slices are interleaved every 512 bytes, and partitions every 4 KiB.
 const (
-	linesPerSlice     = 2
+	linesPerSlice     = 4
 	linesPerPartition = 32
 )
 
@@ -83,15 +83,44 @@ type place struct{ home, slice, set int }
 func (c *Cache) locate(line uint64) place {
 	home, _ := c.mapping.Place(line/linesPerPartition, c.partitions, 1)
 	slice, set := c.mapping.Place(line/linesPerSlice, c.slices, c.sets)
-	if set += int(line%linesPerSlice) * (c.sets / linesPerSlice); set >= c.sets {
+	if set += int(line%linesPerSlice) * c.sets / linesPerSlice; set >= c.sets {
 		set -= c.sets
 	}
 	return place{home, slice, set}
 }
 
-// Serve implements network.Server.
-func (c *Cache) Serve(r *network.Request, partition int) clock.Ticks {
-	now, at, sectors := clock.At(r.Time), c.locate(r.Line), cache.Count(r.Sectors)
+func (c *Cache) setOf(at place, partition int) int {
+	return (partition*c.slices+at.slice)*c.sets + at.set
+}
+
+// Serve implements network.Server. It looks over all the requests first, so that the host loads their tags together.
+func (c *Cache) Serve(requests []network.Request, delays []clock.Ticks) {
+	var places [network.Batch]place
+	for i := range requests {
+		r := &requests[i]
+		places[i] = c.locate(r.Line)
+		c.tags.PrefetchSet(c.setOf(places[i], places[i].home))
+		if mayUseCopy(r, places[i]) {
+			c.tags.PrefetchSet(c.setOf(places[i], int(r.Partition)))
+		}
+	}
+	for i := range requests {
+		r, at := &requests[i], places[i]
+		if !mayUseCopy(r, at) || !c.tags.PrefetchLine(c.setOf(at, int(r.Partition)), r.Line) {
+			c.tags.PrefetchLine(c.setOf(at, at.home), r.Line)
+		}
+	}
+	for i := range requests {
+		delays[i] = c.serve(&requests[i], places[i])
+	}
+}
+
+func mayUseCopy(r *network.Request, at place) bool {
+	return r.Kind == network.Read && int(r.Partition) != at.home
+}
+
+func (c *Cache) serve(r *network.Request, at place) clock.Ticks {
+	now, partition, sectors := clock.At(r.Time), int(r.Partition), cache.Count(r.Sectors)
 	var done clock.Ticks
 	var missed uint8
 	switch r.Kind {
@@ -146,8 +175,11 @@ func (c *Cache) hold(slice int, now, duration clock.Ticks) clock.Ticks {
 func (c *Cache) enter(number uint64, at place, partition int, now, hold clock.Ticks) (*cache.Line, clock.Ticks) {
 	slice := partition*c.slices + at.slice
 	done := c.hold(slice, now, hold)
-	line, evicted := c.tags.Claim(slice*c.sets+at.set, number)
-	if evicted.Written != 0 {
+	line, outcome := c.tags.Claim(c.setOf(at, partition), number)
+	if outcome == cache.Hit {
+		return line, done
+	}
+	if evicted := line; outcome == cache.Replaced && evicted.Written != 0 {
 		dirty := cache.Touched(evicted.Written)
 		c.hold(slice, now, c.fills[cache.Count(dirty)])
 		// Memory takes whole sectors, so the rest of a partly written one is read first.
@@ -156,6 +188,7 @@ func (c *Cache) enter(number uint64, at place, partition int, now, hold clock.Ti
 		}
 		done = max(done, c.memory.Write(evicted.Number, cache.Count(dirty), now))
 	}
+	*line = cache.Line{Number: number}
 	return line, done
 }
 

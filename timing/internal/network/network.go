@@ -8,11 +8,13 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/config"
 )
 
+// Batch is the most requests that a Server gets at once.
+const Batch = 32
+
 // Server is what lies beyond the network.
 type Server interface {
-	// Serve returns how long a request from an SM of that partition takes beyond the shortest round trip. Requests
-	// come in time order.
-	Serve(r *Request, partition int) clock.Ticks
+	// Serve sets how long each request takes beyond the shortest round trip. Requests come in time order.
+	Serve(requests []Request, delays []clock.Ticks)
 }
 
 // Network joins every SM's port to a Server.
@@ -30,7 +32,9 @@ type Network struct {
 
 	// These are kept between windows only to be used again.
 	firsts  []int32
-	merged  []routed
+	merged  []Request
+	routes  []route
+	delays  [Batch]clock.Ticks
 	senders []sender
 }
 
@@ -38,11 +42,11 @@ type Network struct {
 type gpc struct {
 	out, in        clock.Resource
 	sent, received clock.Ticks
-	partition      int
+	partition      uint8
 }
 
-type routed struct {
-	Request
+// route is the way back from the server.
+type route struct {
 	gpc   *gpc
 	reply *int64
 }
@@ -59,7 +63,7 @@ func New(g *config.GPU, server Server) *Network {
 		sector: clock.Of(config.SectorBytes / g.Network.GPCBandwidth), latency: int64(g.L2.Latency),
 	}
 	for i := range n.gpcs {
-		n.gpcs[i].partition = i % g.L2.Partitions
+		n.gpcs[i].partition = uint8(i % g.L2.Partitions)
 	}
 	for i := range n.ports {
 		n.ports[i] = newPort(g, &n.gpcs[i%len(n.gpcs)])
@@ -100,8 +104,12 @@ func (n *Network) Exchange(sms []int, start, end int64) {
 		return
 	}
 	n.merge(start, int(end-start), total)
-	for i := range n.merged {
-		n.serve(&n.merged[i])
+	for first := 0; first < total; first += Batch {
+		batch := n.merged[first:min(first+Batch, total)]
+		n.server.Serve(batch, n.delays[:len(batch)])
+		for i := range batch {
+			n.answer(&batch[i], n.routes[first+i], n.delays[i])
+		}
 	}
 	for _, s := range n.senders {
 		s.port.retire(len(s.requests))
@@ -111,7 +119,7 @@ func (n *Network) Exchange(sms []int, start, end int64) {
 // merge is a counting sort by cycle.
 func (n *Network) merge(start int64, cycles, total int) {
 	firsts := slices.Grow(n.firsts[:0], cycles)[:cycles]
-	merged := slices.Grow(n.merged[:0], total)[:total]
+	merged, routes := slices.Grow(n.merged[:0], total)[:total], slices.Grow(n.routes[:0], total)[:total]
 	clear(firsts)
 	for _, s := range n.senders {
 		for i := range s.requests {
@@ -125,24 +133,25 @@ func (n *Network) merge(start int64, cycles, total int) {
 	for _, s := range n.senders {
 		for i, r := range s.requests {
 			first := &firsts[r.Time-start]
-			merged[*first] = routed{r, s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
+			r.Partition = s.port.gpc.partition
+			merged[*first], routes[*first] = r, route{s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
 			*first++
 		}
 	}
-	n.firsts, n.merged = firsts, merged
+	n.firsts, n.merged, n.routes = firsts, merged, routes
 }
 
-func (n *Network) serve(r *routed) {
+func (n *Network) answer(r *Request, back route, delay clock.Ticks) {
 	now, data := clock.At(r.Time), n.sector*clock.Ticks(cache.Count(r.Sectors))
-	done := now + n.server.Serve(&r.Request, r.gpc.partition)
+	done := now + delay
 	if r.Kind.Sends() {
-		done = max(done, r.gpc.out.Book(now, data))
-		r.gpc.sent += data
+		done = max(done, back.gpc.out.Book(now, data))
+		back.gpc.sent += data
 	}
 	if r.Kind.Receives() {
-		done = max(done, r.gpc.in.Book(now, data))
-		r.gpc.received += data
+		done = max(done, back.gpc.in.Book(now, data))
+		back.gpc.received += data
 	}
-	*r.reply = done.Floor() + n.latency
-	n.last = max(n.last, *r.reply)
+	reply := done.Floor() + n.latency
+	*back.reply, n.last = reply, max(n.last, reply)
 }

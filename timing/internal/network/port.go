@@ -39,6 +39,8 @@ type Request struct {
 	Kind    Kind
 	// Repeats counts the lanes of an atomic whose address an earlier lane has too.
 	Repeats uint8
+	// Partition is the part of the L2 that the SM is joined to. The network sets it.
+	Partition uint8
 }
 
 // Ticket numbers a port's requests from 0.

@@ -60,7 +60,7 @@ func (s *SM) admit(a assignment) {
 func (s *SM) warpAt(index int) *warp {
 	if s.warps[index] == nil {
 		c, place := &s.subcores[index%len(s.subcores)], index/len(s.subcores)
-		s.warps[index] = &warp{index: index, subcore: c, bit: 1 << place}
+		s.warps[index] = &warp{index: index, subcore: c, bit: 1 << place, place: uint8(place)}
 		c.warps[place] = s.warps[index]
 	}
 	return s.warps[index]

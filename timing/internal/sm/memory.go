@@ -48,8 +48,10 @@ func (s *SM) checkGate(c *subcore) {
 
 // access carries out a traced access.
 func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
-	step := &w.steps[in.Step]
-	a := &step.Accesses[in.Access]
+	if in.Step != w.step {
+		w.turnTo(in.Step)
+	}
+	a := &w.accesses[in.Access]
 	if a.Mask == 0 {
 		return
 	}
@@ -75,7 +77,10 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 	if w.pipe == lower.Memory {
 		w.long |= 1 << slot
 	}
-	for _, wait := range step.Waits {
+	if !w.polls {
+		return
+	}
+	for _, wait := range w.steps[in.Step].Waits {
 		if wait.Access == int32(in.Access) {
 			w.expectReplies(slot, 1)
 			s.poll(w, poll{s, op.Owner, wait.Address, wait.Writes}, wait.Space)

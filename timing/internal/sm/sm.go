@@ -2,12 +2,15 @@
 package sm
 
 import (
+	"unsafe"
+
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 )
 
 // Meeting is the cycles for which a sub-core runs alone. Over a longer stretch it would book the units that they
@@ -133,7 +136,10 @@ func (s *SM) nextEvent() int64 {
 // Run simulates the SM up to a cycle.
 func (s *SM) Run(w *Worker, end int64) {
 	s.costs, s.shapes, s.end = w.Costs, w.shapes, end
+	prefetch.Slice(s.subcores)
+	s.memory.Prefetch()
 	if s.memory.HasReplies() {
+		s.memory.EachAnswered(s.prefetchOwner)
 		s.memory.Collect(s.reply)
 	}
 	for _, a := range s.answers {
@@ -141,7 +147,9 @@ func (s *SM) Run(w *Worker, end int64) {
 	}
 	s.answers = s.answers[:0]
 	for i := range s.subcores {
-		if c := &s.subcores[i]; c.gated {
+		c := &s.subcores[i]
+		c.prefetch(end)
+		if c.gated {
 			s.checkGate(c)
 		}
 	}
@@ -157,6 +165,10 @@ func (s *SM) Run(w *Worker, end int64) {
 			}
 		}
 	}
+}
+
+func (s *SM) prefetchOwner(owner l1.Owner) {
+	prefetch.Bytes(s.warps[uint(owner)/slotCount], unsafe.Offsetof(warp{}.index))
 }
 
 func (s *SM) fail(err error) {

@@ -9,12 +9,16 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/timing/internal/policy"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
+	"github.com/warpsim/warpsim/tracefmt"
 )
 
 const (
 	wheelSize = 64
 	// pipeCount is a power of two, so that a remainder stands in for a bounds check.
 	pipeCount = 16
+	// accessesAhead is the bytes of a step's accesses that are loaded before they are needed.
+	accessesAhead = 128
 )
 
 // subcore issues one instruction a cycle from its warps. Sets of warps are bit masks.
@@ -34,6 +38,9 @@ type subcore struct {
 	wheel     [wheelSize]uint32
 	warps     [policy.MaxWarps]*warp
 	history   policy.History
+	// wakes has the times of the warps in far, and accesses what each warp last read of its trace.
+	wakes    [policy.MaxWarps]int64
+	accesses [policy.MaxWarps]*tracefmt.Access
 
 	// dequeue paces the instructions that leave the sub-core's memory queues.
 	dequeue clock.Unit
@@ -97,15 +104,36 @@ func (q *queue) push(start int64) int64 {
 	return q.starts[q.oldest]
 }
 
-// sleep parks a warp until w.since, which must not have been simulated yet.
-func (c *subcore) sleep(w *warp) {
-	if w.since-c.now < wheelSize-1 {
-		at := uint64(w.since) % wheelSize
-		c.wheel[at] |= w.bit
+// sleep parks the warp in a place until a cycle, which must not have been simulated yet.
+func (c *subcore) sleep(place uint8, until int64) {
+	place %= policy.MaxWarps
+	if until-c.now < wheelSize-1 {
+		at := uint64(until) % wheelSize
+		c.wheel[at] |= 1 << place
 		c.due |= 1 << at
-	} else {
-		c.far |= w.bit
-		c.farFirst = min(c.farFirst, w.since)
+		return
+	}
+	c.far |= 1 << place
+	c.farFirst, c.wakes[place] = min(c.farFirst, until), until
+}
+
+// prefetch starts to load into the host's cache the warps that wake before a cycle.
+func (c *subcore) prefetch(end int64) {
+	waking := c.ready
+	for due := c.due; due != 0; due &= due - 1 {
+		waking |= c.wheel[bits.TrailingZeros64(due)%wheelSize]
+	}
+	for far := c.far; far != 0; far &= far - 1 {
+		if c.wakes[bits.TrailingZeros32(far)%policy.MaxWarps] < end {
+			waking |= far & -far
+		}
+	}
+	for ; waking != 0; waking &= waking - 1 {
+		place := bits.TrailingZeros32(waking) % policy.MaxWarps
+		prefetch.Value(c.warps[place])
+		if a := c.accesses[place]; a != nil {
+			prefetch.Bytes(a, accessesAhead)
+		}
 	}
 }
 
@@ -123,7 +151,8 @@ func (c *subcore) pullFar() {
 	sleepers := c.far
 	c.far, c.farFirst = 0, clock.Never
 	for ; sleepers != 0; sleepers &= sleepers - 1 {
-		c.sleep(c.warps[bits.TrailingZeros32(sleepers)%policy.MaxWarps])
+		place := uint8(bits.TrailingZeros32(sleepers)) % policy.MaxWarps
+		c.sleep(place, c.wakes[place])
 	}
 }
 
@@ -213,5 +242,5 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 		return
 	}
 	w.pipe = next.Unit
-	c.sleep(w)
+	c.sleep(w.place, w.since)
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/timing/internal/policy"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -23,7 +25,9 @@ type warp struct {
 	// since is the first of the warp's cycles that has not been charged to an instruction.
 	since    int64
 	refusals int64
-	bit      uint32
+	// place is the warp's number on its sub-core, and bit the set of it alone.
+	bit   uint32
+	place uint8
 	// pipe is where the next instruction goes.
 	pipe lower.Unit
 	// unknown has the slots that await replies, and long those that stand for global or local memory. blockedOn has
@@ -31,8 +35,12 @@ type warp struct {
 	unknown, long, blockedOn uint32
 	subcore                  *subcore
 	steps                    []tracefmt.Step
-	ready                    [slotCount]int64
-	replies                  [slotCount]int32
+	// accesses are those of steps[step], and polls says whether it has waits.
+	accesses []tracefmt.Access
+	step     uint8
+	polls    bool
+	ready    [slotCount]int64
+	replies  [slotCount]int32
 
 	index int
 	block *block
@@ -50,6 +58,10 @@ type warp struct {
 }
 
 func (w *warp) owner(slot int) l1.Owner { return l1.Owner(w.index*slotCount + slot) }
+
+func (w *warp) turnTo(step uint8) {
+	w.step, w.accesses, w.polls = step, w.steps[step].Accesses, len(w.steps[step].Waits) > 0
+}
 
 // expect notes that a slot is not ready before a cycle.
 func (w *warp) expect(slot int, cycle int64) { w.ready[slot] = max(w.ready[slot], cycle) }
@@ -104,6 +116,7 @@ func (s *SM) prepare(w *warp) {
 	}
 	w.pipe = in.Unit
 	if in.Unit == lower.Memory {
+		w.prefetchAccess(in)
 		w.pipe = s.launch.sites[in.Source].pipe
 	} else if in.Unit == lower.Fence && !s.launch.sites[in.Source].narrow {
 		slots, reason = slots|1<<writeSlot, count.Membar
@@ -116,8 +129,21 @@ func (s *SM) prepare(w *warp) {
 	c := w.subcore
 	// A sub-core that has run ahead of the one that wakes this warp cannot go back.
 	s.stall(w, in.Source, reason, max(w.readyAt(slots), c.now))
-	c.sleep(w)
+	c.sleep(w.place, w.since)
 	c.next = min(c.next, w.since)
+}
+
+// prefetchAccess starts to load an instruction's addresses into the host's cache while the warp sleeps.
+func (w *warp) prefetchAccess(in *lower.Instruction) {
+	if in.Access == lower.None {
+		return
+	}
+	if in.Step != w.step {
+		w.turnTo(in.Step)
+	}
+	a := &w.accesses[in.Access]
+	w.subcore.accesses[w.place%policy.MaxWarps] = a
+	prefetch.Bytes(a, accessesAhead)
 }
 
 // after goes on from an instruction that is a fence or ends its run.
@@ -175,6 +201,7 @@ func (s *SM) enter(w *warp, run *lower.Run) {
 		s.stall(w, source, count.NoInstruction, s.fetch(blocks, w.since))
 	}
 	w.code, w.pc, w.steps = run.Region.Code, 0, run.Steps
+	w.turnTo(0)
 	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
 	s.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
 }
