@@ -98,20 +98,24 @@ func placeOf(lane int, columns bool) int {
 	return lane
 }
 
-func decodeFloatsPortable(into *group, x, y *Row, c *codec, columns bool) {
-	for lane := range lanes {
-		at := placeOf(lane, columns)
-		first, low := c.float(x[lane], 0)
-		second, high := c.float(y[lane], 1)
-		into.values[0][at], into.values[1][at], into.exponents[at] = first, second, low|high<<16
+func decodeFloatsPortable(into []group, x, y []*Row, c *codec, columns bool) {
+	for i := range into {
+		for lane := range lanes {
+			g, at := &into[i], placeOf(lane, columns)
+			first, low := c.float(x[i][lane], 0)
+			second, high := c.float(y[i][lane], 1)
+			g.values[0][at], g.values[1][at], g.exponents[at] = first, second, low|high<<16
+		}
 	}
 }
 
-func decodeIntegersPortable(into *group, x *Row, c *codec, columns bool) {
-	for which, left := range c.left {
-		for lane, word := range x {
-			low, high := int16(word)<<left>>c.right, int16(word>>16)<<left>>c.right
-			into.values[which][placeOf(lane, columns)] = (uint32(uint16(low)) | uint32(high)<<16) & c.mask
+func decodeIntegersPortable(into []group, x []*Row, c *codec, columns bool) {
+	for i := range into {
+		for which, left := range c.left {
+			for lane, word := range x[i] {
+				low, high := int16(word)<<left>>c.right, int16(word>>16)<<left>>c.right
+				into[i].values[which][placeOf(lane, columns)] = (uint32(uint16(low)) | uint32(high)<<16) & c.mask
+			}
 		}
 	}
 }

@@ -1,12 +1,15 @@
 package matrix
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // ChunkBytes is the size of a row of an 8 by 8 matrix in memory, which four lanes of a register hold.
 const ChunkBytes = 16
 
 // Chunk is such a row.
-type Chunk = [ChunkBytes]byte
+type Chunk = [ChunkBytes / 4]uint32
 
 // Chunks returns a register as the eight rows that it holds.
 func Chunks(register *Row) *[8]Chunk { return (*[8]Chunk)(unsafe.Pointer(register)) }
@@ -29,9 +32,10 @@ type Descriptor struct {
 const addressMask = 1<<18 - 1
 
 // NewDescriptor takes the fields of a descriptor's bits.
-func NewDescriptor(bits uint64, transposed bool) Descriptor {
-	field := func(at int) uint32 { return uint32(bits>>at) * ChunkBytes & addressMask }
-	d := Descriptor{field(0), field(16), field(32), uint32(bits >> 49 & 7), [...]uint32{16, 128, 64, 32}[bits>>62], transposed}
+func NewDescriptor(word uint64, transposed bool) Descriptor {
+	field := func(at int) uint32 { return uint32(word>>at) * ChunkBytes & addressMask }
+	width := [...]uint32{16, 128, 64, 32}[word>>62]
+	d := Descriptor{field(0), field(16), field(32), uint32(word >> 49 & 7), width, transposed}
 	if transposed && d.width == ChunkBytes {
 		d.leading, d.stride = d.stride, d.leading
 	}
@@ -45,16 +49,17 @@ func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (addre
 		eight, along = along, eight
 	}
 	across := along * ChunkBytes
-	first := d.start + eight*d.stride + across&(d.width-1) + across/d.width*d.leading
-	pattern, chunks := d.width/ChunkBytes-1, Chunks(into)
+	first := d.start + eight*d.stride + across&(d.width-1) + across>>bits.TrailingZeros32(d.width)*d.leading
+	width, base, pattern := d.width, d.base<<4, d.width-ChunkBytes
+	data, size, chunks := unsafe.Pointer(unsafe.SliceData(memory.Data)), uint64(len(memory.Data)), Chunks(into)
 	for i := range chunks {
-		address = first + uint32(i)*d.width
-		address = (address ^ (address>>7-d.base)&pattern<<4) & addressMask
+		address = (first ^ (first>>3-base)&pattern) & addressMask
 		offset := uint64(address - memory.Start)
-		if offset+ChunkBytes > uint64(len(memory.Data)) {
+		if offset+ChunkBytes > size {
 			return address, false
 		}
-		chunks[i] = Chunk(memory.Data[offset:])
+		chunks[i] = *(*Chunk)(unsafe.Add(data, offset))
+		first += width
 	}
 	if d.transposed {
 		transpose(into, into)

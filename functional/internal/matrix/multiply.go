@@ -21,9 +21,11 @@ func (u *Unit) Multiply(p *Plan) error {
 		return nil
 	case p.Family.sparse():
 		return u.multiplySparse(p)
+	case p.halves == 1:
+		a[1] = &u.zero
 	}
 	for m := range p.rowTiles {
-		u.decodeA(p, a[m*p.depth*p.halves:])
+		u.decodeA(p, a[2*m*p.depth:])
 		u.multiplyRow(p, b, m*p.columnTiles)
 	}
 	return nil
@@ -41,25 +43,24 @@ func (u *Unit) multiplyRow(p *Plan, b []*Row, firstTile int) {
 }
 
 func (u *Unit) multiplyTile(p *Plan, d, c *tile) {
-	a, b, half := u.a[:p.groups], u.b[:p.groups], p.groups/2
+	a, b, half := u.a[:2*p.groups], u.b[:p.groups], p.groups/2
 	switch {
 	case p.D == S32:
 		stepIntegers(d, c, a, b, p.Saturate)
 	case p.sequence == oneStep:
 		stepFloats(d, c, a, b, &p.rule)
 	case p.sequence == chained:
-		stepFloats(d, c, a[:half], b[:half], &p.rule)
-		stepFloats(d, d, a[half:], b[half:], &p.rule)
+		stepFloats(d, c, a[:2*half], b[:half], &p.rule)
+		stepFloats(d, d, a[2*half:], b[half:], &p.rule)
 	default:
 		total := tileOf(&u.partial)
-		stepFloats(&total, u.zeroTile(), a[:half], b[:half], &p.rule)
-		stepFloats(&total, &total, a[half:], b[half:], &p.rule)
+		stepFloats(&total, (*tile)(u.zeros[:]), a[:2*half], b[:half], &p.rule)
+		stepFloats(&total, &total, a[2*half:], b[half:], &p.rule)
 		u.addToPartial(d, c)
 	}
 }
 
-func tileOf(r *[4]Row) tile     { return tile{&r[0], &r[1], &r[2], &r[3]} }
-func (u *Unit) zeroTile() *tile { return &tile{&u.zero, &u.zero, &u.zero, &u.zero} }
+func tileOf(r *[4]Row) tile { return tile{&r[0], &r[1], &r[2], &r[3]} }
 
 // addToPartial adds in f32. That serves f16 too: with so many more bits, rounding twice changes nothing.
 func (u *Unit) addToPartial(d, c *tile) {
@@ -102,34 +103,28 @@ func (u *Unit) closeTile(p *Plan, index int) {
 }
 
 func (u *Unit) decodeA(p *Plan, registers []*Row) {
-	for half := range p.halves {
-		for i := range p.groups {
-			u.decode(p, &u.a[i][half], i, registers[half:], p.halves, p.aCodecs, false)
-		}
-	}
+	u.decode(p, u.a[:2*p.groups], registers[:2*p.depth], p.aCodecs, false)
 }
 
 func (u *Unit) decodeB(p *Plan, registers []*Row) {
-	for i := range p.groups {
-		u.decode(p, &u.b[i], i, registers, 1, p.bCodecs, true)
-	}
+	u.decode(p, u.b[:p.groups], registers[:p.depth], p.bCodecs, true)
 }
 
-// decode makes one group of an operand whose registers are a stride apart. If a register holds two groups, all the
-// first ones come before the second ones.
-func (u *Unit) decode(p *Plan, into *group, index int, registers []*Row, stride int, parts []codec, columns bool) {
-	c := &parts[0]
-	if index >= p.depth {
-		c, index = &parts[1], index-p.depth
-	}
-	switch x := registers[index*stride]; {
+// decode makes an operand's groups. If a register holds two, all the first ones come before the second ones.
+func (u *Unit) decode(p *Plan, into []group, registers []*Row, parts []codec, columns bool) {
+	count := len(registers)
+	switch {
 	case p.D == S32:
-		decodeIntegers(into, x, c, columns)
+		for i := range parts {
+			decodeIntegers(into[i*count:][:count], registers, &parts[i], columns)
+		}
 	case p.A != TF32:
-		decodeFloats(into, x, x, c, columns)
-	case p.groups == p.depth:
-		decodeFloats(into, x, &u.zero, c, columns)
+		for i := range parts {
+			decodeFloats(into[i*count:][:count], registers, registers, &parts[i], columns)
+		}
+	case len(into) == count:
+		decodeFloats(into, registers, u.zeros[:], &parts[0], columns)
 	default:
-		decodeFloats(into, x, registers[(index+p.groups)*stride], c, columns)
+		decodeFloats(into, registers, registers[len(into):], &parts[0], columns)
 	}
 }

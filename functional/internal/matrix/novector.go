@@ -2,16 +2,16 @@
 
 package matrix
 
-func decodeFloats(into *group, x, y *Row, c *codec, columns bool) {
+func decodeFloats(into []group, x, y []*Row, c *codec, columns bool) {
 	decodeFloatsPortable(into, x, y, c, columns)
 }
 
-func decodeIntegers(into *group, x *Row, c *codec, columns bool) {
+func decodeIntegers(into []group, x []*Row, c *codec, columns bool) {
 	decodeIntegersPortable(into, x, c, columns)
 }
 
-func stepFloats(d, c *tile, a rows, b []group, r *rule) { stepFloatsPortable(d, c, a, b, r) }
-func stepIntegers(d, c *tile, a rows, b []group, saturate bool) {
+func stepFloats(d, c *tile, a, b []group, r *rule) { stepFloatsPortable(d, c, a, b, r) }
+func stepIntegers(d, c *tile, a, b []group, saturate bool) {
 	stepIntegersPortable(d, c, a, b, saturate)
 }
 func unpackHalves(low, high, from *Row) { unpackHalvesPortable(low, high, from) }

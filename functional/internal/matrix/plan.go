@@ -100,12 +100,14 @@ type Unit struct {
 	// D may be C. Otherwise it must not overlap a source, unless the product is a single tile.
 	C, D     [maxColumns / 2]*Row
 	Metadata *Row
+	// zeros all point to a row of them.
+	zeros [maxGroups]*Row
 	*workspace
 }
 
 // workspace has no pointers, so that the allocator aligns it to a cache line.
 type workspace struct {
-	a [maxGroups][2]group
+	a [2 * maxGroups]group
 	b [maxGroups]group
 	// dense is a sparse A with its zeros, and fetchedA and fetchedB are what wgmma has read from shared memory.
 	dense    [2 * 4]Row
@@ -117,7 +119,13 @@ type workspace struct {
 }
 
 // NewUnit returns a unit, which serves one goroutine.
-func NewUnit() *Unit { return &Unit{workspace: new(workspace)} }
+func NewUnit() *Unit {
+	u := &Unit{workspace: new(workspace)}
+	for i := range u.zeros {
+		u.zeros[i] = &u.zero
+	}
+	return u
+}
 
 // ClearC makes C zero.
 func (u *Unit) ClearC(p *Plan) {

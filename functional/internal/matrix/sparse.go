@@ -46,7 +46,7 @@ func (u *Unit) multiplySparse(p *Plan) error {
 			}
 		}
 		u.decodeA(p, dense[:])
-		stepFloats(&total, &total, u.a[:p.groups], u.b[:p.groups], &p.rule)
+		stepFloats(&total, &total, u.a[:2*p.groups], u.b[:p.groups], &p.rule)
 	}
 	u.addToPartial((*tile)(u.D[:]), (*tile)(u.C[:]))
 	return nil
@@ -54,61 +54,90 @@ func (u *Unit) multiplySparse(p *Plan) error {
 
 // expand turns each word of the stored A into two. Elements that are not stored become +0, and stored zeros -0.
 func (u *Unit) expand(p *Plan) error {
-	owner, width := int(p.Selector)*p.metadataLanes(), p.A.Bits()
-	sign := uint32(1) << (width - 1)
-	if p.A.Integer() {
-		sign = 0
-	}
+	owner, width, signs := int(p.Selector)*p.metadataLanes(), p.A.Bits(), signBits[p.A]
 	for register, stored := range u.A[:p.ACount] {
 		along, half := register/2, register%2
-		for lane, word := range stored {
-			quad, q := lane&^3, lane%4
-			holder, shift := quad+owner+along, 16*half+4*q
-			if width < 16 {
-				holder, shift = quad+owner+register, 8*q
-			}
-			indices := u.Metadata[holder] >> shift
-			var spread uint64
-			var valid bool
+		holder, shift := owner+along, 16*half
+		if width < 16 {
+			holder, shift = owner+register, 0
+		}
+		for quad := 0; quad < lanes; quad += 4 {
+			var spread [4]uint64
+			words, indices := (*[4]uint32)(stored[quad:]), u.Metadata[quad+holder]>>shift
 			switch width {
 			case 32:
-				spread, valid = uint64(markZero(word&^0x1FFF, sign))<<(indices&2*16), true
+				spreadSingles(&spread, words, indices)
 			case 16:
-				spread, valid = spreadPair(word&0xFFFF, word>>16, indices, 16, sign)
+				indices = spreadHalves(&spread, words, indices)
 			default:
-				if spread, valid = spreadPair(word&0xFF, word>>8&0xFF, indices, 8, sign); valid {
-					var high uint64
-					indices >>= 4
-					high, valid = spreadPair(word>>16&0xFF, word>>24, indices, 8, sign)
-					spread |= high << 32
-				}
+				indices = spreadBytes(&spread, words, indices, signs)
 			}
-			if !valid {
-				return &MetadataError{holder, indices & 15}
+			if width < 32 && indices != noClash {
+				return &MetadataError{quad + holder, indices}
 			}
-			into := u.dense[2*(2*along+q/2)+half][quad+q%2*2:]
-			into[0], into[1] = uint32(spread), uint32(spread>>32)
+			for i := range 2 {
+				into, low, high := (*[4]uint32)(u.dense[4*along+2*i+half][quad:]), spread[2*i], spread[2*i+1]
+				into[0], into[1], into[2], into[3] = uint32(low), uint32(low>>32), uint32(high), uint32(high>>32)
+			}
 		}
 	}
 	return nil
 }
 
-func markZero(x, sign uint32) uint32 {
-	if x == 0 {
-		return sign
+// signBits has the signs in a word of bytes. Integers have no -0, and need none.
+var signBits = [typeCount]uint32{E4M3: 0x80808080, E5M2: 0x80808080}
+
+// markZeros sets the sign of each element of a word that is zero.
+func markZeros(word, signs uint32) uint32 { return word | signs&^(word&^signs+^signs) }
+
+func spreadSingles(into *[4]uint64, words *[4]uint32, indices uint32) {
+	for q, word := range words {
+		into[q] = uint64(markZeros(word&^0x1FFF, signBit)) << (indices >> (4 * q) & 2 * 16)
 	}
-	return x
 }
 
-// spreadPair puts two elements in two of four places. They may share a place if one is zero, as happens where a
-// kernel fills the edge of a matrix, and its metadata, with zeros.
-func spreadPair(x, y, indices, width, sign uint32) (spread uint64, valid bool) {
-	first, second := indices&3*width, indices>>2&3*width
-	if first != second {
-		return uint64(markZero(x, sign))<<first | uint64(markZero(y, sign))<<second, true
+// The functions below return noClash, or a pair of indices that gives two numbers the same place.
+const noClash = 16
+
+func spreadHalves(into *[4]uint64, words *[4]uint32, indices uint32) (clash uint32) {
+	for q, word := range words {
+		word = markZeros(word, 0x80008000)
+		x, y, first, second := word&0xFFFF, word>>16, indices&3, indices>>2&3
+		if first == second && !mergePair(&x, &y, 0x8000) {
+			return indices & 15
+		}
+		into[q] = uint64(x)<<(16*first) | uint64(y)<<(16*second)
+		indices >>= 4
 	}
-	if x&^sign == 0 {
-		x, y = y, x
+	return noClash
+}
+
+// spreadBytes serves 4-bit elements too, which come in pairs.
+func spreadBytes(into *[4]uint64, words *[4]uint32, indices, signs uint32) (clash uint32) {
+	for q, word := range words {
+		word = markZeros(word, signs)
+		for at := uint32(0); at < 64; at += 32 {
+			x, y, first, second := word&0xFF, word>>8&0xFF, indices&3, indices>>2&3
+			if first == second && !mergePair(&x, &y, signs) {
+				return indices & 15
+			}
+			into[q] |= uint64(x<<(8*first)|y<<(8*second)) << at
+			word, indices = word>>16, indices>>4
+		}
 	}
-	return uint64(markZero(x, sign)) << first, y&^sign == 0
+	return noClash
+}
+
+// mergePair clears whichever of two elements is zero, and reports whether one was. They share a place where a kernel
+// fills the edge of a matrix, and its metadata, with zeros.
+func mergePair(x, y *uint32, signs uint32) bool {
+	switch {
+	case *y&^signs == 0:
+		*y = 0
+	case *x&^signs == 0:
+		*x = 0
+	default:
+		return false
+	}
+	return true
 }

@@ -12,9 +12,6 @@ const maxGroups = 8
 // tile is a 16 by 8 accumulator, of f32 or s32.
 type tile [4]*Row
 
-// rows holds A: each group for rows 0 to 7, and for rows 8 to 15.
-type rows [][2]group
-
 // rule is what varies among the floating-point steps. The vector forms read it too.
 type rule struct {
 	// alignment is how many bits each term keeps below the largest exponent, and kept masks the bits of an f32 result.
@@ -64,7 +61,8 @@ func (l *line) read(index int, g *group, first, stride int) {
 	}
 }
 
-func stepFloatsPortable(d, c *tile, a rows, b []group, r *rule) {
+// stepFloatsPortable sets d to a*b + c. For each group of b, a has one for rows 0 to 7 and one for rows 8 to 15.
+func stepFloatsPortable(d, c *tile, a, b []group, r *rule) {
 	var columns [8]line
 	for n := range columns {
 		for i := range b {
@@ -75,7 +73,7 @@ func stepFloatsPortable(d, c *tile, a rows, b []group, r *rule) {
 	var result [4]Row
 	for m := range 16 {
 		for i := range b {
-			row.read(i, &a[i][m/8], m%8*4, 1)
+			row.read(i, &a[2*i+m/8], m%8*4, 1)
 		}
 		for n := range columns {
 			register, lane := m/8*2+n%2, m%8*4+n/2
@@ -150,14 +148,14 @@ func (r *rule) round(exact float64) (result uint32) {
 }
 
 // stepIntegersPortable cannot overflow before it adds C: no tile is deep enough.
-func stepIntegersPortable(d, c *tile, a rows, b []group, saturate bool) {
+func stepIntegersPortable(d, c *tile, a, b []group, saturate bool) {
 	var result [4]Row
 	for register := range result {
 		for lane := range lanes {
 			var total int32
 			for i := range b {
 				for which := range 2 {
-					row := a[i][register/2].values[which][lane&^3:][:4]
+					row := a[2*i+register/2].values[which][lane&^3:][:4]
 					column := b[i].values[which][register%2*4+lane%4:]
 					for q, x := range row {
 						y := column[8*q]

@@ -28,28 +28,28 @@ var level = func() instructionSet {
 // The floating-point functions report whether they could do the work. A step that could not has changed nothing.
 
 //go:noescape
-func decodeFloatsAVX2(into *group, x, y *Row, c *codec, columns bool) bool
+func decodeFloatsAVX2(into *group, x, y **Row, count int, c *codec, columns bool) bool
 
 //go:noescape
-func decodeFloatsAVX512(into *group, x, y *Row, c *codec, columns bool) bool
+func decodeFloatsAVX512(into *group, x, y **Row, count int, c *codec, columns bool) bool
 
 //go:noescape
-func stepFloatsAVX2(d, c *tile, a *[2]group, b *group, count int, r *rule) bool
+func stepFloatsAVX2(d, c *tile, a, b *group, count int, r *rule) bool
 
 //go:noescape
-func stepFloatsAVX512(d, c *tile, a *[2]group, b *group, count int, r *rule) bool
+func stepFloatsAVX512(d, c *tile, a, b *group, count int, r *rule) bool
 
 //go:noescape
-func decodeIntegersAVX2(into *group, x *Row, c *codec, columns bool)
+func decodeIntegersAVX2(into *group, x **Row, count int, c *codec, columns bool)
 
 //go:noescape
-func decodeIntegersAVX512(into *group, x *Row, c *codec, columns bool)
+func decodeIntegersAVX512(into *group, x **Row, count int, c *codec, columns bool)
 
 //go:noescape
-func stepIntegersAVX2(d, c *tile, a *[2]group, b *group, count int, saturate bool)
+func stepIntegersAVX2(d, c *tile, a, b *group, count int, saturate bool)
 
 //go:noescape
-func stepIntegersAVX512(d, c *tile, a *[2]group, b *group, count int, saturate bool)
+func stepIntegersAVX512(d, c *tile, a, b *group, count int, saturate bool)
 
 //go:noescape
 func unpackHalvesAVX2(low, high, from *Row)
@@ -60,16 +60,16 @@ func packHalvesAVX2(into, low, high *Row)
 //go:noescape
 func transposeAVX2(into, from *Row)
 
-func decodeFloats(into *group, x, y *Row, c *codec, columns bool) {
+func decodeFloats(into []group, x, y []*Row, c *codec, columns bool) {
 	switch {
-	case level == avx512 && decodeFloatsAVX512(into, x, y, c, columns):
-	case level == avx2 && decodeFloatsAVX2(into, x, y, c, columns):
+	case level == avx512 && decodeFloatsAVX512(&into[0], &x[0], &y[0], len(into), c, columns):
+	case level == avx2 && decodeFloatsAVX2(&into[0], &x[0], &y[0], len(into), c, columns):
 	default:
 		decodeFloatsPortable(into, x, y, c, columns)
 	}
 }
 
-func stepFloats(d, c *tile, a rows, b []group, r *rule) {
+func stepFloats(d, c *tile, a, b []group, r *rule) {
 	switch {
 	case level == avx512 && stepFloatsAVX512(d, c, &a[0], &b[0], len(b), r):
 	case level == avx2 && stepFloatsAVX2(d, c, &a[0], &b[0], len(b), r):
@@ -78,18 +78,18 @@ func stepFloats(d, c *tile, a rows, b []group, r *rule) {
 	}
 }
 
-func decodeIntegers(into *group, x *Row, c *codec, columns bool) {
+func decodeIntegers(into []group, x []*Row, c *codec, columns bool) {
 	switch level {
 	case avx512:
-		decodeIntegersAVX512(into, x, c, columns)
+		decodeIntegersAVX512(&into[0], &x[0], len(into), c, columns)
 	case avx2:
-		decodeIntegersAVX2(into, x, c, columns)
+		decodeIntegersAVX2(&into[0], &x[0], len(into), c, columns)
 	default:
 		decodeIntegersPortable(into, x, c, columns)
 	}
 }
 
-func stepIntegers(d, c *tile, a rows, b []group, saturate bool) {
+func stepIntegers(d, c *tile, a, b []group, saturate bool) {
 	switch level {
 	case avx512:
 		stepIntegersAVX512(d, c, &a[0], &b[0], len(b), saturate)

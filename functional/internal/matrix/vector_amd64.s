@@ -5,25 +5,32 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func decodeFloatsAVX2(into *byte, x *byte, y *byte, c *byte, columns bool) bool
+// func decodeFloatsAVX2(into *byte, x *byte, y *byte, count int, c *byte, columns bool) bool
 // Requires: AVX, AVX2
-TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-41
-	MOVQ         into+0(FP), AX
-	MOVQ         c+24(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         y+16(FP), BX
-	VPBROADCASTD codec_right(CX), Y0
-	VPBROADCASTD codec_mask(CX), Y1
-	VPBROADCASTD codec_scale(CX), Y2
-	VPBROADCASTD codec_least(CX), Y3
-	MOVB         columns+32(FP), SI
-	TESTB        SI, SI
-	JZ           rows
-	VPXOR        Y4, Y4, Y4
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VMOVUPS      64(DX), Y7
-	VMOVUPS      96(DX), Y8
+TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-49
+	MOVQ         c+32(FP), AX
+	VPXOR        Y0, Y0, Y0
+	VPBROADCASTD codec_right(AX), Y1
+	VPBROADCASTD codec_mask(AX), Y2
+	VPBROADCASTD codec_scale(AX), Y3
+	VPBROADCASTD codec_least(AX), Y4
+	MOVQ         into+0(FP), CX
+	MOVQ         count+24(FP), DX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVB         columns+40(FP), DI
+	TESTB        DI, DI
+	JZ           nextRows
+
+nextColumns:
+	MOVQ         (BX), DI
+	ADDQ         $0x08, BX
+	MOVQ         (SI), R8
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Y5
+	VMOVUPS      32(DI), Y6
+	VMOVUPS      64(DI), Y7
+	VMOVUPS      96(DI), Y8
 	VUNPCKLPS    Y6, Y5, Y9
 	VUNPCKHPS    Y6, Y5, Y5
 	VUNPCKLPS    Y8, Y7, Y6
@@ -32,55 +39,55 @@ TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-41
 	VUNPCKHPD    Y6, Y9, Y6
 	VUNPCKLPD    Y7, Y5, Y9
 	VUNPCKHPD    Y7, Y5, Y5
-	VPBROADCASTD codec_left(CX), Y7
+	VPBROADCASTD codec_left(AX), Y7
 	VPSLLVD      Y7, Y8, Y8
-	VPSRAVD      Y0, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VMULPS       Y2, Y8, Y8
-	VMOVUPS      Y8, (AX)
+	VPSRAVD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VMOVUPS      Y8, (CX)
 	VPAND        all7fffffff<>+0(SB), Y8, Y8
-	VPMAXSD      Y8, Y4, Y4
-	VPMAXSD      Y3, Y8, Y10
+	VPMAXSD      Y8, Y0, Y0
+	VPMAXSD      Y4, Y8, Y10
 	VPSRLD       $0x17, Y10, Y10
 	VPADDD       all00001000<>+0(SB), Y10, Y10
 	VPSIGND      Y8, Y10, Y10
 	VPSLLVD      Y7, Y6, Y6
-	VPSRAVD      Y0, Y6, Y6
-	VPAND        Y1, Y6, Y6
-	VMULPS       Y2, Y6, Y6
-	VMOVUPS      Y6, 32(AX)
+	VPSRAVD      Y1, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 32(CX)
 	VPAND        all7fffffff<>+0(SB), Y6, Y6
-	VPMAXSD      Y6, Y4, Y4
-	VPMAXSD      Y3, Y6, Y8
+	VPMAXSD      Y6, Y0, Y0
+	VPMAXSD      Y4, Y6, Y8
 	VPSRLD       $0x17, Y8, Y8
 	VPADDD       all00001000<>+0(SB), Y8, Y8
 	VPSIGND      Y6, Y8, Y8
 	VPSLLVD      Y7, Y9, Y9
-	VPSRAVD      Y0, Y9, Y9
-	VPAND        Y1, Y9, Y9
-	VMULPS       Y2, Y9, Y9
-	VMOVUPS      Y9, 64(AX)
+	VPSRAVD      Y1, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VMOVUPS      Y9, 64(CX)
 	VPAND        all7fffffff<>+0(SB), Y9, Y9
-	VPMAXSD      Y9, Y4, Y4
-	VPMAXSD      Y3, Y9, Y6
+	VPMAXSD      Y9, Y0, Y0
+	VPMAXSD      Y4, Y9, Y6
 	VPSRLD       $0x17, Y6, Y6
 	VPADDD       all00001000<>+0(SB), Y6, Y6
 	VPSIGND      Y9, Y6, Y6
 	VPSLLVD      Y7, Y5, Y5
-	VPSRAVD      Y0, Y5, Y5
-	VPAND        Y1, Y5, Y5
-	VMULPS       Y2, Y5, Y5
-	VMOVUPS      Y5, 96(AX)
+	VPSRAVD      Y1, Y5, Y5
+	VPAND        Y2, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      Y5, 96(CX)
 	VPAND        all7fffffff<>+0(SB), Y5, Y5
-	VPMAXSD      Y5, Y4, Y4
-	VPMAXSD      Y3, Y5, Y7
+	VPMAXSD      Y5, Y0, Y0
+	VPMAXSD      Y4, Y5, Y7
 	VPSRLD       $0x17, Y7, Y7
 	VPADDD       all00001000<>+0(SB), Y7, Y7
 	VPSIGND      Y5, Y7, Y7
-	VMOVUPS      (BX), Y5
-	VMOVUPS      32(BX), Y9
-	VMOVUPS      64(BX), Y11
-	VMOVUPS      96(BX), Y12
+	VMOVUPS      (R8), Y5
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      64(R8), Y11
+	VMOVUPS      96(R8), Y12
 	VUNPCKLPS    Y9, Y5, Y13
 	VUNPCKHPS    Y9, Y5, Y5
 	VUNPCKLPS    Y12, Y11, Y9
@@ -89,188 +96,197 @@ TEXT ·decodeFloatsAVX2(SB), NOSPLIT, $0-41
 	VUNPCKHPD    Y9, Y13, Y9
 	VUNPCKLPD    Y11, Y5, Y13
 	VUNPCKHPD    Y11, Y5, Y5
-	VPBROADCASTD codec_left+4(CX), Y11
+	VPBROADCASTD codec_left+4(AX), Y11
 	VPSLLVD      Y11, Y12, Y12
-	VPSRAVD      Y0, Y12, Y12
-	VPAND        Y1, Y12, Y12
-	VMULPS       Y2, Y12, Y12
-	VMOVUPS      Y12, 128(AX)
+	VPSRAVD      Y1, Y12, Y12
+	VPAND        Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VMOVUPS      Y12, 128(CX)
 	VPAND        all7fffffff<>+0(SB), Y12, Y12
-	VPMAXSD      Y12, Y4, Y4
-	VPMAXSD      Y3, Y12, Y14
+	VPMAXSD      Y12, Y0, Y0
+	VPMAXSD      Y4, Y12, Y14
 	VPSRLD       $0x17, Y14, Y14
 	VPADDD       all00001000<>+0(SB), Y14, Y14
 	VPSIGND      Y12, Y14, Y14
 	VPSLLD       $0x10, Y14, Y14
 	VPOR         Y10, Y14, Y14
-	VMOVUPS      Y14, 256(AX)
+	VMOVUPS      Y14, 256(CX)
 	VPSLLVD      Y11, Y9, Y9
-	VPSRAVD      Y0, Y9, Y9
-	VPAND        Y1, Y9, Y9
-	VMULPS       Y2, Y9, Y9
-	VMOVUPS      Y9, 160(AX)
+	VPSRAVD      Y1, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VMOVUPS      Y9, 160(CX)
 	VPAND        all7fffffff<>+0(SB), Y9, Y9
-	VPMAXSD      Y9, Y4, Y4
-	VPMAXSD      Y3, Y9, Y10
+	VPMAXSD      Y9, Y0, Y0
+	VPMAXSD      Y4, Y9, Y10
 	VPSRLD       $0x17, Y10, Y10
 	VPADDD       all00001000<>+0(SB), Y10, Y10
 	VPSIGND      Y9, Y10, Y10
 	VPSLLD       $0x10, Y10, Y10
 	VPOR         Y8, Y10, Y10
-	VMOVUPS      Y10, 288(AX)
+	VMOVUPS      Y10, 288(CX)
 	VPSLLVD      Y11, Y13, Y13
-	VPSRAVD      Y0, Y13, Y13
-	VPAND        Y1, Y13, Y13
-	VMULPS       Y2, Y13, Y13
-	VMOVUPS      Y13, 192(AX)
+	VPSRAVD      Y1, Y13, Y13
+	VPAND        Y2, Y13, Y13
+	VMULPS       Y3, Y13, Y13
+	VMOVUPS      Y13, 192(CX)
 	VPAND        all7fffffff<>+0(SB), Y13, Y13
-	VPMAXSD      Y13, Y4, Y4
-	VPMAXSD      Y3, Y13, Y8
+	VPMAXSD      Y13, Y0, Y0
+	VPMAXSD      Y4, Y13, Y8
 	VPSRLD       $0x17, Y8, Y8
 	VPADDD       all00001000<>+0(SB), Y8, Y8
 	VPSIGND      Y13, Y8, Y8
 	VPSLLD       $0x10, Y8, Y8
 	VPOR         Y6, Y8, Y8
-	VMOVUPS      Y8, 320(AX)
+	VMOVUPS      Y8, 320(CX)
 	VPSLLVD      Y11, Y5, Y5
-	VPSRAVD      Y0, Y5, Y5
-	VPAND        Y1, Y5, Y5
-	VMULPS       Y2, Y5, Y5
-	VMOVUPS      Y5, 224(AX)
+	VPSRAVD      Y1, Y5, Y5
+	VPAND        Y2, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      Y5, 224(CX)
 	VPAND        all7fffffff<>+0(SB), Y5, Y5
-	VPMAXSD      Y5, Y4, Y4
-	VPMAXSD      Y3, Y5, Y0
-	VPSRLD       $0x17, Y0, Y0
-	VPADDD       all00001000<>+0(SB), Y0, Y0
-	VPSIGND      Y5, Y0, Y0
-	VPSLLD       $0x10, Y0, Y0
-	VPOR         Y7, Y0, Y0
-	VMOVUPS      Y0, 352(AX)
-	VPBROADCASTD codec_greatest(CX), Y0
-	VPSUBD       Y4, Y0, Y0
+	VPMAXSD      Y5, Y0, Y0
+	VPMAXSD      Y4, Y5, Y6
+	VPSRLD       $0x17, Y6, Y6
+	VPADDD       all00001000<>+0(SB), Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPSLLD       $0x10, Y6, Y6
+	VPOR         Y7, Y6, Y6
+	VMOVUPS      Y6, 352(CX)
+	ADDQ         $0x00000180, CX
+	DECQ         DX
+	JNZ          nextColumns
+	VPBROADCASTD codec_greatest(AX), Y1
+	VPSUBD       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
 	SETEQ        AL
-	MOVB         AL, ret+40(FP)
+	MOVB         AL, ret+48(FP)
 	VZEROUPPER
 	RET
 
-rows:
-	VPXOR        Y4, Y4, Y4
-	VMOVUPS      (DX), Y5
-	VMOVUPS      32(DX), Y6
-	VMOVUPS      64(DX), Y7
-	VMOVUPS      96(DX), Y8
-	VPBROADCASTD codec_left(CX), Y9
+nextRows:
+	MOVQ         (BX), DI
+	ADDQ         $0x08, BX
+	MOVQ         (SI), R8
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Y5
+	VMOVUPS      32(DI), Y6
+	VMOVUPS      64(DI), Y7
+	VMOVUPS      96(DI), Y8
+	VPBROADCASTD codec_left(AX), Y9
 	VPSLLVD      Y9, Y5, Y5
-	VPSRAVD      Y0, Y5, Y5
-	VPAND        Y1, Y5, Y5
-	VMULPS       Y2, Y5, Y5
-	VMOVUPS      Y5, (AX)
+	VPSRAVD      Y1, Y5, Y5
+	VPAND        Y2, Y5, Y5
+	VMULPS       Y3, Y5, Y5
+	VMOVUPS      Y5, (CX)
 	VPAND        all7fffffff<>+0(SB), Y5, Y5
-	VPMAXSD      Y5, Y4, Y4
-	VPMAXSD      Y3, Y5, Y10
+	VPMAXSD      Y5, Y0, Y0
+	VPMAXSD      Y4, Y5, Y10
 	VPSRLD       $0x17, Y10, Y10
 	VPADDD       all00001000<>+0(SB), Y10, Y10
 	VPSIGND      Y5, Y10, Y10
 	VPSLLVD      Y9, Y6, Y6
-	VPSRAVD      Y0, Y6, Y6
-	VPAND        Y1, Y6, Y6
-	VMULPS       Y2, Y6, Y6
-	VMOVUPS      Y6, 32(AX)
+	VPSRAVD      Y1, Y6, Y6
+	VPAND        Y2, Y6, Y6
+	VMULPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 32(CX)
 	VPAND        all7fffffff<>+0(SB), Y6, Y6
-	VPMAXSD      Y6, Y4, Y4
-	VPMAXSD      Y3, Y6, Y5
+	VPMAXSD      Y6, Y0, Y0
+	VPMAXSD      Y4, Y6, Y5
 	VPSRLD       $0x17, Y5, Y5
 	VPADDD       all00001000<>+0(SB), Y5, Y5
 	VPSIGND      Y6, Y5, Y5
 	VPSLLVD      Y9, Y7, Y7
-	VPSRAVD      Y0, Y7, Y7
-	VPAND        Y1, Y7, Y7
-	VMULPS       Y2, Y7, Y7
-	VMOVUPS      Y7, 64(AX)
+	VPSRAVD      Y1, Y7, Y7
+	VPAND        Y2, Y7, Y7
+	VMULPS       Y3, Y7, Y7
+	VMOVUPS      Y7, 64(CX)
 	VPAND        all7fffffff<>+0(SB), Y7, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y3, Y7, Y6
+	VPMAXSD      Y7, Y0, Y0
+	VPMAXSD      Y4, Y7, Y6
 	VPSRLD       $0x17, Y6, Y6
 	VPADDD       all00001000<>+0(SB), Y6, Y6
 	VPSIGND      Y7, Y6, Y6
 	VPSLLVD      Y9, Y8, Y8
-	VPSRAVD      Y0, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VMULPS       Y2, Y8, Y8
-	VMOVUPS      Y8, 96(AX)
+	VPSRAVD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VMOVUPS      Y8, 96(CX)
 	VPAND        all7fffffff<>+0(SB), Y8, Y8
-	VPMAXSD      Y8, Y4, Y4
-	VPMAXSD      Y3, Y8, Y7
+	VPMAXSD      Y8, Y0, Y0
+	VPMAXSD      Y4, Y8, Y7
 	VPSRLD       $0x17, Y7, Y7
 	VPADDD       all00001000<>+0(SB), Y7, Y7
 	VPSIGND      Y8, Y7, Y7
-	VMOVUPS      (BX), Y8
-	VMOVUPS      32(BX), Y9
-	VMOVUPS      64(BX), Y11
-	VMOVUPS      96(BX), Y12
-	VPBROADCASTD codec_left+4(CX), Y13
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      64(R8), Y11
+	VMOVUPS      96(R8), Y12
+	VPBROADCASTD codec_left+4(AX), Y13
 	VPSLLVD      Y13, Y8, Y8
-	VPSRAVD      Y0, Y8, Y8
-	VPAND        Y1, Y8, Y8
-	VMULPS       Y2, Y8, Y8
-	VMOVUPS      Y8, 128(AX)
+	VPSRAVD      Y1, Y8, Y8
+	VPAND        Y2, Y8, Y8
+	VMULPS       Y3, Y8, Y8
+	VMOVUPS      Y8, 128(CX)
 	VPAND        all7fffffff<>+0(SB), Y8, Y8
-	VPMAXSD      Y8, Y4, Y4
-	VPMAXSD      Y3, Y8, Y14
+	VPMAXSD      Y8, Y0, Y0
+	VPMAXSD      Y4, Y8, Y14
 	VPSRLD       $0x17, Y14, Y14
 	VPADDD       all00001000<>+0(SB), Y14, Y14
 	VPSIGND      Y8, Y14, Y14
 	VPSLLD       $0x10, Y14, Y14
 	VPOR         Y10, Y14, Y14
-	VMOVUPS      Y14, 256(AX)
+	VMOVUPS      Y14, 256(CX)
 	VPSLLVD      Y13, Y9, Y9
-	VPSRAVD      Y0, Y9, Y9
-	VPAND        Y1, Y9, Y9
-	VMULPS       Y2, Y9, Y9
-	VMOVUPS      Y9, 160(AX)
+	VPSRAVD      Y1, Y9, Y9
+	VPAND        Y2, Y9, Y9
+	VMULPS       Y3, Y9, Y9
+	VMOVUPS      Y9, 160(CX)
 	VPAND        all7fffffff<>+0(SB), Y9, Y9
-	VPMAXSD      Y9, Y4, Y4
-	VPMAXSD      Y3, Y9, Y8
+	VPMAXSD      Y9, Y0, Y0
+	VPMAXSD      Y4, Y9, Y8
 	VPSRLD       $0x17, Y8, Y8
 	VPADDD       all00001000<>+0(SB), Y8, Y8
 	VPSIGND      Y9, Y8, Y8
 	VPSLLD       $0x10, Y8, Y8
 	VPOR         Y5, Y8, Y8
-	VMOVUPS      Y8, 288(AX)
+	VMOVUPS      Y8, 288(CX)
 	VPSLLVD      Y13, Y11, Y11
-	VPSRAVD      Y0, Y11, Y11
-	VPAND        Y1, Y11, Y11
-	VMULPS       Y2, Y11, Y11
-	VMOVUPS      Y11, 192(AX)
+	VPSRAVD      Y1, Y11, Y11
+	VPAND        Y2, Y11, Y11
+	VMULPS       Y3, Y11, Y11
+	VMOVUPS      Y11, 192(CX)
 	VPAND        all7fffffff<>+0(SB), Y11, Y11
-	VPMAXSD      Y11, Y4, Y4
-	VPMAXSD      Y3, Y11, Y5
+	VPMAXSD      Y11, Y0, Y0
+	VPMAXSD      Y4, Y11, Y5
 	VPSRLD       $0x17, Y5, Y5
 	VPADDD       all00001000<>+0(SB), Y5, Y5
 	VPSIGND      Y11, Y5, Y5
 	VPSLLD       $0x10, Y5, Y5
 	VPOR         Y6, Y5, Y5
-	VMOVUPS      Y5, 320(AX)
+	VMOVUPS      Y5, 320(CX)
 	VPSLLVD      Y13, Y12, Y12
-	VPSRAVD      Y0, Y12, Y12
-	VPAND        Y1, Y12, Y12
-	VMULPS       Y2, Y12, Y12
-	VMOVUPS      Y12, 224(AX)
+	VPSRAVD      Y1, Y12, Y12
+	VPAND        Y2, Y12, Y12
+	VMULPS       Y3, Y12, Y12
+	VMOVUPS      Y12, 224(CX)
 	VPAND        all7fffffff<>+0(SB), Y12, Y12
-	VPMAXSD      Y12, Y4, Y4
-	VPMAXSD      Y3, Y12, Y0
-	VPSRLD       $0x17, Y0, Y0
-	VPADDD       all00001000<>+0(SB), Y0, Y0
-	VPSIGND      Y12, Y0, Y0
-	VPSLLD       $0x10, Y0, Y0
-	VPOR         Y7, Y0, Y0
-	VMOVUPS      Y0, 352(AX)
-	VPBROADCASTD codec_greatest(CX), Y0
-	VPSUBD       Y4, Y0, Y0
+	VPMAXSD      Y12, Y0, Y0
+	VPMAXSD      Y4, Y12, Y5
+	VPSRLD       $0x17, Y5, Y5
+	VPADDD       all00001000<>+0(SB), Y5, Y5
+	VPSIGND      Y12, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VPOR         Y7, Y5, Y5
+	VMOVUPS      Y5, 352(CX)
+	ADDQ         $0x00000180, CX
+	DECQ         DX
+	JNZ          nextRows
+	VPBROADCASTD codec_greatest(AX), Y1
+	VPSUBD       Y0, Y1, Y0
 	VTESTPS      Y0, Y0
 	SETEQ        AL
-	MOVB         AL, ret+40(FP)
+	MOVB         AL, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -294,71 +310,81 @@ DATA all00001000<>+48(SB)/8, $0x0000100000001000
 DATA all00001000<>+56(SB)/8, $0x0000100000001000
 GLOBL all00001000<>(SB), RODATA|NOPTR, $64
 
-// func decodeIntegersAVX2(into *byte, x *byte, c *byte, columns bool)
+// func decodeIntegersAVX2(into *byte, x *byte, count int, c *byte, columns bool)
 // Requires: AVX, AVX2
-TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-25
+TEXT ·decodeIntegersAVX2(SB), NOSPLIT, $0-33
+	MOVQ         c+24(FP), AX
+	VPBROADCASTD codec_mask(AX), Y0
+	VMOVD        codec_right(AX), X1
+	VMOVD        codec_left(AX), X2
+	VMOVD        codec_left+4(AX), X3
 	MOVQ         into+0(FP), AX
-	MOVQ         c+16(FP), CX
+	MOVQ         count+16(FP), CX
 	MOVQ         x+8(FP), DX
-	VPBROADCASTD codec_mask(CX), Y0
-	VMOVD        codec_right(CX), X1
-	VMOVD        codec_left(CX), X2
-	VMOVD        codec_left+4(CX), X3
-	MOVB         columns+24(FP), CL
-	TESTB        CL, CL
-	JZ           rows
-	VMOVUPS      (DX), Y4
-	VMOVUPS      32(DX), Y5
-	VMOVUPS      64(DX), Y6
-	VMOVUPS      96(DX), Y7
-	VUNPCKLPS    Y5, Y4, Y8
-	VUNPCKHPS    Y5, Y4, Y4
-	VUNPCKLPS    Y7, Y6, Y5
-	VUNPCKHPS    Y7, Y6, Y6
-	VUNPCKLPD    Y5, Y8, Y7
-	VUNPCKHPD    Y5, Y8, Y5
-	VUNPCKLPD    Y6, Y4, Y8
-	VUNPCKHPD    Y6, Y4, Y4
-	VPSLLW       X2, Y7, Y6
-	VPSRAW       X1, Y6, Y6
-	VPAND        Y0, Y6, Y6
-	VMOVUPS      Y6, (AX)
-	VPSLLW       X3, Y7, Y6
-	VPSRAW       X1, Y6, Y6
-	VPAND        Y0, Y6, Y6
-	VMOVUPS      Y6, 128(AX)
-	VPSLLW       X2, Y5, Y6
-	VPSRAW       X1, Y6, Y6
-	VPAND        Y0, Y6, Y6
-	VMOVUPS      Y6, 32(AX)
-	VPSLLW       X3, Y5, Y5
-	VPSRAW       X1, Y5, Y5
-	VPAND        Y0, Y5, Y5
-	VMOVUPS      Y5, 160(AX)
-	VPSLLW       X2, Y8, Y5
-	VPSRAW       X1, Y5, Y5
-	VPAND        Y0, Y5, Y5
-	VMOVUPS      Y5, 64(AX)
-	VPSLLW       X3, Y8, Y5
-	VPSRAW       X1, Y5, Y5
-	VPAND        Y0, Y5, Y5
-	VMOVUPS      Y5, 192(AX)
-	VPSLLW       X2, Y4, Y2
-	VPSRAW       X1, Y2, Y2
-	VPAND        Y0, Y2, Y2
-	VMOVUPS      Y2, 96(AX)
-	VPSLLW       X3, Y4, Y2
-	VPSRAW       X1, Y2, Y2
-	VPAND        Y0, Y2, Y2
-	VMOVUPS      Y2, 224(AX)
+	MOVB         columns+32(FP), BL
+	TESTB        BL, BL
+	JZ           nextRows
+
+nextColumns:
+	MOVQ      (DX), BX
+	ADDQ      $0x08, DX
+	VMOVUPS   (BX), Y4
+	VMOVUPS   32(BX), Y5
+	VMOVUPS   64(BX), Y6
+	VMOVUPS   96(BX), Y7
+	VUNPCKLPS Y5, Y4, Y8
+	VUNPCKHPS Y5, Y4, Y4
+	VUNPCKLPS Y7, Y6, Y5
+	VUNPCKHPS Y7, Y6, Y6
+	VUNPCKLPD Y5, Y8, Y7
+	VUNPCKHPD Y5, Y8, Y5
+	VUNPCKLPD Y6, Y4, Y8
+	VUNPCKHPD Y6, Y4, Y4
+	VPSLLW    X2, Y7, Y6
+	VPSRAW    X1, Y6, Y6
+	VPAND     Y0, Y6, Y6
+	VMOVUPS   Y6, (AX)
+	VPSLLW    X3, Y7, Y6
+	VPSRAW    X1, Y6, Y6
+	VPAND     Y0, Y6, Y6
+	VMOVUPS   Y6, 128(AX)
+	VPSLLW    X2, Y5, Y6
+	VPSRAW    X1, Y6, Y6
+	VPAND     Y0, Y6, Y6
+	VMOVUPS   Y6, 32(AX)
+	VPSLLW    X3, Y5, Y5
+	VPSRAW    X1, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VMOVUPS   Y5, 160(AX)
+	VPSLLW    X2, Y8, Y5
+	VPSRAW    X1, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VMOVUPS   Y5, 64(AX)
+	VPSLLW    X3, Y8, Y5
+	VPSRAW    X1, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VMOVUPS   Y5, 192(AX)
+	VPSLLW    X2, Y4, Y5
+	VPSRAW    X1, Y5, Y5
+	VPAND     Y0, Y5, Y5
+	VMOVUPS   Y5, 96(AX)
+	VPSLLW    X3, Y4, Y4
+	VPSRAW    X1, Y4, Y4
+	VPAND     Y0, Y4, Y4
+	VMOVUPS   Y4, 224(AX)
+	ADDQ      $0x00000180, AX
+	DECQ      CX
+	JNZ       nextColumns
 	VZEROUPPER
 	RET
 
-rows:
-	VMOVUPS (DX), Y4
-	VMOVUPS 32(DX), Y5
-	VMOVUPS 64(DX), Y6
-	VMOVUPS 96(DX), Y7
+nextRows:
+	MOVQ    (DX), BX
+	ADDQ    $0x08, DX
+	VMOVUPS (BX), Y4
+	VMOVUPS 32(BX), Y5
+	VMOVUPS 64(BX), Y6
+	VMOVUPS 96(BX), Y7
 	VPSLLW  X2, Y4, Y8
 	VPSRAW  X1, Y8, Y8
 	VPAND   Y0, Y8, Y8
@@ -383,14 +409,17 @@ rows:
 	VPSRAW  X1, Y4, Y4
 	VPAND   Y0, Y4, Y4
 	VMOVUPS Y4, 192(AX)
-	VPSLLW  X2, Y7, Y2
-	VPSRAW  X1, Y2, Y2
-	VPAND   Y0, Y2, Y2
-	VMOVUPS Y2, 96(AX)
-	VPSLLW  X3, Y7, Y2
-	VPSRAW  X1, Y2, Y2
-	VPAND   Y0, Y2, Y2
-	VMOVUPS Y2, 224(AX)
+	VPSLLW  X2, Y7, Y4
+	VPSRAW  X1, Y4, Y4
+	VPAND   Y0, Y4, Y4
+	VMOVUPS Y4, 96(AX)
+	VPSLLW  X3, Y7, Y4
+	VPSRAW  X1, Y4, Y4
+	VPAND   Y0, Y4, Y4
+	VMOVUPS Y4, 224(AX)
+	ADDQ    $0x00000180, AX
+	DECQ    CX
+	JNZ     nextRows
 	VZEROUPPER
 	RET
 
@@ -483,12 +512,12 @@ singleExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y1, Y1
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y1, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y1, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y1, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y1, Y1
@@ -508,12 +537,12 @@ singleExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y2, Y2
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y2, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y2, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y2, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y2, Y2
@@ -533,12 +562,12 @@ singleExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y3, Y3
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y3, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y3, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y3, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y3, Y3
@@ -558,12 +587,12 @@ singleExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y4, Y4
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y4, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y4, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y4, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y4, Y4
@@ -759,7 +788,7 @@ singleProducts:
 	VCVTDQ2PS      Y9, Y9
 	VPBROADCASTD   rule_kept(R8), Y10
 	VPAND          Y10, Y9, Y9
-	VMOVUPS        all7f000000<>+0(SB), Y10
+	VPBROADCASTD   all7f000000<>+0(SB), Y10
 	VPSUBD         Y1, Y10, Y1
 	VMULPS         Y1, Y9, Y9
 	VPAND          all80000000<>+0(SB), Y5, Y5
@@ -780,7 +809,7 @@ singleProducts:
 	VCVTDQ2PS      Y1, Y1
 	VPBROADCASTD   rule_kept(R8), Y5
 	VPAND          Y5, Y1, Y1
-	VMOVUPS        all7f000000<>+0(SB), Y5
+	VPBROADCASTD   all7f000000<>+0(SB), Y5
 	VPSUBD         Y2, Y5, Y2
 	VMULPS         Y2, Y1, Y1
 	VPAND          all80000000<>+0(SB), Y6, Y6
@@ -801,7 +830,7 @@ singleProducts:
 	VCVTDQ2PS      Y1, Y1
 	VPBROADCASTD   rule_kept(R8), Y2
 	VPAND          Y2, Y1, Y1
-	VMOVUPS        all7f000000<>+0(SB), Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
 	VPSUBD         Y3, Y2, Y2
 	VMULPS         Y2, Y1, Y1
 	VPAND          all80000000<>+0(SB), Y7, Y7
@@ -822,7 +851,7 @@ singleProducts:
 	VCVTDQ2PS      Y1, Y1
 	VPBROADCASTD   rule_kept(R8), Y2
 	VPAND          Y2, Y1, Y1
-	VMOVUPS        all7f000000<>+0(SB), Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
 	VPSUBD         Y4, Y2, Y2
 	VMULPS         Y2, Y1, Y1
 	VPAND          all80000000<>+0(SB), Y8, Y8
@@ -907,12 +936,12 @@ halfExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y1, Y1
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y1, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y1, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y1, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all000020e9<>+0(SB), Y1, Y1
@@ -932,12 +961,12 @@ halfExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y2, Y2
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y2, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y2, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y2, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all000020e9<>+0(SB), Y2, Y2
@@ -957,12 +986,12 @@ halfExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y3, Y3
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y3, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y3, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y3, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all000020e9<>+0(SB), Y3, Y3
@@ -982,12 +1011,12 @@ halfExponents:
 	VPADDD         all0000207f<>+0(SB), Y6, Y6
 	VPSIGND        Y5, Y6, Y6
 	VPMAXSD        Y6, Y4, Y4
-	VMOVUPS        all00001cfe<>+0(SB), Y5
+	VPBROADCASTD   all00001cfe<>+0(SB), Y5
 	VPSUBD         Y4, Y5, Y5
 	VPSUBD         all0000209a<>+0(SB), Y4, Y6
 	VPAND          Y6, Y5, Y5
 	VPOR           Y5, Y0, Y0
-	VMOVUPS        all00002176<>+0(SB), Y5
+	VPBROADCASTD   all00002176<>+0(SB), Y5
 	VPSUBD         Y4, Y5, Y5
 	VPOR           Y5, Y0, Y0
 	VPMAXSD        all000020e9<>+0(SB), Y4, Y4
@@ -1185,7 +1214,7 @@ halfProducts:
 	VPSUBD         Y11, Y9, Y9
 	VPMINUD        all00000001<>+0(SB), Y9, Y9
 	VPOR           Y9, Y10, Y10
-	VMOVUPS        all7f000000<>+0(SB), Y9
+	VPBROADCASTD   all7f000000<>+0(SB), Y9
 	VPSUBD         Y1, Y9, Y1
 	VMULPS         Y1, Y10, Y10
 	VPAND          all80000000<>+0(SB), Y5, Y5
@@ -1211,7 +1240,7 @@ halfProducts:
 	VPSUBD         Y9, Y1, Y1
 	VPMINUD        all00000001<>+0(SB), Y1, Y1
 	VPOR           Y1, Y5, Y5
-	VMOVUPS        all7f000000<>+0(SB), Y1
+	VPBROADCASTD   all7f000000<>+0(SB), Y1
 	VPSUBD         Y2, Y1, Y1
 	VMULPS         Y1, Y5, Y5
 	VPAND          all80000000<>+0(SB), Y6, Y6
@@ -1237,7 +1266,7 @@ halfProducts:
 	VPSUBD         Y5, Y1, Y1
 	VPMINUD        all00000001<>+0(SB), Y1, Y1
 	VPOR           Y1, Y2, Y2
-	VMOVUPS        all7f000000<>+0(SB), Y1
+	VPBROADCASTD   all7f000000<>+0(SB), Y1
 	VPSUBD         Y3, Y1, Y1
 	VMULPS         Y1, Y2, Y2
 	VPAND          all80000000<>+0(SB), Y7, Y7
@@ -1263,7 +1292,7 @@ halfProducts:
 	VPSUBD         Y3, Y1, Y1
 	VPMINUD        all00000001<>+0(SB), Y1, Y1
 	VPOR           Y1, Y2, Y2
-	VMOVUPS        all7f000000<>+0(SB), Y1
+	VPBROADCASTD   all7f000000<>+0(SB), Y1
 	VPSUBD         Y4, Y1, Y1
 	VMULPS         Y1, Y2, Y2
 	VPAND          all80000000<>+0(SB), Y8, Y8
@@ -1647,166 +1676,184 @@ products:
 	VZEROUPPER
 	RET
 
-// func decodeFloatsAVX512(into *byte, x *byte, y *byte, c *byte, columns bool) bool
+// func decodeFloatsAVX512(into *byte, x *byte, y *byte, count int, c *byte, columns bool) bool
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·decodeFloatsAVX512(SB), NOSPLIT, $0-41
-	MOVQ         into+0(FP), AX
-	MOVQ         c+24(FP), CX
-	MOVQ         x+8(FP), DX
-	MOVQ         y+16(FP), BX
-	VPBROADCASTD codec_right(CX), Z0
-	VPBROADCASTD codec_mask(CX), Z1
-	VPBROADCASTD codec_scale(CX), Z2
-	VPBROADCASTD codec_least(CX), Z3
-	MOVB         columns+32(FP), SI
-	TESTB        SI, SI
-	JZ           rows
-	VPXORD       Z4, Z4, Z4
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VMOVUPS      lowColumns<>+0(SB), Z7
-	VMOVUPS      highColumns<>+0(SB), Z8
-	VPERMI2D     Z6, Z5, Z7
-	VPERMI2D     Z6, Z5, Z8
-	VPBROADCASTD codec_left(CX), Z5
-	VPSLLVD      Z5, Z7, Z7
-	VPSRAVD      Z0, Z7, Z7
-	VPANDD       Z1, Z7, Z7
-	VMULPS       Z2, Z7, Z7
-	VMOVUPS      Z7, (AX)
-	VPANDD       all7fffffff<>+0(SB), Z7, Z7
-	VPMAXSD      Z7, Z4, Z4
-	VPMAXSD      Z3, Z7, Z6
-	VPSRLD       $0x17, Z6, Z6
-	VPADDD       all00001000<>+0(SB), Z6, Z6
-	VPTESTMD     Z7, Z7, K1
-	VMOVDQA32.Z  Z6, K1, Z6
-	VPSLLVD      Z5, Z8, Z8
-	VPSRAVD      Z0, Z8, Z8
-	VPANDD       Z1, Z8, Z8
-	VMULPS       Z2, Z8, Z8
-	VMOVUPS      Z8, 64(AX)
-	VPANDD       all7fffffff<>+0(SB), Z8, Z8
-	VPMAXSD      Z8, Z4, Z4
-	VPMAXSD      Z3, Z8, Z5
-	VPSRLD       $0x17, Z5, Z5
-	VPADDD       all00001000<>+0(SB), Z5, Z5
-	VPTESTMD     Z8, Z8, K1
-	VMOVDQA32.Z  Z5, K1, Z5
-	VMOVUPS      (BX), Z7
-	VMOVUPS      64(BX), Z8
+TEXT ·decodeFloatsAVX512(SB), NOSPLIT, $0-49
+	VPBROADCASTD all7fffffff<>+0(SB), Z0
+	VPBROADCASTD all00001000<>+0(SB), Z1
+	MOVQ         c+32(FP), AX
+	VPXORD       Z2, Z2, Z2
+	VPBROADCASTD codec_right(AX), Z3
+	VPBROADCASTD codec_mask(AX), Z4
+	VPBROADCASTD codec_scale(AX), Z5
+	VPBROADCASTD codec_least(AX), Z6
+	MOVQ         into+0(FP), CX
+	MOVQ         count+24(FP), DX
+	MOVQ         x+8(FP), BX
+	MOVQ         y+16(FP), SI
+	MOVB         columns+40(FP), DI
+	TESTB        DI, DI
+	JZ           nextRows
+
+nextColumns:
+	MOVQ         (BX), DI
+	ADDQ         $0x08, BX
+	MOVQ         (SI), R8
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Z7
+	VMOVUPS      64(DI), Z8
 	VMOVUPS      lowColumns<>+0(SB), Z9
 	VMOVUPS      highColumns<>+0(SB), Z10
 	VPERMI2D     Z8, Z7, Z9
 	VPERMI2D     Z8, Z7, Z10
-	VPBROADCASTD codec_left+4(CX), Z7
+	VPBROADCASTD codec_left(AX), Z7
 	VPSLLVD      Z7, Z9, Z9
-	VPSRAVD      Z0, Z9, Z9
-	VPANDD       Z1, Z9, Z9
-	VMULPS       Z2, Z9, Z9
-	VMOVUPS      Z9, 128(AX)
-	VPANDD       all7fffffff<>+0(SB), Z9, Z9
-	VPMAXSD      Z9, Z4, Z4
-	VPMAXSD      Z3, Z9, Z8
+	VPSRAVD      Z3, Z9, Z9
+	VPANDD       Z4, Z9, Z9
+	VMULPS       Z5, Z9, Z9
+	VMOVUPS      Z9, (CX)
+	VPANDD       Z0, Z9, Z9
+	VPMAXSD      Z9, Z2, Z2
+	VPMAXSD      Z6, Z9, Z8
 	VPSRLD       $0x17, Z8, Z8
-	VPADDD       all00001000<>+0(SB), Z8, Z8
+	VPADDD       Z1, Z8, Z8
 	VPTESTMD     Z9, Z9, K1
 	VMOVDQA32.Z  Z8, K1, Z8
-	VPSLLD       $0x10, Z8, Z8
-	VPORD        Z6, Z8, Z8
-	VMOVUPS      Z8, 256(AX)
 	VPSLLVD      Z7, Z10, Z10
-	VPSRAVD      Z0, Z10, Z10
-	VPANDD       Z1, Z10, Z10
-	VMULPS       Z2, Z10, Z10
-	VMOVUPS      Z10, 192(AX)
-	VPANDD       all7fffffff<>+0(SB), Z10, Z10
-	VPMAXSD      Z10, Z4, Z4
-	VPMAXSD      Z3, Z10, Z0
-	VPSRLD       $0x17, Z0, Z0
-	VPADDD       all00001000<>+0(SB), Z0, Z0
+	VPSRAVD      Z3, Z10, Z10
+	VPANDD       Z4, Z10, Z10
+	VMULPS       Z5, Z10, Z10
+	VMOVUPS      Z10, 64(CX)
+	VPANDD       Z0, Z10, Z10
+	VPMAXSD      Z10, Z2, Z2
+	VPMAXSD      Z6, Z10, Z7
+	VPSRLD       $0x17, Z7, Z7
+	VPADDD       Z1, Z7, Z7
 	VPTESTMD     Z10, Z10, K1
-	VMOVDQA32.Z  Z0, K1, Z0
-	VPSLLD       $0x10, Z0, Z0
-	VPORD        Z5, Z0, Z0
-	VMOVUPS      Z0, 320(AX)
-	VPBROADCASTD codec_greatest(CX), Z0
-	VPSUBD       Z4, Z0, Z0
-	VPMOVD2M     Z0, K1
-	KORTESTW     K1, K1
-	SETEQ        AL
-	MOVB         AL, ret+40(FP)
-	VZEROUPPER
-	RET
-
-rows:
-	VPXORD       Z4, Z4, Z4
-	VMOVUPS      (DX), Z5
-	VMOVUPS      64(DX), Z6
-	VPBROADCASTD codec_left(CX), Z7
-	VPSLLVD      Z7, Z5, Z5
-	VPSRAVD      Z0, Z5, Z5
-	VPANDD       Z1, Z5, Z5
-	VMULPS       Z2, Z5, Z5
-	VMOVUPS      Z5, (AX)
-	VPANDD       all7fffffff<>+0(SB), Z5, Z5
-	VPMAXSD      Z5, Z4, Z4
-	VPMAXSD      Z3, Z5, Z8
-	VPSRLD       $0x17, Z8, Z8
-	VPADDD       all00001000<>+0(SB), Z8, Z8
-	VPTESTMD     Z5, Z5, K1
-	VMOVDQA32.Z  Z8, K1, Z8
-	VPSLLVD      Z7, Z6, Z6
-	VPSRAVD      Z0, Z6, Z6
-	VPANDD       Z1, Z6, Z6
-	VMULPS       Z2, Z6, Z6
-	VMOVUPS      Z6, 64(AX)
-	VPANDD       all7fffffff<>+0(SB), Z6, Z6
-	VPMAXSD      Z6, Z4, Z4
-	VPMAXSD      Z3, Z6, Z5
-	VPSRLD       $0x17, Z5, Z5
-	VPADDD       all00001000<>+0(SB), Z5, Z5
-	VPTESTMD     Z6, Z6, K1
-	VMOVDQA32.Z  Z5, K1, Z5
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VPBROADCASTD codec_left+4(CX), Z9
-	VPSLLVD      Z9, Z6, Z6
-	VPSRAVD      Z0, Z6, Z6
-	VPANDD       Z1, Z6, Z6
-	VMULPS       Z2, Z6, Z6
-	VMOVUPS      Z6, 128(AX)
-	VPANDD       all7fffffff<>+0(SB), Z6, Z6
-	VPMAXSD      Z6, Z4, Z4
-	VPMAXSD      Z3, Z6, Z10
+	VMOVDQA32.Z  Z7, K1, Z7
+	VMOVUPS      (R8), Z9
+	VMOVUPS      64(R8), Z10
+	VMOVUPS      lowColumns<>+0(SB), Z11
+	VMOVUPS      highColumns<>+0(SB), Z12
+	VPERMI2D     Z10, Z9, Z11
+	VPERMI2D     Z10, Z9, Z12
+	VPBROADCASTD codec_left+4(AX), Z9
+	VPSLLVD      Z9, Z11, Z11
+	VPSRAVD      Z3, Z11, Z11
+	VPANDD       Z4, Z11, Z11
+	VMULPS       Z5, Z11, Z11
+	VMOVUPS      Z11, 128(CX)
+	VPANDD       Z0, Z11, Z11
+	VPMAXSD      Z11, Z2, Z2
+	VPMAXSD      Z6, Z11, Z10
 	VPSRLD       $0x17, Z10, Z10
-	VPADDD       all00001000<>+0(SB), Z10, Z10
-	VPTESTMD     Z6, Z6, K1
+	VPADDD       Z1, Z10, Z10
+	VPTESTMD     Z11, Z11, K1
 	VMOVDQA32.Z  Z10, K1, Z10
 	VPSLLD       $0x10, Z10, Z10
 	VPORD        Z8, Z10, Z10
-	VMOVUPS      Z10, 256(AX)
-	VPSLLVD      Z9, Z7, Z7
-	VPSRAVD      Z0, Z7, Z7
-	VPANDD       Z1, Z7, Z7
-	VMULPS       Z2, Z7, Z7
-	VMOVUPS      Z7, 192(AX)
-	VPANDD       all7fffffff<>+0(SB), Z7, Z7
-	VPMAXSD      Z7, Z4, Z4
-	VPMAXSD      Z3, Z7, Z0
-	VPSRLD       $0x17, Z0, Z0
-	VPADDD       all00001000<>+0(SB), Z0, Z0
-	VPTESTMD     Z7, Z7, K1
-	VMOVDQA32.Z  Z0, K1, Z0
-	VPSLLD       $0x10, Z0, Z0
-	VPORD        Z5, Z0, Z0
-	VMOVUPS      Z0, 320(AX)
-	VPBROADCASTD codec_greatest(CX), Z0
-	VPSUBD       Z4, Z0, Z0
+	VMOVUPS      Z10, 256(CX)
+	VPSLLVD      Z9, Z12, Z12
+	VPSRAVD      Z3, Z12, Z12
+	VPANDD       Z4, Z12, Z12
+	VMULPS       Z5, Z12, Z12
+	VMOVUPS      Z12, 192(CX)
+	VPANDD       Z0, Z12, Z12
+	VPMAXSD      Z12, Z2, Z2
+	VPMAXSD      Z6, Z12, Z8
+	VPSRLD       $0x17, Z8, Z8
+	VPADDD       Z1, Z8, Z8
+	VPTESTMD     Z12, Z12, K1
+	VMOVDQA32.Z  Z8, K1, Z8
+	VPSLLD       $0x10, Z8, Z8
+	VPORD        Z7, Z8, Z8
+	VMOVUPS      Z8, 320(CX)
+	ADDQ         $0x00000180, CX
+	DECQ         DX
+	JNZ          nextColumns
+	VPBROADCASTD codec_greatest(AX), Z0
+	VPSUBD       Z2, Z0, Z0
 	VPMOVD2M     Z0, K1
 	KORTESTW     K1, K1
 	SETEQ        AL
-	MOVB         AL, ret+40(FP)
+	MOVB         AL, ret+48(FP)
+	VZEROUPPER
+	RET
+
+nextRows:
+	MOVQ         (BX), DI
+	ADDQ         $0x08, BX
+	MOVQ         (SI), R8
+	ADDQ         $0x08, SI
+	VMOVUPS      (DI), Z7
+	VMOVUPS      64(DI), Z8
+	VPBROADCASTD codec_left(AX), Z9
+	VPSLLVD      Z9, Z7, Z7
+	VPSRAVD      Z3, Z7, Z7
+	VPANDD       Z4, Z7, Z7
+	VMULPS       Z5, Z7, Z7
+	VMOVUPS      Z7, (CX)
+	VPANDD       Z0, Z7, Z7
+	VPMAXSD      Z7, Z2, Z2
+	VPMAXSD      Z6, Z7, Z10
+	VPSRLD       $0x17, Z10, Z10
+	VPADDD       Z1, Z10, Z10
+	VPTESTMD     Z7, Z7, K1
+	VMOVDQA32.Z  Z10, K1, Z10
+	VPSLLVD      Z9, Z8, Z8
+	VPSRAVD      Z3, Z8, Z8
+	VPANDD       Z4, Z8, Z8
+	VMULPS       Z5, Z8, Z8
+	VMOVUPS      Z8, 64(CX)
+	VPANDD       Z0, Z8, Z8
+	VPMAXSD      Z8, Z2, Z2
+	VPMAXSD      Z6, Z8, Z7
+	VPSRLD       $0x17, Z7, Z7
+	VPADDD       Z1, Z7, Z7
+	VPTESTMD     Z8, Z8, K1
+	VMOVDQA32.Z  Z7, K1, Z7
+	VMOVUPS      (R8), Z8
+	VMOVUPS      64(R8), Z9
+	VPBROADCASTD codec_left+4(AX), Z11
+	VPSLLVD      Z11, Z8, Z8
+	VPSRAVD      Z3, Z8, Z8
+	VPANDD       Z4, Z8, Z8
+	VMULPS       Z5, Z8, Z8
+	VMOVUPS      Z8, 128(CX)
+	VPANDD       Z0, Z8, Z8
+	VPMAXSD      Z8, Z2, Z2
+	VPMAXSD      Z6, Z8, Z12
+	VPSRLD       $0x17, Z12, Z12
+	VPADDD       Z1, Z12, Z12
+	VPTESTMD     Z8, Z8, K1
+	VMOVDQA32.Z  Z12, K1, Z12
+	VPSLLD       $0x10, Z12, Z12
+	VPORD        Z10, Z12, Z12
+	VMOVUPS      Z12, 256(CX)
+	VPSLLVD      Z11, Z9, Z9
+	VPSRAVD      Z3, Z9, Z9
+	VPANDD       Z4, Z9, Z9
+	VMULPS       Z5, Z9, Z9
+	VMOVUPS      Z9, 192(CX)
+	VPANDD       Z0, Z9, Z9
+	VPMAXSD      Z9, Z2, Z2
+	VPMAXSD      Z6, Z9, Z8
+	VPSRLD       $0x17, Z8, Z8
+	VPADDD       Z1, Z8, Z8
+	VPTESTMD     Z9, Z9, K1
+	VMOVDQA32.Z  Z8, K1, Z8
+	VPSLLD       $0x10, Z8, Z8
+	VPORD        Z7, Z8, Z8
+	VMOVUPS      Z8, 320(CX)
+	ADDQ         $0x00000180, CX
+	DECQ         DX
+	JNZ          nextRows
+	VPBROADCASTD codec_greatest(AX), Z0
+	VPSUBD       Z2, Z0, Z0
+	VPMOVD2M     Z0, K1
+	KORTESTW     K1, K1
+	SETEQ        AL
+	MOVB         AL, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -1830,47 +1877,57 @@ DATA highColumns<>+48(SB)/8, $0x0000000f00000007
 DATA highColumns<>+56(SB)/8, $0x0000001f00000017
 GLOBL highColumns<>(SB), RODATA|NOPTR, $64
 
-// func decodeIntegersAVX512(into *byte, x *byte, c *byte, columns bool)
+// func decodeIntegersAVX512(into *byte, x *byte, count int, c *byte, columns bool)
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·decodeIntegersAVX512(SB), NOSPLIT, $0-25
+TEXT ·decodeIntegersAVX512(SB), NOSPLIT, $0-33
+	MOVQ         c+24(FP), AX
+	VPBROADCASTD codec_mask(AX), Z0
+	VMOVD        codec_right(AX), X1
+	VMOVD        codec_left(AX), X2
+	VMOVD        codec_left+4(AX), X3
 	MOVQ         into+0(FP), AX
-	MOVQ         c+16(FP), CX
+	MOVQ         count+16(FP), CX
 	MOVQ         x+8(FP), DX
-	VPBROADCASTD codec_mask(CX), Z0
-	VMOVD        codec_right(CX), X1
-	VMOVD        codec_left(CX), X2
-	VMOVD        codec_left+4(CX), X3
-	MOVB         columns+24(FP), CL
-	TESTB        CL, CL
-	JZ           rows
-	VMOVUPS      (DX), Z4
-	VMOVUPS      64(DX), Z5
-	VMOVUPS      lowColumns<>+0(SB), Z6
-	VMOVUPS      highColumns<>+0(SB), Z7
-	VPERMI2D     Z5, Z4, Z6
-	VPERMI2D     Z5, Z4, Z7
-	VPSLLW       X2, Z6, Z4
-	VPSRAW       X1, Z4, Z4
-	VPANDD       Z0, Z4, Z4
-	VMOVUPS      Z4, (AX)
-	VPSLLW       X3, Z6, Z4
-	VPSRAW       X1, Z4, Z4
-	VPANDD       Z0, Z4, Z4
-	VMOVUPS      Z4, 128(AX)
-	VPSLLW       X2, Z7, Z2
-	VPSRAW       X1, Z2, Z2
-	VPANDD       Z0, Z2, Z2
-	VMOVUPS      Z2, 64(AX)
-	VPSLLW       X3, Z7, Z2
-	VPSRAW       X1, Z2, Z2
-	VPANDD       Z0, Z2, Z2
-	VMOVUPS      Z2, 192(AX)
+	MOVB         columns+32(FP), BL
+	TESTB        BL, BL
+	JZ           nextRows
+
+nextColumns:
+	MOVQ     (DX), BX
+	ADDQ     $0x08, DX
+	VMOVUPS  (BX), Z4
+	VMOVUPS  64(BX), Z5
+	VMOVUPS  lowColumns<>+0(SB), Z6
+	VMOVUPS  highColumns<>+0(SB), Z7
+	VPERMI2D Z5, Z4, Z6
+	VPERMI2D Z5, Z4, Z7
+	VPSLLW   X2, Z6, Z4
+	VPSRAW   X1, Z4, Z4
+	VPANDD   Z0, Z4, Z4
+	VMOVUPS  Z4, (AX)
+	VPSLLW   X3, Z6, Z4
+	VPSRAW   X1, Z4, Z4
+	VPANDD   Z0, Z4, Z4
+	VMOVUPS  Z4, 128(AX)
+	VPSLLW   X2, Z7, Z4
+	VPSRAW   X1, Z4, Z4
+	VPANDD   Z0, Z4, Z4
+	VMOVUPS  Z4, 64(AX)
+	VPSLLW   X3, Z7, Z4
+	VPSRAW   X1, Z4, Z4
+	VPANDD   Z0, Z4, Z4
+	VMOVUPS  Z4, 192(AX)
+	ADDQ     $0x00000180, AX
+	DECQ     CX
+	JNZ      nextColumns
 	VZEROUPPER
 	RET
 
-rows:
-	VMOVUPS (DX), Z4
-	VMOVUPS 64(DX), Z5
+nextRows:
+	MOVQ    (DX), BX
+	ADDQ    $0x08, DX
+	VMOVUPS (BX), Z4
+	VMOVUPS 64(BX), Z5
 	VPSLLW  X2, Z4, Z6
 	VPSRAW  X1, Z6, Z6
 	VPANDD  Z0, Z6, Z6
@@ -1879,909 +1936,896 @@ rows:
 	VPSRAW  X1, Z4, Z4
 	VPANDD  Z0, Z4, Z4
 	VMOVUPS Z4, 128(AX)
-	VPSLLW  X2, Z5, Z2
-	VPSRAW  X1, Z2, Z2
-	VPANDD  Z0, Z2, Z2
-	VMOVUPS Z2, 64(AX)
-	VPSLLW  X3, Z5, Z2
-	VPSRAW  X1, Z2, Z2
-	VPANDD  Z0, Z2, Z2
-	VMOVUPS Z2, 192(AX)
+	VPSLLW  X2, Z5, Z4
+	VPSRAW  X1, Z4, Z4
+	VPANDD  Z0, Z4, Z4
+	VMOVUPS Z4, 64(AX)
+	VPSLLW  X3, Z5, Z4
+	VPSRAW  X1, Z4, Z4
+	VPANDD  Z0, Z4, Z4
+	VMOVUPS Z4, 192(AX)
+	ADDQ    $0x00000180, AX
+	DECQ    CX
+	JNZ     nextRows
 	VZEROUPPER
 	RET
 
 // func stepFloatsAVX512(d *byte, c *byte, a *byte, b *byte, count int, r *byte) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·stepFloatsAVX512(SB), $576-49
-	MOVQ   a+16(FP), AX
-	MOVQ   b+24(FP), CX
-	MOVQ   c+8(FP), DX
-	MOVQ   count+32(FP), BX
-	LEAQ   63(SP), DI
-	ANDQ   $-64, DI
-	XORQ   SI, SI
-	MOVQ   r+40(FP), R8
-	VPXORD Z0, Z0, Z0
-	CMPB   rule_half(R8), $0x00
-	JNE    half
+	VPBROADCASTD all80000000<>+0(SB), Z0
+	VPBROADCASTD all7fffffff<>+0(SB), Z1
+	VPBROADCASTD all0000207f<>+0(SB), Z2
+	VPBROADCASTD all0000217d<>+0(SB), Z3
+	VPBROADCASTD all00001cfe<>+0(SB), Z4
+	VPBROADCASTD all0000209a<>+0(SB), Z5
+	VPBROADCASTD all00002176<>+0(SB), Z6
+	VPBROADCASTD all7f000000<>+0(SB), Z7
+	MOVQ         a+16(FP), AX
+	MOVQ         b+24(FP), CX
+	MOVQ         c+8(FP), DX
+	MOVQ         count+32(FP), BX
+	LEAQ         63(SP), DI
+	ANDQ         $-64, DI
+	XORQ         SI, SI
+	MOVQ         r+40(FP), R8
+	VPXORD       Z8, Z8, Z8
+	CMPB         rule_half(R8), $0x00
+	JNE          half
 
 single:
-	VPXORD Z1, Z1, Z1
-	VPXORD Z2, Z2, Z2
-	VPXORD Z3, Z3, Z3
-	VPXORD Z4, Z4, Z4
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
 	LEAQ   (AX)(SI*1), R9
 	MOVQ   CX, R10
 	MOVQ   BX, R11
 
 singleExponents:
-	VBROADCASTF32X4 256(R10), Z5
-	VBROADCASTF32X4 272(R10), Z6
-	VPSHUFD         $0x00, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0x00, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 288(R10), Z5
-	VBROADCASTF32X4 304(R10), Z6
-	VPSHUFD         $0x55, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0x55, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 320(R10), Z5
-	VBROADCASTF32X4 336(R10), Z6
-	VPSHUFD         $0xaa, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0xaa, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 352(R10), Z5
-	VBROADCASTF32X4 368(R10), Z6
-	VPSHUFD         $0xff, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0xff, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
+	VBROADCASTF32X4 256(R10), Z13
+	VBROADCASTF32X4 272(R10), Z14
+	VPSHUFD         $0x00, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0x00, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 288(R10), Z13
+	VBROADCASTF32X4 304(R10), Z14
+	VPSHUFD         $0x55, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0x55, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 320(R10), Z13
+	VBROADCASTF32X4 336(R10), Z14
+	VPSHUFD         $0xaa, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0xaa, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 352(R10), Z13
+	VBROADCASTF32X4 368(R10), Z14
+	VPSHUFD         $0xff, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0xff, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             singleExponents
-	VPSLLD          $0x10, Z1, Z5
-	VPMAXUW         Z5, Z1, Z1
-	VPSRLD          $0x10, Z1, Z1
+	VPSLLD          $0x10, Z9, Z13
+	VPMAXUW         Z13, Z9, Z9
+	VPSRLD          $0x10, Z9, Z9
 	MOVQ            (DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z1, Z1
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z1, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z1, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z1, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all0000209a<>+0(SB), Z1, Z1
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z1, Z5, Z1
-	VPADDD          all0000217d<>+0(SB), Z1, Z1
-	VPSLLD          $0x17, Z1, Z1
-	VPSLLD          $0x10, Z2, Z5
-	VPMAXUW         Z5, Z2, Z2
-	VPSRLD          $0x10, Z2, Z2
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z9, Z9
+	VPSUBD          Z9, Z4, Z13
+	VPSUBD          Z5, Z9, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z9, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         Z5, Z9, Z9
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z9, Z13, Z9
+	VPADDD          Z3, Z9, Z9
+	VPSLLD          $0x17, Z9, Z9
+	VPSLLD          $0x10, Z10, Z13
+	VPMAXUW         Z13, Z10, Z10
+	VPSRLD          $0x10, Z10, Z10
 	MOVQ            8(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z2, Z2
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z2, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z2, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z2, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all0000209a<>+0(SB), Z2, Z2
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z2, Z5, Z2
-	VPADDD          all0000217d<>+0(SB), Z2, Z2
-	VPSLLD          $0x17, Z2, Z2
-	VPSLLD          $0x10, Z3, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPSRLD          $0x10, Z3, Z3
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z10, Z10
+	VPSUBD          Z10, Z4, Z13
+	VPSUBD          Z5, Z10, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z10, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         Z5, Z10, Z10
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z10, Z13, Z10
+	VPADDD          Z3, Z10, Z10
+	VPSLLD          $0x17, Z10, Z10
+	VPSLLD          $0x10, Z11, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPSRLD          $0x10, Z11, Z11
 	MOVQ            16(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z3, Z3
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z3, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z3, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z3, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all0000209a<>+0(SB), Z3, Z3
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z3, Z5, Z3
-	VPADDD          all0000217d<>+0(SB), Z3, Z3
-	VPSLLD          $0x17, Z3, Z3
-	VPSLLD          $0x10, Z4, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VPSRLD          $0x10, Z4, Z4
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z11, Z11
+	VPSUBD          Z11, Z4, Z13
+	VPSUBD          Z5, Z11, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z11, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         Z5, Z11, Z11
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z11, Z13, Z11
+	VPADDD          Z3, Z11, Z11
+	VPSLLD          $0x17, Z11, Z11
+	VPSLLD          $0x10, Z12, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VPSRLD          $0x10, Z12, Z12
 	MOVQ            24(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z4, Z4
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z4, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z4, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z4, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all0000209a<>+0(SB), Z4, Z4
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z4, Z5, Z4
-	VPADDD          all0000217d<>+0(SB), Z4, Z4
-	VPSLLD          $0x17, Z4, Z4
-	VPXORD          Z9, Z9, Z9
-	VPXORD          Z10, Z10, Z10
-	VPXORD          Z11, Z11, Z11
-	VPXORD          Z12, Z12, Z12
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z12, Z12
+	VPSUBD          Z12, Z4, Z13
+	VPSUBD          Z5, Z12, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z12, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         Z5, Z12, Z12
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z12, Z13, Z12
+	VPADDD          Z3, Z12, Z12
+	VPSLLD          $0x17, Z12, Z12
+	VPXORD          Z17, Z17, Z17
+	VPXORD          Z18, Z18, Z18
+	VPXORD          Z19, Z19, Z19
+	VPXORD          Z20, Z20, Z20
 	LEAQ            (AX)(SI*1), R9
 	MOVQ            CX, R10
 	MOVQ            BX, R11
 
 singleProducts:
-	VBROADCASTF32X4 (R10), Z5
-	VBROADCASTF32X4 16(R10), Z6
-	VPSHUFD         $0x00, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x00, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 32(R10), Z5
-	VBROADCASTF32X4 48(R10), Z6
-	VPSHUFD         $0x55, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x55, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 64(R10), Z5
-	VBROADCASTF32X4 80(R10), Z6
-	VPSHUFD         $0xaa, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xaa, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 96(R10), Z5
-	VBROADCASTF32X4 112(R10), Z6
-	VPSHUFD         $0xff, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xff, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 128(R10), Z5
-	VBROADCASTF32X4 144(R10), Z6
-	VPSHUFD         $0x00, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x00, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 160(R10), Z5
-	VBROADCASTF32X4 176(R10), Z6
-	VPSHUFD         $0x55, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x55, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 192(R10), Z5
-	VBROADCASTF32X4 208(R10), Z6
-	VPSHUFD         $0xaa, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xaa, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 224(R10), Z5
-	VBROADCASTF32X4 240(R10), Z6
-	VPSHUFD         $0xff, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xff, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
+	VBROADCASTF32X4 (R10), Z13
+	VBROADCASTF32X4 16(R10), Z14
+	VPSHUFD         $0x00, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x00, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 32(R10), Z13
+	VBROADCASTF32X4 48(R10), Z14
+	VPSHUFD         $0x55, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x55, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 64(R10), Z13
+	VBROADCASTF32X4 80(R10), Z14
+	VPSHUFD         $0xaa, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xaa, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 96(R10), Z13
+	VBROADCASTF32X4 112(R10), Z14
+	VPSHUFD         $0xff, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xff, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 128(R10), Z13
+	VBROADCASTF32X4 144(R10), Z14
+	VPSHUFD         $0x00, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x00, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 160(R10), Z13
+	VBROADCASTF32X4 176(R10), Z14
+	VPSHUFD         $0x55, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x55, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 192(R10), Z13
+	VBROADCASTF32X4 208(R10), Z14
+	VPSHUFD         $0xaa, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xaa, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 224(R10), Z13
+	VBROADCASTF32X4 240(R10), Z14
+	VPSHUFD         $0xff, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xff, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             singleProducts
 	MOVQ            (DX), R9
-	VMULPS          (R9)(SI*1), Z1, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z9, Z5, Z6
-	VPADDD          Z5, Z9, Z9
-	VPXORD          Z9, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z9, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z5
-	VCVTDQ2PS       Z5, Z5
-	VPBROADCASTD    rule_kept(R8), Z6
-	VPANDD          Z6, Z5, Z5
-	VMOVUPS         all7f000000<>+0(SB), Z6
-	VPSUBD          Z1, Z6, Z6
-	VMULPS          Z6, Z5, Z5
-	VPANDD          all80000000<>+0(SB), Z9, Z9
-	VPORD           Z9, Z5, Z5
-	VMOVUPS         Z5, (DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z9, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z17, Z13, Z14
+	VPADDD          Z13, Z17, Z17
+	VPXORD          Z17, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z17, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPBROADCASTD    rule_kept(R8), Z14
+	VPANDD          Z14, Z13, Z13
+	VPSUBD          Z9, Z7, Z14
+	VMULPS          Z14, Z13, Z13
+	VPANDD          Z0, Z17, Z17
+	VPORD           Z17, Z13, Z13
+	VMOVUPS         Z13, (DI)(SI*1)
 	MOVQ            8(DX), R9
-	VMULPS          (R9)(SI*1), Z2, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z10, Z5, Z6
-	VPADDD          Z5, Z10, Z10
-	VPXORD          Z10, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z10, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z5
-	VCVTDQ2PS       Z5, Z5
-	VPBROADCASTD    rule_kept(R8), Z6
-	VPANDD          Z6, Z5, Z5
-	VMOVUPS         all7f000000<>+0(SB), Z6
-	VPSUBD          Z2, Z6, Z6
-	VMULPS          Z6, Z5, Z5
-	VPANDD          all80000000<>+0(SB), Z10, Z10
-	VPORD           Z10, Z5, Z5
-	VMOVUPS         Z5, 128(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z10, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z18, Z13, Z14
+	VPADDD          Z13, Z18, Z18
+	VPXORD          Z18, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z18, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPBROADCASTD    rule_kept(R8), Z14
+	VPANDD          Z14, Z13, Z13
+	VPSUBD          Z10, Z7, Z14
+	VMULPS          Z14, Z13, Z13
+	VPANDD          Z0, Z18, Z18
+	VPORD           Z18, Z13, Z13
+	VMOVUPS         Z13, 128(DI)(SI*1)
 	MOVQ            16(DX), R9
-	VMULPS          (R9)(SI*1), Z3, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z11, Z5, Z6
-	VPADDD          Z5, Z11, Z11
-	VPXORD          Z11, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z11, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z5
-	VCVTDQ2PS       Z5, Z5
-	VPBROADCASTD    rule_kept(R8), Z6
-	VPANDD          Z6, Z5, Z5
-	VMOVUPS         all7f000000<>+0(SB), Z6
-	VPSUBD          Z3, Z6, Z6
-	VMULPS          Z6, Z5, Z5
-	VPANDD          all80000000<>+0(SB), Z11, Z11
-	VPORD           Z11, Z5, Z5
-	VMOVUPS         Z5, 256(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z11, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z19, Z13, Z14
+	VPADDD          Z13, Z19, Z19
+	VPXORD          Z19, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z19, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPBROADCASTD    rule_kept(R8), Z14
+	VPANDD          Z14, Z13, Z13
+	VPSUBD          Z11, Z7, Z14
+	VMULPS          Z14, Z13, Z13
+	VPANDD          Z0, Z19, Z19
+	VPORD           Z19, Z13, Z13
+	VMOVUPS         Z13, 256(DI)(SI*1)
 	MOVQ            24(DX), R9
-	VMULPS          (R9)(SI*1), Z4, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z12, Z5, Z6
-	VPADDD          Z5, Z12, Z12
-	VPXORD          Z12, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z12, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z5
-	VCVTDQ2PS       Z5, Z5
-	VPBROADCASTD    rule_kept(R8), Z6
-	VPANDD          Z6, Z5, Z5
-	VMOVUPS         all7f000000<>+0(SB), Z6
-	VPSUBD          Z4, Z6, Z6
-	VMULPS          Z6, Z5, Z5
-	VPANDD          all80000000<>+0(SB), Z12, Z12
-	VPORD           Z12, Z5, Z5
-	VMOVUPS         Z5, 384(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z12, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z20, Z13, Z14
+	VPADDD          Z13, Z20, Z20
+	VPXORD          Z20, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z20, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z13
+	VCVTDQ2PS       Z13, Z13
+	VPBROADCASTD    rule_kept(R8), Z14
+	VPANDD          Z14, Z13, Z13
+	VPSUBD          Z12, Z7, Z14
+	VMULPS          Z14, Z13, Z13
+	VPANDD          Z0, Z20, Z20
+	VPORD           Z20, Z13, Z13
+	VMOVUPS         Z13, 384(DI)(SI*1)
 	ADDQ            $0x40, SI
 	CMPQ            SI, $0x00000080
 	JB              single
 	JMP             check
 
 half:
-	VPXORD Z1, Z1, Z1
-	VPXORD Z2, Z2, Z2
-	VPXORD Z3, Z3, Z3
-	VPXORD Z4, Z4, Z4
+	VPXORD Z9, Z9, Z9
+	VPXORD Z10, Z10, Z10
+	VPXORD Z11, Z11, Z11
+	VPXORD Z12, Z12, Z12
 	LEAQ   (AX)(SI*1), R9
 	MOVQ   CX, R10
 	MOVQ   BX, R11
 
 halfExponents:
-	VBROADCASTF32X4 256(R10), Z5
-	VBROADCASTF32X4 272(R10), Z6
-	VPSHUFD         $0x00, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0x00, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 288(R10), Z5
-	VBROADCASTF32X4 304(R10), Z6
-	VPSHUFD         $0x55, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0x55, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 320(R10), Z5
-	VBROADCASTF32X4 336(R10), Z6
-	VPSHUFD         $0xaa, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0xaa, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VBROADCASTF32X4 352(R10), Z5
-	VBROADCASTF32X4 368(R10), Z6
-	VPSHUFD         $0xff, 256(R9), Z7
-	VPADDW          Z7, Z5, Z8
-	VPMAXUW         Z8, Z1, Z1
-	VPADDW          Z7, Z6, Z7
-	VPMAXUW         Z7, Z2, Z2
-	VPSHUFD         $0xff, 640(R9), Z7
-	VPADDW          Z7, Z5, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPADDW          Z7, Z6, Z5
-	VPMAXUW         Z5, Z4, Z4
+	VBROADCASTF32X4 256(R10), Z13
+	VBROADCASTF32X4 272(R10), Z14
+	VPSHUFD         $0x00, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0x00, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 288(R10), Z13
+	VBROADCASTF32X4 304(R10), Z14
+	VPSHUFD         $0x55, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0x55, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 320(R10), Z13
+	VBROADCASTF32X4 336(R10), Z14
+	VPSHUFD         $0xaa, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0xaa, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 352(R10), Z13
+	VBROADCASTF32X4 368(R10), Z14
+	VPSHUFD         $0xff, 256(R9), Z15
+	VPADDW          Z15, Z13, Z16
+	VPMAXUW         Z16, Z9, Z9
+	VPADDW          Z15, Z14, Z15
+	VPMAXUW         Z15, Z10, Z10
+	VPSHUFD         $0xff, 640(R9), Z15
+	VPADDW          Z15, Z13, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPADDW          Z15, Z14, Z13
+	VPMAXUW         Z13, Z12, Z12
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             halfExponents
-	VPSLLD          $0x10, Z1, Z5
-	VPMAXUW         Z5, Z1, Z1
-	VPSRLD          $0x10, Z1, Z1
+	VPSLLD          $0x10, Z9, Z13
+	VPMAXUW         Z13, Z9, Z9
+	VPSRLD          $0x10, Z9, Z9
 	MOVQ            (DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z1, Z1
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z1, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z1, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z1, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all000020e9<>+0(SB), Z1, Z1
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z1, Z5, Z1
-	VPADDD          all0000217d<>+0(SB), Z1, Z1
-	VPSLLD          $0x17, Z1, Z1
-	VPSLLD          $0x10, Z2, Z5
-	VPMAXUW         Z5, Z2, Z2
-	VPSRLD          $0x10, Z2, Z2
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z9, Z9
+	VPSUBD          Z9, Z4, Z13
+	VPSUBD          Z5, Z9, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z9, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         all000020e9<>+0(SB), Z9, Z9
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z9, Z13, Z9
+	VPADDD          Z3, Z9, Z9
+	VPSLLD          $0x17, Z9, Z9
+	VPSLLD          $0x10, Z10, Z13
+	VPMAXUW         Z13, Z10, Z10
+	VPSRLD          $0x10, Z10, Z10
 	MOVQ            8(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z2, Z2
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z2, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z2, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z2, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all000020e9<>+0(SB), Z2, Z2
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z2, Z5, Z2
-	VPADDD          all0000217d<>+0(SB), Z2, Z2
-	VPSLLD          $0x17, Z2, Z2
-	VPSLLD          $0x10, Z3, Z5
-	VPMAXUW         Z5, Z3, Z3
-	VPSRLD          $0x10, Z3, Z3
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z10, Z10
+	VPSUBD          Z10, Z4, Z13
+	VPSUBD          Z5, Z10, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z10, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         all000020e9<>+0(SB), Z10, Z10
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z10, Z13, Z10
+	VPADDD          Z3, Z10, Z10
+	VPSLLD          $0x17, Z10, Z10
+	VPSLLD          $0x10, Z11, Z13
+	VPMAXUW         Z13, Z11, Z11
+	VPSRLD          $0x10, Z11, Z11
 	MOVQ            16(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z3, Z3
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z3, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z3, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z3, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all000020e9<>+0(SB), Z3, Z3
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z3, Z5, Z3
-	VPADDD          all0000217d<>+0(SB), Z3, Z3
-	VPSLLD          $0x17, Z3, Z3
-	VPSLLD          $0x10, Z4, Z5
-	VPMAXUW         Z5, Z4, Z4
-	VPSRLD          $0x10, Z4, Z4
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z11, Z11
+	VPSUBD          Z11, Z4, Z13
+	VPSUBD          Z5, Z11, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z11, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         all000020e9<>+0(SB), Z11, Z11
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z11, Z13, Z11
+	VPADDD          Z3, Z11, Z11
+	VPSLLD          $0x17, Z11, Z11
+	VPSLLD          $0x10, Z12, Z13
+	VPMAXUW         Z13, Z12, Z12
+	VPSRLD          $0x10, Z12, Z12
 	MOVQ            24(DX), R9
-	VMOVUPS         (R9)(SI*1), Z5
-	VPANDD          all7fffffff<>+0(SB), Z5, Z5
-	VPBROADCASTD    rule_leastC(R8), Z6
-	VPMAXSD         Z6, Z5, Z6
-	VPSRLD          $0x17, Z6, Z6
-	VPADDD          all0000207f<>+0(SB), Z6, Z6
-	VPTESTMD        Z5, Z5, K1
-	VMOVDQA32.Z     Z6, K1, Z6
-	VPMAXSD         Z6, Z4, Z4
-	VMOVUPS         all00001cfe<>+0(SB), Z5
-	VPSUBD          Z4, Z5, Z5
-	VPSUBD          all0000209a<>+0(SB), Z4, Z6
-	VPANDD          Z6, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VMOVUPS         all00002176<>+0(SB), Z5
-	VPSUBD          Z4, Z5, Z5
-	VPORD           Z5, Z0, Z0
-	VPMAXSD         all000020e9<>+0(SB), Z4, Z4
-	VPBROADCASTD    rule_alignment(R8), Z5
-	VPSUBD          Z4, Z5, Z4
-	VPADDD          all0000217d<>+0(SB), Z4, Z4
-	VPSLLD          $0x17, Z4, Z4
-	VPXORD          Z9, Z9, Z9
-	VPXORD          Z10, Z10, Z10
-	VPXORD          Z11, Z11, Z11
-	VPXORD          Z12, Z12, Z12
+	VMOVUPS         (R9)(SI*1), Z13
+	VPANDD          Z1, Z13, Z13
+	VPBROADCASTD    rule_leastC(R8), Z14
+	VPMAXSD         Z14, Z13, Z14
+	VPSRLD          $0x17, Z14, Z14
+	VPADDD          Z2, Z14, Z14
+	VPTESTMD        Z13, Z13, K1
+	VMOVDQA32.Z     Z14, K1, Z14
+	VPMAXSD         Z14, Z12, Z12
+	VPSUBD          Z12, Z4, Z13
+	VPSUBD          Z5, Z12, Z14
+	VPANDD          Z14, Z13, Z13
+	VPORD           Z13, Z8, Z8
+	VPSUBD          Z12, Z6, Z13
+	VPORD           Z13, Z8, Z8
+	VPMAXSD         all000020e9<>+0(SB), Z12, Z12
+	VPBROADCASTD    rule_alignment(R8), Z13
+	VPSUBD          Z12, Z13, Z12
+	VPADDD          Z3, Z12, Z12
+	VPSLLD          $0x17, Z12, Z12
+	VPXORD          Z17, Z17, Z17
+	VPXORD          Z18, Z18, Z18
+	VPXORD          Z19, Z19, Z19
+	VPXORD          Z20, Z20, Z20
 	LEAQ            (AX)(SI*1), R9
 	MOVQ            CX, R10
 	MOVQ            BX, R11
 
 halfProducts:
-	VBROADCASTF32X4 (R10), Z5
-	VBROADCASTF32X4 16(R10), Z6
-	VPSHUFD         $0x00, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x00, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 32(R10), Z5
-	VBROADCASTF32X4 48(R10), Z6
-	VPSHUFD         $0x55, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x55, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 64(R10), Z5
-	VBROADCASTF32X4 80(R10), Z6
-	VPSHUFD         $0xaa, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xaa, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 96(R10), Z5
-	VBROADCASTF32X4 112(R10), Z6
-	VPSHUFD         $0xff, (R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xff, 384(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 128(R10), Z5
-	VBROADCASTF32X4 144(R10), Z6
-	VPSHUFD         $0x00, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x00, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 160(R10), Z5
-	VBROADCASTF32X4 176(R10), Z6
-	VPSHUFD         $0x55, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0x55, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 192(R10), Z5
-	VBROADCASTF32X4 208(R10), Z6
-	VPSHUFD         $0xaa, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xaa, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
-	VBROADCASTF32X4 224(R10), Z5
-	VBROADCASTF32X4 240(R10), Z6
-	VPSHUFD         $0xff, 128(R9), Z7
-	VMULPS          Z7, Z5, Z8
-	VMULPS          Z1, Z8, Z8
-	VCVTTPS2DQ      Z8, Z8
-	VPADDD          Z8, Z9, Z9
-	VMULPS          Z7, Z6, Z7
-	VMULPS          Z2, Z7, Z7
-	VCVTTPS2DQ      Z7, Z7
-	VPADDD          Z7, Z10, Z10
-	VPSHUFD         $0xff, 512(R9), Z7
-	VMULPS          Z7, Z5, Z5
-	VMULPS          Z3, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z11, Z11
-	VMULPS          Z7, Z6, Z5
-	VMULPS          Z4, Z5, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPADDD          Z5, Z12, Z12
+	VBROADCASTF32X4 (R10), Z13
+	VBROADCASTF32X4 16(R10), Z14
+	VPSHUFD         $0x00, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x00, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 32(R10), Z13
+	VBROADCASTF32X4 48(R10), Z14
+	VPSHUFD         $0x55, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x55, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 64(R10), Z13
+	VBROADCASTF32X4 80(R10), Z14
+	VPSHUFD         $0xaa, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xaa, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 96(R10), Z13
+	VBROADCASTF32X4 112(R10), Z14
+	VPSHUFD         $0xff, (R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xff, 384(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 128(R10), Z13
+	VBROADCASTF32X4 144(R10), Z14
+	VPSHUFD         $0x00, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x00, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 160(R10), Z13
+	VBROADCASTF32X4 176(R10), Z14
+	VPSHUFD         $0x55, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0x55, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 192(R10), Z13
+	VBROADCASTF32X4 208(R10), Z14
+	VPSHUFD         $0xaa, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xaa, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
+	VBROADCASTF32X4 224(R10), Z13
+	VBROADCASTF32X4 240(R10), Z14
+	VPSHUFD         $0xff, 128(R9), Z15
+	VMULPS          Z15, Z13, Z16
+	VMULPS          Z9, Z16, Z16
+	VCVTTPS2DQ      Z16, Z16
+	VPADDD          Z16, Z17, Z17
+	VMULPS          Z15, Z14, Z15
+	VMULPS          Z10, Z15, Z15
+	VCVTTPS2DQ      Z15, Z15
+	VPADDD          Z15, Z18, Z18
+	VPSHUFD         $0xff, 512(R9), Z15
+	VMULPS          Z15, Z13, Z13
+	VMULPS          Z11, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z19, Z19
+	VMULPS          Z15, Z14, Z13
+	VMULPS          Z12, Z13, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPADDD          Z13, Z20, Z20
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             halfProducts
 	MOVQ            (DX), R9
-	VMULPS          (R9)(SI*1), Z1, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z9, Z5, Z6
-	VPADDD          Z5, Z9, Z9
-	VPXORD          Z9, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z9, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z6
-	VCVTDQ2PS       Z6, Z6
-	VCVTTPS2DQ      Z6, Z7
-	VPSUBD          Z7, Z5, Z5
-	VPMINUD         all00000001<>+0(SB), Z5, Z5
-	VPORD           Z5, Z6, Z6
-	VMOVUPS         all7f000000<>+0(SB), Z5
-	VPSUBD          Z1, Z5, Z5
-	VMULPS          Z5, Z6, Z6
-	VPANDD          all80000000<>+0(SB), Z9, Z9
-	VPORD           Z9, Z6, Z6
-	VCVTPS2PH       $0x00, Z6, Y6
-	VCVTPH2PS       Y6, Z6
-	VADDPS          all00000000<>+0(SB), Z6, Z6
-	VMOVUPS         Z6, (DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z9, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z17, Z13, Z14
+	VPADDD          Z13, Z17, Z17
+	VPXORD          Z17, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z17, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VCVTTPS2DQ      Z14, Z15
+	VPSUBD          Z15, Z13, Z13
+	VPMINUD         all00000001<>+0(SB), Z13, Z13
+	VPORD           Z13, Z14, Z14
+	VPSUBD          Z9, Z7, Z13
+	VMULPS          Z13, Z14, Z14
+	VPANDD          Z0, Z17, Z17
+	VPORD           Z17, Z14, Z14
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPH2PS       Y14, Z14
+	VADDPS          all00000000<>+0(SB), Z14, Z14
+	VMOVUPS         Z14, (DI)(SI*1)
 	MOVQ            8(DX), R9
-	VMULPS          (R9)(SI*1), Z2, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z10, Z5, Z6
-	VPADDD          Z5, Z10, Z10
-	VPXORD          Z10, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z10, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z6
-	VCVTDQ2PS       Z6, Z6
-	VCVTTPS2DQ      Z6, Z7
-	VPSUBD          Z7, Z5, Z5
-	VPMINUD         all00000001<>+0(SB), Z5, Z5
-	VPORD           Z5, Z6, Z6
-	VMOVUPS         all7f000000<>+0(SB), Z5
-	VPSUBD          Z2, Z5, Z5
-	VMULPS          Z5, Z6, Z6
-	VPANDD          all80000000<>+0(SB), Z10, Z10
-	VPORD           Z10, Z6, Z6
-	VCVTPS2PH       $0x00, Z6, Y6
-	VCVTPH2PS       Y6, Z6
-	VADDPS          all00000000<>+0(SB), Z6, Z6
-	VMOVUPS         Z6, 128(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z10, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z18, Z13, Z14
+	VPADDD          Z13, Z18, Z18
+	VPXORD          Z18, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z18, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VCVTTPS2DQ      Z14, Z15
+	VPSUBD          Z15, Z13, Z13
+	VPMINUD         all00000001<>+0(SB), Z13, Z13
+	VPORD           Z13, Z14, Z14
+	VPSUBD          Z10, Z7, Z13
+	VMULPS          Z13, Z14, Z14
+	VPANDD          Z0, Z18, Z18
+	VPORD           Z18, Z14, Z14
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPH2PS       Y14, Z14
+	VADDPS          all00000000<>+0(SB), Z14, Z14
+	VMOVUPS         Z14, 128(DI)(SI*1)
 	MOVQ            16(DX), R9
-	VMULPS          (R9)(SI*1), Z3, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z11, Z5, Z6
-	VPADDD          Z5, Z11, Z11
-	VPXORD          Z11, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z11, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z6
-	VCVTDQ2PS       Z6, Z6
-	VCVTTPS2DQ      Z6, Z7
-	VPSUBD          Z7, Z5, Z5
-	VPMINUD         all00000001<>+0(SB), Z5, Z5
-	VPORD           Z5, Z6, Z6
-	VMOVUPS         all7f000000<>+0(SB), Z5
-	VPSUBD          Z3, Z5, Z5
-	VMULPS          Z5, Z6, Z6
-	VPANDD          all80000000<>+0(SB), Z11, Z11
-	VPORD           Z11, Z6, Z6
-	VCVTPS2PH       $0x00, Z6, Y6
-	VCVTPH2PS       Y6, Z6
-	VADDPS          all00000000<>+0(SB), Z6, Z6
-	VMOVUPS         Z6, 256(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z11, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z19, Z13, Z14
+	VPADDD          Z13, Z19, Z19
+	VPXORD          Z19, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z19, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VCVTTPS2DQ      Z14, Z15
+	VPSUBD          Z15, Z13, Z13
+	VPMINUD         all00000001<>+0(SB), Z13, Z13
+	VPORD           Z13, Z14, Z14
+	VPSUBD          Z11, Z7, Z13
+	VMULPS          Z13, Z14, Z14
+	VPANDD          Z0, Z19, Z19
+	VPORD           Z19, Z14, Z14
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPH2PS       Y14, Z14
+	VADDPS          all00000000<>+0(SB), Z14, Z14
+	VMOVUPS         Z14, 256(DI)(SI*1)
 	MOVQ            24(DX), R9
-	VMULPS          (R9)(SI*1), Z4, Z5
-	VCVTTPS2DQ      Z5, Z5
-	VPXORD          Z12, Z5, Z6
-	VPADDD          Z5, Z12, Z12
-	VPXORD          Z12, Z5, Z5
-	VPANDND         Z5, Z6, Z5
-	VPORD           Z5, Z0, Z0
-	VPABSD          Z12, Z5
-	VPORD           Z5, Z0, Z0
-	VPSRLD          $0x18, Z5, Z6
-	VPANDND         Z5, Z6, Z6
-	VCVTDQ2PS       Z6, Z6
-	VCVTTPS2DQ      Z6, Z7
-	VPSUBD          Z7, Z5, Z5
-	VPMINUD         all00000001<>+0(SB), Z5, Z5
-	VPORD           Z5, Z6, Z6
-	VMOVUPS         all7f000000<>+0(SB), Z5
-	VPSUBD          Z4, Z5, Z5
-	VMULPS          Z5, Z6, Z6
-	VPANDD          all80000000<>+0(SB), Z12, Z12
-	VPORD           Z12, Z6, Z6
-	VCVTPS2PH       $0x00, Z6, Y6
-	VCVTPH2PS       Y6, Z6
-	VADDPS          all00000000<>+0(SB), Z6, Z6
-	VMOVUPS         Z6, 384(DI)(SI*1)
+	VMULPS          (R9)(SI*1), Z12, Z13
+	VCVTTPS2DQ      Z13, Z13
+	VPXORD          Z20, Z13, Z14
+	VPADDD          Z13, Z20, Z20
+	VPXORD          Z20, Z13, Z13
+	VPANDND         Z13, Z14, Z13
+	VPORD           Z13, Z8, Z8
+	VPABSD          Z20, Z13
+	VPORD           Z13, Z8, Z8
+	VPSRLD          $0x18, Z13, Z14
+	VPANDND         Z13, Z14, Z14
+	VCVTDQ2PS       Z14, Z14
+	VCVTTPS2DQ      Z14, Z15
+	VPSUBD          Z15, Z13, Z13
+	VPMINUD         all00000001<>+0(SB), Z13, Z13
+	VPORD           Z13, Z14, Z14
+	VPSUBD          Z12, Z7, Z13
+	VMULPS          Z13, Z14, Z14
+	VPANDD          Z0, Z20, Z20
+	VPORD           Z20, Z14, Z14
+	VCVTPS2PH       $0x00, Z14, Y14
+	VCVTPH2PS       Y14, Z14
+	VADDPS          all00000000<>+0(SB), Z14, Z14
+	VMOVUPS         Z14, 384(DI)(SI*1)
 	ADDQ            $0x40, SI
 	CMPQ            SI, $0x00000080
 	JB              half
 
 check:
-	VPMOVD2M Z0, K1
+	VPMOVD2M Z8, K1
 	KORTESTW K1, K1
 	JNZ      done
 	MOVQ     d+0(FP), AX
@@ -2815,6 +2859,7 @@ done:
 // func stepIntegersAVX512(d *byte, c *byte, a *byte, b *byte, count int, saturate bool)
 // Requires: AVX, AVX512BW, AVX512F
 TEXT ·stepIntegersAVX512(SB), $576-41
+	VPBROADCASTD all7fffffff<>+0(SB), Z0
 	MOVQ         a+16(FP), AX
 	MOVQ         b+24(FP), CX
 	MOVQ         c+8(FP), DX
@@ -2824,175 +2869,175 @@ TEXT ·stepIntegersAVX512(SB), $576-41
 	XORQ         SI, SI
 	MOVBLZX      saturate+40(FP), R8
 	NEGL         R8
-	VMOVD        R8, X0
-	VPBROADCASTD X0, Z0
+	VMOVD        R8, X1
+	VPBROADCASTD X1, Z1
 
 vector:
-	VPXORD Z1, Z1, Z1
 	VPXORD Z2, Z2, Z2
 	VPXORD Z3, Z3, Z3
 	VPXORD Z4, Z4, Z4
+	VPXORD Z5, Z5, Z5
 	LEAQ   (AX)(SI*1), R8
 	MOVQ   CX, R9
 	MOVQ   BX, R10
 
 products:
-	VBROADCASTF32X4 (R9), Z5
-	VBROADCASTF32X4 16(R9), Z6
-	VPSHUFD         $0x00, (R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0x00, 384(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 32(R9), Z5
-	VBROADCASTF32X4 48(R9), Z6
-	VPSHUFD         $0x55, (R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0x55, 384(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 64(R9), Z5
-	VBROADCASTF32X4 80(R9), Z6
-	VPSHUFD         $0xaa, (R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0xaa, 384(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 96(R9), Z5
-	VBROADCASTF32X4 112(R9), Z6
-	VPSHUFD         $0xff, (R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0xff, 384(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 128(R9), Z5
-	VBROADCASTF32X4 144(R9), Z6
-	VPSHUFD         $0x00, 128(R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0x00, 512(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 160(R9), Z5
-	VBROADCASTF32X4 176(R9), Z6
-	VPSHUFD         $0x55, 128(R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0x55, 512(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 192(R9), Z5
-	VBROADCASTF32X4 208(R9), Z6
-	VPSHUFD         $0xaa, 128(R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0xaa, 512(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
-	VBROADCASTF32X4 224(R9), Z5
-	VBROADCASTF32X4 240(R9), Z6
-	VPSHUFD         $0xff, 128(R8), Z7
-	VPMADDWD        Z7, Z5, Z8
-	VPADDD          Z8, Z1, Z1
-	VPMADDWD        Z7, Z6, Z7
-	VPADDD          Z7, Z2, Z2
-	VPSHUFD         $0xff, 512(R8), Z7
-	VPMADDWD        Z7, Z5, Z5
-	VPADDD          Z5, Z3, Z3
-	VPMADDWD        Z7, Z6, Z5
-	VPADDD          Z5, Z4, Z4
+	VBROADCASTF32X4 (R9), Z6
+	VBROADCASTF32X4 16(R9), Z7
+	VPSHUFD         $0x00, (R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0x00, 384(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 32(R9), Z6
+	VBROADCASTF32X4 48(R9), Z7
+	VPSHUFD         $0x55, (R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0x55, 384(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 64(R9), Z6
+	VBROADCASTF32X4 80(R9), Z7
+	VPSHUFD         $0xaa, (R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0xaa, 384(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 96(R9), Z6
+	VBROADCASTF32X4 112(R9), Z7
+	VPSHUFD         $0xff, (R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0xff, 384(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 128(R9), Z6
+	VBROADCASTF32X4 144(R9), Z7
+	VPSHUFD         $0x00, 128(R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0x00, 512(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 160(R9), Z6
+	VBROADCASTF32X4 176(R9), Z7
+	VPSHUFD         $0x55, 128(R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0x55, 512(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 192(R9), Z6
+	VBROADCASTF32X4 208(R9), Z7
+	VPSHUFD         $0xaa, 128(R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0xaa, 512(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
+	VBROADCASTF32X4 224(R9), Z6
+	VBROADCASTF32X4 240(R9), Z7
+	VPSHUFD         $0xff, 128(R8), Z8
+	VPMADDWD        Z8, Z6, Z9
+	VPADDD          Z9, Z2, Z2
+	VPMADDWD        Z8, Z7, Z8
+	VPADDD          Z8, Z3, Z3
+	VPSHUFD         $0xff, 512(R8), Z8
+	VPMADDWD        Z8, Z6, Z6
+	VPADDD          Z6, Z4, Z4
+	VPMADDWD        Z8, Z7, Z6
+	VPADDD          Z6, Z5, Z5
 	ADDQ            $0x00000300, R8
 	ADDQ            $0x00000180, R9
 	DECQ            R10
 	JNZ             products
 	MOVQ            (DX), R8
-	VMOVUPS         (R8)(SI*1), Z5
-	VPXORD          Z1, Z5, Z6
-	VPADDD          Z5, Z1, Z1
-	VPXORD          Z1, Z5, Z7
-	VPANDND         Z7, Z6, Z7
-	VPSRAD          $0x1f, Z7, Z6
-	VPSRAD          $0x1f, Z5, Z5
-	VPANDD          Z0, Z6, Z6
-	VPXORD          all7fffffff<>+0(SB), Z5, Z5
-	VPXORD          Z1, Z5, Z5
-	VPANDD          Z6, Z5, Z5
-	VPXORD          Z5, Z1, Z1
-	VMOVUPS         Z1, (DI)(SI*1)
+	VMOVUPS         (R8)(SI*1), Z6
+	VPXORD          Z2, Z6, Z7
+	VPADDD          Z6, Z2, Z2
+	VPXORD          Z2, Z6, Z8
+	VPANDND         Z8, Z7, Z8
+	VPSRAD          $0x1f, Z8, Z7
+	VPSRAD          $0x1f, Z6, Z6
+	VPANDD          Z1, Z7, Z7
+	VPXORD          Z0, Z6, Z6
+	VPXORD          Z2, Z6, Z6
+	VPANDD          Z7, Z6, Z6
+	VPXORD          Z6, Z2, Z2
+	VMOVUPS         Z2, (DI)(SI*1)
 	MOVQ            8(DX), R8
-	VMOVUPS         (R8)(SI*1), Z5
-	VPXORD          Z2, Z5, Z6
-	VPADDD          Z5, Z2, Z2
-	VPXORD          Z2, Z5, Z7
-	VPANDND         Z7, Z6, Z7
-	VPSRAD          $0x1f, Z7, Z6
-	VPSRAD          $0x1f, Z5, Z5
-	VPANDD          Z0, Z6, Z6
-	VPXORD          all7fffffff<>+0(SB), Z5, Z5
-	VPXORD          Z2, Z5, Z5
-	VPANDD          Z6, Z5, Z5
-	VPXORD          Z5, Z2, Z2
-	VMOVUPS         Z2, 128(DI)(SI*1)
+	VMOVUPS         (R8)(SI*1), Z6
+	VPXORD          Z3, Z6, Z7
+	VPADDD          Z6, Z3, Z3
+	VPXORD          Z3, Z6, Z8
+	VPANDND         Z8, Z7, Z8
+	VPSRAD          $0x1f, Z8, Z7
+	VPSRAD          $0x1f, Z6, Z6
+	VPANDD          Z1, Z7, Z7
+	VPXORD          Z0, Z6, Z6
+	VPXORD          Z3, Z6, Z6
+	VPANDD          Z7, Z6, Z6
+	VPXORD          Z6, Z3, Z3
+	VMOVUPS         Z3, 128(DI)(SI*1)
 	MOVQ            16(DX), R8
-	VMOVUPS         (R8)(SI*1), Z5
-	VPXORD          Z3, Z5, Z6
-	VPADDD          Z5, Z3, Z3
-	VPXORD          Z3, Z5, Z7
-	VPANDND         Z7, Z6, Z7
-	VPSRAD          $0x1f, Z7, Z6
-	VPSRAD          $0x1f, Z5, Z5
-	VPANDD          Z0, Z6, Z6
-	VPXORD          all7fffffff<>+0(SB), Z5, Z5
-	VPXORD          Z3, Z5, Z5
-	VPANDD          Z6, Z5, Z5
-	VPXORD          Z5, Z3, Z3
-	VMOVUPS         Z3, 256(DI)(SI*1)
+	VMOVUPS         (R8)(SI*1), Z6
+	VPXORD          Z4, Z6, Z7
+	VPADDD          Z6, Z4, Z4
+	VPXORD          Z4, Z6, Z8
+	VPANDND         Z8, Z7, Z8
+	VPSRAD          $0x1f, Z8, Z7
+	VPSRAD          $0x1f, Z6, Z6
+	VPANDD          Z1, Z7, Z7
+	VPXORD          Z0, Z6, Z6
+	VPXORD          Z4, Z6, Z6
+	VPANDD          Z7, Z6, Z6
+	VPXORD          Z6, Z4, Z4
+	VMOVUPS         Z4, 256(DI)(SI*1)
 	MOVQ            24(DX), R8
-	VMOVUPS         (R8)(SI*1), Z5
-	VPXORD          Z4, Z5, Z6
-	VPADDD          Z5, Z4, Z4
-	VPXORD          Z4, Z5, Z7
-	VPANDND         Z7, Z6, Z7
-	VPSRAD          $0x1f, Z7, Z6
-	VPSRAD          $0x1f, Z5, Z5
-	VPANDD          Z0, Z6, Z6
-	VPXORD          all7fffffff<>+0(SB), Z5, Z5
-	VPXORD          Z4, Z5, Z5
-	VPANDD          Z6, Z5, Z5
-	VPXORD          Z5, Z4, Z4
-	VMOVUPS         Z4, 384(DI)(SI*1)
+	VMOVUPS         (R8)(SI*1), Z6
+	VPXORD          Z5, Z6, Z7
+	VPADDD          Z6, Z5, Z5
+	VPXORD          Z5, Z6, Z8
+	VPANDND         Z8, Z7, Z8
+	VPSRAD          $0x1f, Z8, Z7
+	VPSRAD          $0x1f, Z6, Z6
+	VPANDD          Z1, Z7, Z7
+	VPXORD          Z0, Z6, Z6
+	VPXORD          Z5, Z6, Z6
+	VPANDD          Z7, Z6, Z6
+	VPXORD          Z6, Z5, Z5
+	VMOVUPS         Z5, 384(DI)(SI*1)
 	ADDQ            $0x40, SI
 	CMPQ            SI, $0x00000080
 	JB              vector

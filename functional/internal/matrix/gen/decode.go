@@ -27,22 +27,38 @@ func (v vectors) loadRow(from reg.Register, columns bool) (parts []vector) {
 	return []vector{v.of(VUNPCKLPD, c, a), v.of(VUNPCKHPD, c, a), v.of(VUNPCKLPD, d, b), v.of(VUNPCKHPD, d, b)}
 }
 
-// eitherOperand emits a function's body once for B and once for A.
-func eitherOperand(body func(columns bool)) {
-	jumpUnless("columns", "rows")
-	body(true)
-	Label("rows")
-	body(false)
+// eachGroup emits a loop over the registers in some lists, once for B and once for A.
+func eachGroup(names []string, body func(into reg.Register, sources []reg.Register, columns bool), finish func()) {
+	into, left := pointer("into"), pointer("count")
+	var lists []reg.Register
+	for _, name := range names {
+		lists = append(lists, pointer(name))
+	}
+	jumpUnless("columns", "nextRows")
+	for _, label := range []string{"nextColumns", "nextRows"} {
+		Label(label)
+		var sources []reg.Register
+		for _, list := range lists {
+			source := GP64()
+			MOVQ(Mem{Base: list}, source)
+			ADDQ(Imm(8), list)
+			sources = append(sources, source)
+		}
+		body(into, sources, label == "nextColumns")
+		ADDQ(U32(groupBytes), into)
+		DECQ(left)
+		JNZ(LabelRef(label))
+		finish()
+	}
 }
 
 func (v vectors) decodeFloats() {
-	TEXT("decodeFloats"+v.name, NOSPLIT, "func(into, x, y, c *byte, columns bool) bool")
-	into, codec, sources := pointer("into"), pointer("c"), []reg.Register{pointer("x"), pointer("y")}
-	broadcast := func(name string) vector { return v.of(VPBROADCASTD, field(codec, name)) }
-	right, mask, scale, least := broadcast("codec_right"), broadcast("codec_mask"), broadcast("codec_scale"),
-		broadcast("codec_least")
-	eitherOperand(func(columns bool) {
-		largest := v.zero()
+	TEXT("decodeFloats"+v.name, NOSPLIT, "func(into, x, y *byte, count int, c *byte, columns bool) bool")
+	v.hold(signBit-1, operandBias-127)
+	codec, largest := pointer("c"), v.zero()
+	broadcast := func(name string) vector { return v.of(VPBROADCASTD, field(codec, "codec_"+name)) }
+	right, mask, scale, least := broadcast("right"), broadcast("mask"), broadcast("scale"), broadcast("least")
+	eachGroup([]string{"x", "y"}, func(into reg.Register, sources []reg.Register, columns bool) {
 		var lowHalves []vector
 		for which, source := range sources {
 			parts := v.loadRow(source, columns)
@@ -65,7 +81,8 @@ func (v vectors) decodeFloats() {
 				VMOVUPS(exponent, Mem{Base: into, Disp: exponentsAt + i*v.bytes})
 			}
 		}
-		v.testSigns(v.of(VPSUBD, largest, broadcast("codec_greatest")))
+	}, func() {
+		v.testSigns(v.of(VPSUBD, largest, broadcast("greatest")))
 		leaveWithZeroFlag()
 	})
 }
@@ -80,15 +97,15 @@ func (v vectors) exponentOf(magnitude vector, least Op, bias uint32) vector {
 }
 
 func (v vectors) decodeIntegers() {
-	TEXT("decodeIntegers"+v.name, NOSPLIT, "func(into, x, c *byte, columns bool)")
-	into, codec, source := pointer("into"), pointer("c"), pointer("x")
+	TEXT("decodeIntegers"+v.name, NOSPLIT, "func(into, x *byte, count int, c *byte, columns bool)")
+	codec := pointer("c")
 	mask, right, left := v.of(VPBROADCASTD, field(codec, "codec_mask")), XMM(), []vector{XMM(), XMM()}
 	VMOVD(field(codec, "codec_right"), right)
 	for which := range left {
 		VMOVD(field(codec, "codec_left").Offset(4*which), left[which])
 	}
-	eitherOperand(func(columns bool) {
-		for i, words := range v.loadRow(source, columns) {
+	eachGroup([]string{"x"}, func(into reg.Register, sources []reg.Register, columns bool) {
+		for i, words := range v.loadRow(sources[0], columns) {
 			for which := range left {
 				x := v.of(VPSLLW, left[which], words)
 				VPSRAW(right, x, x)
@@ -96,8 +113,7 @@ func (v vectors) decodeIntegers() {
 				VMOVUPS(x, Mem{Base: into, Disp: which*rowBytes + i*v.bytes})
 			}
 		}
-		leave()
-	})
+	}, leave)
 }
 
 func unpackHalves() {

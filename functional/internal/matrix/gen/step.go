@@ -101,6 +101,7 @@ func (s step) add(x, y vector) vector {
 
 func (v vectors) stepIntegers() {
 	TEXT("stepIntegers"+v.name, 0, "func(d, c, a, b *byte, count int, saturate bool)")
+	v.hold(signBit - 1)
 	s := v.beginStep()
 	saturate, clamps := GP32(), v.new()
 	Load(Param("saturate"), saturate)
@@ -136,6 +137,7 @@ type floatStep struct {
 
 func (v vectors) stepFloats() {
 	TEXT("stepFloats"+v.name, 0, "func(d, c, a, b *byte, count int, r *byte) bool")
+	v.hold(signBit, signBit-1, productBias-127, productBias+127, zeroExponent, lowestExponent, highestExponent, 254<<23)
 	s := floatStep{v.beginStep(), pointer("r"), v.zero()}
 	CMPB(field(s.rule, "rule_half"), Imm(0))
 	JNE(LabelRef("half"))
@@ -181,10 +183,10 @@ func (s floatStep) makeScale(top vector, register int, half bool) {
 	s.and(constant(signBit-1), c, c)
 	VPMAXSD(s.exponentOf(c, s.of(VPBROADCASTD, field(s.rule, "rule_leastC")), productBias), top, top)
 
-	tiny := s.of(VPSUBD, top, s.of(VMOVUPS, constant(zeroExponent)))
+	tiny := s.of(VPSUBD, top, s.loaded(zeroExponent))
 	s.and(s.of(VPSUBD, constant(lowestExponent), top), tiny, tiny)
 	s.or(tiny, s.failed, s.failed)
-	s.or(s.of(VPSUBD, top, s.of(VMOVUPS, constant(highestExponent))), s.failed, s.failed)
+	s.or(s.of(VPSUBD, top, s.loaded(highestExponent)), s.failed, s.failed)
 
 	floor := uint32(lowestExponent)
 	if half {
@@ -210,7 +212,7 @@ func (s floatStep) round(total, scale vector, half bool) vector {
 	} else {
 		s.and(s.of(VPBROADCASTD, field(s.rule, "rule_kept")), x, x)
 	}
-	VMULPS(s.of(VPSUBD, scale, s.of(VMOVUPS, constant(254<<23))), x, x)
+	VMULPS(s.of(VPSUBD, scale, s.loaded(254<<23)), x, x)
 	s.and(constant(signBit), total, total)
 	s.or(total, x, x)
 	if half {

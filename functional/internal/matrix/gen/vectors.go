@@ -109,8 +109,36 @@ func table(name string, word func(i int) uint32) Mem {
 	return tables[name]
 }
 
-func constant(word uint32) Mem {
+func repeated(word uint32) Mem {
 	return table(fmt.Sprintf("all%08x", word), func(int) uint32 { return word })
+}
+
+// held has the constants that the current function keeps in registers.
+var held map[uint32]vector
+
+// hold starts a function that uses constants. Only AVX-512 has registers to spare for them.
+func (v vectors) hold(words ...uint32) {
+	held = map[uint32]vector{}
+	for _, word := range words {
+		if v.wide() {
+			held[word] = v.of(VPBROADCASTD, repeated(word))
+		}
+	}
+}
+
+func constant(word uint32) Op {
+	if register, ok := held[word]; ok {
+		return register
+	}
+	return repeated(word)
+}
+
+// loaded returns a constant in a register, which must not be written.
+func (v vectors) loaded(word uint32) vector {
+	if register, ok := held[word]; ok {
+		return register
+	}
+	return v.of(VPBROADCASTD, repeated(word))
 }
 
 func pointer(parameter string) reg.Register { return Load(Param(parameter), GP64()) }
