@@ -22,7 +22,7 @@ func (b *builder) takeAligned() {
 // requireWholeWarp faults unless every lane executes the current instruction.
 func (w *warp) requireWholeWarp(mask uint32) {
 	if mask != allLanes {
-		w.fault(firstLane(mask), "all 32 threads of a warp must execute a matrix instruction together, but %d do (lanes %#08x)",
+		w.fault(firstLane(mask), "a matrix instruction needs all 32 threads of a warp, but has %d (lanes %#08x)",
 			bits.OnesCount32(mask), mask)
 	}
 }

@@ -30,7 +30,8 @@ func productLoop(mask, set uint32, products string, passes int) trial {
 		body: body + fmt.Sprintf(`bar.sync 0; shr.u32 %%r3, %%r3, 4; cvt.u64.u32 %%d1, %%r3;
 			or.b64 %%d1, %%d1, 0x1000080000; mov.u32 %%r7, 0;
 			again: %s
-			add.u32 %%r7, %%r7, 1; setp.lt.u32 %%p1, %%r7, %d; @%%p1 bra again; st.u32 [%%mine], %%c0;`, products, passes),
+			add.u32 %%r7, %%r7, 1; setp.lt.u32 %%p1, %%r7, %d; @%%p1 bra again;
+			st.u32 [%%mine], %%c0;`, products, passes),
 	}
 }
 

@@ -25,7 +25,8 @@ func always(word uint32) func(int) uint32 { return func(int) uint32 { return wor
 func TestStepCutsTermsBelowTheLargest(t *testing.T) {
 	// Sixteen products of 1 are lost beside 2^26, though their sum would fit in it. Beside 2^25 they count.
 	for c, want := range map[float32]float32{1 << 26: 1 << 26, 1 << 25: 1<<25 + 16} {
-		body := fmt.Sprintf("mov.b32 %%r1, %s; mov.b32 %%r2, %d; %s{%%r1,%%r1,%%r1,%%r1}, {%%r1,%%r1}, {%%r2,%%r2,%%r2,%%r2};",
+		body := fmt.Sprintf(
+			"mov.b32 %%r1, %s; mov.b32 %%r2, %d; %s{%%r1,%%r1,%%r1,%%r1}, {%%r1,%%r1}, {%%r2,%%r2,%%r2,%%r2};",
 			halfOnes, math.Float32bits(c), denseMMA)
 		trial{body: body + storeFirst}.run(t).expect(t, always(math.Float32bits(want)))
 	}
@@ -34,7 +35,8 @@ func TestStepCutsTermsBelowTheLargest(t *testing.T) {
 func TestSparseProductIgnoresWhatItDoesNotSelect(t *testing.T) {
 	// B has 1 at even k and NaN at odd k.
 	product := func(a, metadata string) trial {
-		return trial{body: fmt.Sprintf("mov.b32 %%r1, %s; mov.b32 %%r2, 0x7FFF3C00; %s{%%r1,%%r1}, {%%r2,%%r2}, %s, %s, 0;%s",
+		return trial{body: fmt.Sprintf(
+			"mov.b32 %%r1, %s; mov.b32 %%r2, 0x7FFF3C00; %s{%%r1,%%r1}, {%%r2,%%r2}, %s, %s, 0;%s",
 			a, sparseMMA, zerosC, metadata, storeFirst)}
 	}
 	product(halfOnes, "0x88888888").run(t).expect(t, always(math.Float32bits(8)))
@@ -53,7 +55,6 @@ func TestResultMayOverwriteItsSources(t *testing.T) {
 	trial{body: body + storeFirst}.run(t).expect(t, always(math.Float32bits(16+7)))
 }
 
-// The H100's results in the corpus cover global and shared memory. This covers generic addresses and variable strides.
 func TestFragmentsTransposeThroughGenericAddresses(t *testing.T) {
 	for shape, rows := range map[string]int{"m16n16k16": 16, "m32n8k16": 32, "m8n32k16": 8} {
 		columns, fragment := 256/rows, registerList("r", 4, 8)
@@ -86,12 +87,12 @@ func TestFragmentAccessesAreTheHardwares(t *testing.T) {
 		bytes int
 		masks []uint32
 	}{
-		"ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r4,%r5}, [tile];":                 {16, []uint32{0xFFFF}},
-		"stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [tile], {%r4};":               {16, []uint32{0xFF}},
-		"wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 " + eight + ", [tile];":     {16, []uint32{all, all}},
-		"wmma.load.a.sync.aligned.row.m16n16k16.global.f16 " + eight + ", [%out];":    {4, []uint32{all, all, all, all}},
-		"wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%out], " + eight + ";":   {8, []uint32{all, all, all, all}},
-		"@%p1 wmma.load.a.sync.aligned.row.m16n16k16.global.s8 {%r4,%r5}, [%out+32];": {4, []uint32{0, 0}},
+		"ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%r4,%r5}, [tile];":               {16, []uint32{0xFFFF}},
+		"stmatrix.sync.aligned.m8n8.x1.trans.shared.b16 [tile], {%r4};":             {16, []uint32{0xFF}},
+		"wmma.load.a.sync.aligned.col.m32n8k16.shared.f16 " + eight + ", [tile];":   {16, []uint32{all, all}},
+		"wmma.load.a.sync.aligned.row.m16n16k16.global.f16 " + eight + ", [%out];":  {4, []uint32{all, all, all, all}},
+		"wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%out], " + eight + ";": {8, []uint32{all, all, all, all}},
+		"@%p1 wmma.load.a.sync.aligned.row.m16n16k16.s8 {%r4,%r5}, [%out];":         {4, []uint32{0, 0}},
 	} {
 		var masks accessMasks
 		kernel := trial{declarations: tileMemory, body: body, words: 256, observer: &masks}.run(t).kernel
@@ -113,7 +114,7 @@ func TestMatrixFaults(t *testing.T) {
 		threads int
 		message string
 	}{
-		{"setp.lt.u32 %p1, %i, 16; @%p1 movmatrix.sync.aligned.m8n8.trans.b16 %r4, %r5;", 32, "but 16 do"},
+		{"setp.lt.u32 %p1, %i, 16; @%p1 movmatrix.sync.aligned.m8n8.trans.b16 %r4, %r5;", 32, "but has 16"},
 		{denseMMA + "{%r1,%r1,%r1,%r1}, {%r1,%r1}, " + zerosC + ";", 24, "all 32 threads"},
 		{"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r4}, [tile+8];", 32, "misaligned address: 16-byte shared load"},
 		{"stmatrix.sync.aligned.m8n8.x1.shared.b16 [tile+8192], {%r4};", 32, "out of bounds: 16-byte shared store"},
@@ -129,18 +130,18 @@ func TestMatrixFaults(t *testing.T) {
 
 func TestMatrixRefusals(t *testing.T) {
 	for body, message := range map[string]string{
-		"mma.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 %r4;":                "must be .m16n8k8, .m16n8k16 or .m8n8k4",
-		"mma.sync.aligned.m16n8k16.col.col.f32.f16.f16.f32 %r4;":                "must be .row.col",
-		"mma.sync.aligned.m16n8k16.row.col.f32.f16.bf16.f32 %r4;":               "cannot multiply .f16 by .bf16",
-		"mma.sync.aligned.m16n8k16.row.col.f16.bf16.bf16.f16 %r4;":              "accumulators for .bf16 must be .f32",
-		"mma.sync.aligned.row.col.f32.f16.f16.f32 %r4;":                         "a shape",
-		"mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f32.e2m1.e2m1.f32 %r4;": "needs a GPU after sm_90",
-		"ldmatrix.sync.aligned.m16n16.x1.trans.shared.b8 {%r4,%r5}, [%r1];":     "needs a GPU after sm_90",
-		"wmma.load.a.sync.aligned.col.m8n8k32.s4 {%r4}, [%out];":                "must be .row for A",
-		"wgmma.mma_async.sync.aligned.m64n40k32.s32.s8.s8 %r4;":                 ".m64n64k32, ... or .m64n256k32",
-		denseMMA + "{%r1,%r1}, {%r1,%r1}, " + zerosC + ";":                      "operand 2 must have 4 elements, not 2",
-		sparseMMA + "{%r1,%r1}, {%r1,%r1}, " + zerosC + ", %r1, 4;":             "selector must be below 4",
-		narrowWG + "%d1, %d1, 1, 2, 1, 0, 0;":                                   "operand 5 must be 1 or -1",
+		"mma.sync.aligned.m16n8k32.row.col.f32.f16.f16.f32 %r4;":        "must be .m16n8k8, .m16n8k16 or .m8n8k4",
+		"mma.sync.aligned.m16n8k16.col.col.f32.f16.f16.f32 %r4;":        "must be .row.col",
+		"mma.sync.aligned.m16n8k16.row.col.f32.f16.bf16.f32 %r4;":       "cannot multiply .f16 by .bf16",
+		"mma.sync.aligned.m16n8k16.row.col.f16.bf16.bf16.f16 %r4;":      "accumulators for .bf16 must be .f32",
+		"mma.sync.aligned.row.col.f32.f16.f16.f32 %r4;":                 "a shape",
+		"mma.sync.aligned.m16n8k32.kind::f8f6f4.f32.e2m1.e2m1.f32 %r4;": "needs a GPU after sm_90",
+		"ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%r4,%r5}, [%d1];":    "needs a GPU after sm_90",
+		"wmma.load.a.sync.aligned.col.m8n8k32.s4 {%r4}, [%out];":        "must be .row for A",
+		"wgmma.mma_async.sync.aligned.m64n40k32.s32.s8.s8 %r4;":         ".m64n64k32, ... or .m64n256k32",
+		denseMMA + "{%r1,%r1}, {%r1,%r1}, " + zerosC + ";":              "operand 2 must have 4 elements, not 2",
+		sparseMMA + "{%r1,%r1}, {%r1,%r1}, " + zerosC + ", %r1, 4;":     "selector must be below 4",
+		narrowWG + "%d1, %d1, 1, 2, 1, 0, 0;":                           "operand 5 must be 1 or -1",
 	} {
 		trial{body: body}.fails(t, place(0), message)
 	}

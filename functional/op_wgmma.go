@@ -82,7 +82,8 @@ func (p *warpgroupProduct) execute(w *warp, mask uint32) {
 	w.requireWholeWarp(mask)
 	c, u := w.block, w.matrixUnit()
 	if w.index|(warpgroupWarps-1) >= len(c.warps) {
-		w.fault(0, "wgmma needs a warpgroup of 128 threads, but this one has %d", c.grid.Block.Count()%(warpgroupWarps*Lanes))
+		threads := c.grid.Block.Count() % (warpgroupWarps * Lanes)
+		w.fault(0, "wgmma needs a warpgroup of 128 threads, but this one has %d", threads)
 	}
 	// A descriptor's addresses lack the thread block's rank.
 	rank := c.shared.Address - sharedStart

@@ -92,11 +92,11 @@ func (b *builder) takeStride(f matrix.Fragment) value {
 	if b.operandCount() > 2 {
 		stride = b.src(2, ptx.U32)
 	}
-	width := f.Type.Bits()
-	if width < 8 {
-		return b.into(ptx.U32, simd.ShiftRightU32, stride, b.constant(ptx.U32, uint64(bits.TrailingZeros(uint(8/width)))))
+	code, shift := simd.ShiftLeft32, bits.TrailingZeros(uint(f.Type.Bits()))-3
+	if shift < 0 {
+		code, shift = simd.ShiftRightU32, -shift
 	}
-	return b.into(ptx.U32, simd.ShiftLeft32, stride, b.constant(ptx.U32, uint64(bits.TrailingZeros(uint(width/8)))))
+	return b.into(ptx.U32, code, stride, b.constant(ptx.U32, uint64(shift)))
 }
 
 func (p *fragmentPiece) mover(direction Direction) mover {

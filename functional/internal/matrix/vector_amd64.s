@@ -439,168 +439,147 @@ TEXT ·stepFloatsAVX2(SB), $576-49
 	JNE   half
 
 single:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	LEAQ  (AX)(SI*1), R9
-	MOVQ  CX, R10
-	MOVQ  BX, R11
+	VPBROADCASTD rule_leastC(R8), Y1
+	MOVQ         (DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y3
+	VPSRLD       $0x17, Y3, Y3
+	VPADDD       all0000207f<>+0(SB), Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	MOVQ         8(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y4
+	VPSRLD       $0x17, Y4, Y4
+	VPADDD       all0000207f<>+0(SB), Y4, Y4
+	VPSIGND      Y2, Y4, Y4
+	MOVQ         16(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y5
+	VPSRLD       $0x17, Y5, Y5
+	VPADDD       all0000207f<>+0(SB), Y5, Y5
+	VPSIGND      Y2, Y5, Y5
+	MOVQ         24(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y1
+	VPSRLD       $0x17, Y1, Y1
+	VPADDD       all0000207f<>+0(SB), Y1, Y1
+	VPSIGND      Y2, Y1, Y1
+	LEAQ         (AX)(SI*1), R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
 
 singleExponents:
-	VBROADCASTF128 256(R10), Y5
+	VBROADCASTF128 256(R10), Y2
 	VBROADCASTF128 272(R10), Y6
 	VPSHUFD        $0x00, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0x00, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 288(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 288(R10), Y2
 	VBROADCASTF128 304(R10), Y6
 	VPSHUFD        $0x55, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0x55, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 320(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 320(R10), Y2
 	VBROADCASTF128 336(R10), Y6
 	VPSHUFD        $0xaa, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0xaa, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 352(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 352(R10), Y2
 	VBROADCASTF128 368(R10), Y6
 	VPSHUFD        $0xff, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0xff, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
 	ADDQ           $0x00000300, R9
 	ADDQ           $0x00000180, R10
 	DECQ           R11
 	JNZ            singleExponents
-	VPSLLD         $0x10, Y1, Y5
-	VPMAXUW        Y5, Y1, Y1
-	VPSRLD         $0x10, Y1, Y1
-	MOVQ           (DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y1, Y1
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y1, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y1, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y1, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPMAXSD        all0000209a<>+0(SB), Y1, Y1
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y1, Y5, Y1
-	VPADDD         all0000217d<>+0(SB), Y1, Y1
-	VPSLLD         $0x17, Y1, Y1
-	VPSLLD         $0x10, Y2, Y5
-	VPMAXUW        Y5, Y2, Y2
-	VPSRLD         $0x10, Y2, Y2
-	MOVQ           8(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y2, Y2
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y2, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y2, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y2, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPMAXSD        all0000209a<>+0(SB), Y2, Y2
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y2, Y5, Y2
+	VPBROADCASTD   rule_alignment(R8), Y2
 	VPADDD         all0000217d<>+0(SB), Y2, Y2
-	VPSLLD         $0x17, Y2, Y2
-	VPSLLD         $0x10, Y3, Y5
-	VPMAXUW        Y5, Y3, Y3
+	VPXOR          Y6, Y6, Y6
+	VPSLLD         $0x10, Y3, Y7
+	VPMAXUW        Y7, Y3, Y3
 	VPSRLD         $0x10, Y3, Y3
-	MOVQ           16(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y3, Y3
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y3, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y3, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y3, Y5, Y5
-	VPOR           Y5, Y0, Y0
+	VPMAXSD        Y3, Y6, Y6
+	VPBROADCASTD   all00001cfe<>+0(SB), Y7
+	VPSUBD         Y3, Y7, Y7
+	VPSUBD         all0000209a<>+0(SB), Y3, Y8
+	VPAND          Y8, Y7, Y7
+	VPOR           Y7, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y3, Y3
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y3, Y5, Y3
-	VPADDD         all0000217d<>+0(SB), Y3, Y3
+	VPSUBD         Y3, Y2, Y3
 	VPSLLD         $0x17, Y3, Y3
-	VPSLLD         $0x10, Y4, Y5
-	VPMAXUW        Y5, Y4, Y4
+	VPSLLD         $0x10, Y4, Y7
+	VPMAXUW        Y7, Y4, Y4
 	VPSRLD         $0x10, Y4, Y4
-	MOVQ           24(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y4, Y4
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y4, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y4, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y4, Y5, Y5
-	VPOR           Y5, Y0, Y0
+	VPMAXSD        Y4, Y6, Y6
+	VPBROADCASTD   all00001cfe<>+0(SB), Y7
+	VPSUBD         Y4, Y7, Y7
+	VPSUBD         all0000209a<>+0(SB), Y4, Y8
+	VPAND          Y8, Y7, Y7
+	VPOR           Y7, Y0, Y0
 	VPMAXSD        all0000209a<>+0(SB), Y4, Y4
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y4, Y5, Y4
-	VPADDD         all0000217d<>+0(SB), Y4, Y4
+	VPSUBD         Y4, Y2, Y4
 	VPSLLD         $0x17, Y4, Y4
-	VPXOR          Y5, Y5, Y5
+	VPSLLD         $0x10, Y5, Y7
+	VPMAXUW        Y7, Y5, Y5
+	VPSRLD         $0x10, Y5, Y5
+	VPMAXSD        Y5, Y6, Y6
+	VPBROADCASTD   all00001cfe<>+0(SB), Y7
+	VPSUBD         Y5, Y7, Y7
+	VPSUBD         all0000209a<>+0(SB), Y5, Y8
+	VPAND          Y8, Y7, Y7
+	VPOR           Y7, Y0, Y0
+	VPMAXSD        all0000209a<>+0(SB), Y5, Y5
+	VPSUBD         Y5, Y2, Y5
+	VPSLLD         $0x17, Y5, Y5
+	VPSLLD         $0x10, Y1, Y7
+	VPMAXUW        Y7, Y1, Y1
+	VPSRLD         $0x10, Y1, Y1
+	VPMAXSD        Y1, Y6, Y6
+	VPBROADCASTD   all00001cfe<>+0(SB), Y7
+	VPSUBD         Y1, Y7, Y7
+	VPSUBD         all0000209a<>+0(SB), Y1, Y8
+	VPAND          Y8, Y7, Y7
+	VPOR           Y7, Y0, Y0
+	VPMAXSD        all0000209a<>+0(SB), Y1, Y1
+	VPSUBD         Y1, Y2, Y1
+	VPSLLD         $0x17, Y1, Y1
+	VPBROADCASTD   all00002176<>+0(SB), Y2
+	VPSUBD         Y6, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	VPXOR          Y2, Y2, Y2
 	VPXOR          Y6, Y6, Y6
 	VPXOR          Y7, Y7, Y7
 	VPXOR          Y8, Y8, Y8
@@ -613,160 +592,160 @@ singleProducts:
 	VBROADCASTF128 16(R10), Y10
 	VPSHUFD        $0x00, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x00, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 32(R10), Y9
 	VBROADCASTF128 48(R10), Y10
 	VPSHUFD        $0x55, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x55, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 64(R10), Y9
 	VBROADCASTF128 80(R10), Y10
 	VPSHUFD        $0xaa, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xaa, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 96(R10), Y9
 	VBROADCASTF128 112(R10), Y10
 	VPSHUFD        $0xff, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xff, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 128(R10), Y9
 	VBROADCASTF128 144(R10), Y10
 	VPSHUFD        $0x00, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x00, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 160(R10), Y9
 	VBROADCASTF128 176(R10), Y10
 	VPSHUFD        $0x55, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x55, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 192(R10), Y9
 	VBROADCASTF128 208(R10), Y10
 	VPSHUFD        $0xaa, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xaa, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 224(R10), Y9
 	VBROADCASTF128 240(R10), Y10
 	VPSHUFD        $0xff, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xff, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	ADDQ           $0x00000300, R9
@@ -774,257 +753,216 @@ singleProducts:
 	DECQ           R11
 	JNZ            singleProducts
 	MOVQ           (DX), R9
-	VMULPS         (R9)(SI*1), Y1, Y9
+	VMULPS         (R9)(SI*1), Y3, Y9
 	VCVTTPS2DQ     Y9, Y9
-	VPXOR          Y5, Y9, Y10
-	VPADDD         Y9, Y5, Y5
-	VPXOR          Y5, Y9, Y9
-	VPANDN         Y9, Y10, Y9
-	VPOR           Y9, Y0, Y0
-	VPABSD         Y5, Y9
-	VPOR           Y9, Y0, Y0
-	VPSRLD         $0x18, Y9, Y10
-	VPANDN         Y9, Y10, Y9
-	VCVTDQ2PS      Y9, Y9
-	VPBROADCASTD   rule_kept(R8), Y10
-	VPAND          Y10, Y9, Y9
-	VPBROADCASTD   all7f000000<>+0(SB), Y10
-	VPSUBD         Y1, Y10, Y1
-	VMULPS         Y1, Y9, Y9
-	VPAND          all80000000<>+0(SB), Y5, Y5
-	VPOR           Y5, Y9, Y9
-	VMOVUPS        Y9, (DI)(SI*1)
+	VPADDD         Y2, Y9, Y10
+	VPXOR          Y2, Y9, Y2
+	VPXOR          Y10, Y9, Y9
+	VPANDN         Y9, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	VPABSD         Y10, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y9
+	VPANDN         Y2, Y9, Y2
+	VCVTDQ2PS      Y2, Y2
+	VPAND          all80000000<>+0(SB), Y10, Y9
+	VPOR           Y9, Y2, Y2
+	VPBROADCASTD   rule_kept(R8), Y9
+	VPAND          Y9, Y2, Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y9
+	VPSUBD         Y3, Y9, Y3
+	VMULPS         Y3, Y2, Y2
+	VMOVUPS        Y2, (DI)(SI*1)
 	MOVQ           8(DX), R9
-	VMULPS         (R9)(SI*1), Y2, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y6, Y1, Y5
-	VPADDD         Y1, Y6, Y6
-	VPXOR          Y6, Y1, Y1
-	VPANDN         Y1, Y5, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y6, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y5
-	VPANDN         Y1, Y5, Y1
-	VCVTDQ2PS      Y1, Y1
-	VPBROADCASTD   rule_kept(R8), Y5
-	VPAND          Y5, Y1, Y1
-	VPBROADCASTD   all7f000000<>+0(SB), Y5
-	VPSUBD         Y2, Y5, Y2
-	VMULPS         Y2, Y1, Y1
-	VPAND          all80000000<>+0(SB), Y6, Y6
-	VPOR           Y6, Y1, Y1
-	VMOVUPS        Y1, 128(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y4, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y6, Y2, Y3
+	VPXOR          Y6, Y2, Y6
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y6, Y6
+	VPOR           Y6, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y6
+	VPANDN         Y2, Y6, Y2
+	VCVTDQ2PS      Y2, Y2
+	VPAND          all80000000<>+0(SB), Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VPBROADCASTD   rule_kept(R8), Y3
+	VPAND          Y3, Y2, Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y3
+	VPSUBD         Y4, Y3, Y3
+	VMULPS         Y3, Y2, Y2
+	VMOVUPS        Y2, 128(DI)(SI*1)
 	MOVQ           16(DX), R9
-	VMULPS         (R9)(SI*1), Y3, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y7, Y1, Y2
-	VPADDD         Y1, Y7, Y7
-	VPXOR          Y7, Y1, Y1
-	VPANDN         Y1, Y2, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y7, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y2
-	VPANDN         Y1, Y2, Y1
-	VCVTDQ2PS      Y1, Y1
-	VPBROADCASTD   rule_kept(R8), Y2
-	VPAND          Y2, Y1, Y1
-	VPBROADCASTD   all7f000000<>+0(SB), Y2
-	VPSUBD         Y3, Y2, Y2
-	VMULPS         Y2, Y1, Y1
-	VPAND          all80000000<>+0(SB), Y7, Y7
-	VPOR           Y7, Y1, Y1
-	VMOVUPS        Y1, 256(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y5, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y7, Y2, Y3
+	VPXOR          Y7, Y2, Y7
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y7, Y7
+	VPOR           Y7, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y4
+	VPANDN         Y2, Y4, Y2
+	VCVTDQ2PS      Y2, Y2
+	VPAND          all80000000<>+0(SB), Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VPBROADCASTD   rule_kept(R8), Y3
+	VPAND          Y3, Y2, Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y3
+	VPSUBD         Y5, Y3, Y3
+	VMULPS         Y3, Y2, Y2
+	VMOVUPS        Y2, 256(DI)(SI*1)
 	MOVQ           24(DX), R9
-	VMULPS         (R9)(SI*1), Y4, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y8, Y1, Y2
-	VPADDD         Y1, Y8, Y8
-	VPXOR          Y8, Y1, Y1
-	VPANDN         Y1, Y2, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y8, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y2
-	VPANDN         Y1, Y2, Y1
-	VCVTDQ2PS      Y1, Y1
-	VPBROADCASTD   rule_kept(R8), Y2
-	VPAND          Y2, Y1, Y1
-	VPBROADCASTD   all7f000000<>+0(SB), Y2
-	VPSUBD         Y4, Y2, Y2
-	VMULPS         Y2, Y1, Y1
-	VPAND          all80000000<>+0(SB), Y8, Y8
-	VPOR           Y8, Y1, Y1
-	VMOVUPS        Y1, 384(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y1, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y8, Y2, Y3
+	VPXOR          Y8, Y2, Y8
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y8, Y8
+	VPOR           Y8, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y4
+	VPANDN         Y2, Y4, Y2
+	VCVTDQ2PS      Y2, Y2
+	VPAND          all80000000<>+0(SB), Y3, Y3
+	VPOR           Y3, Y2, Y2
+	VPBROADCASTD   rule_kept(R8), Y3
+	VPAND          Y3, Y2, Y2
+	VPBROADCASTD   all7f000000<>+0(SB), Y3
+	VPSUBD         Y1, Y3, Y1
+	VMULPS         Y1, Y2, Y2
+	VMOVUPS        Y2, 384(DI)(SI*1)
 	ADDQ           $0x20, SI
 	CMPQ           SI, $0x00000080
 	JB             single
 	JMP            check
 
 half:
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	LEAQ  (AX)(SI*1), R9
-	MOVQ  CX, R10
-	MOVQ  BX, R11
+	VPBROADCASTD rule_leastC(R8), Y1
+	MOVQ         (DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y3
+	VPSRLD       $0x17, Y3, Y3
+	VPADDD       all0000207f<>+0(SB), Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	MOVQ         8(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y4
+	VPSRLD       $0x17, Y4, Y4
+	VPADDD       all0000207f<>+0(SB), Y4, Y4
+	VPSIGND      Y2, Y4, Y4
+	MOVQ         16(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y5
+	VPSRLD       $0x17, Y5, Y5
+	VPADDD       all0000207f<>+0(SB), Y5, Y5
+	VPSIGND      Y2, Y5, Y5
+	MOVQ         24(DX), R9
+	VPBROADCASTD all7fffffff<>+0(SB), Y2
+	VPAND        (R9)(SI*1), Y2, Y2
+	VPMAXSD      Y1, Y2, Y1
+	VPSRLD       $0x17, Y1, Y1
+	VPADDD       all0000207f<>+0(SB), Y1, Y1
+	VPSIGND      Y2, Y1, Y1
+	LEAQ         (AX)(SI*1), R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
 
 halfExponents:
-	VBROADCASTF128 256(R10), Y5
+	VBROADCASTF128 256(R10), Y2
 	VBROADCASTF128 272(R10), Y6
 	VPSHUFD        $0x00, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0x00, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 288(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 288(R10), Y2
 	VBROADCASTF128 304(R10), Y6
 	VPSHUFD        $0x55, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0x55, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 320(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 320(R10), Y2
 	VBROADCASTF128 336(R10), Y6
 	VPSHUFD        $0xaa, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0xaa, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
-	VBROADCASTF128 352(R10), Y5
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
+	VBROADCASTF128 352(R10), Y2
 	VBROADCASTF128 368(R10), Y6
 	VPSHUFD        $0xff, 256(R9), Y7
-	VPADDW         Y7, Y5, Y8
-	VPMAXUW        Y8, Y1, Y1
+	VPADDW         Y7, Y2, Y8
+	VPMAXUW        Y8, Y3, Y3
 	VPADDW         Y7, Y6, Y7
-	VPMAXUW        Y7, Y2, Y2
+	VPMAXUW        Y7, Y4, Y4
 	VPSHUFD        $0xff, 640(R9), Y7
-	VPADDW         Y7, Y5, Y5
-	VPMAXUW        Y5, Y3, Y3
-	VPADDW         Y7, Y6, Y5
-	VPMAXUW        Y5, Y4, Y4
+	VPADDW         Y7, Y2, Y2
+	VPMAXUW        Y2, Y5, Y5
+	VPADDW         Y7, Y6, Y2
+	VPMAXUW        Y2, Y1, Y1
 	ADDQ           $0x00000300, R9
 	ADDQ           $0x00000180, R10
 	DECQ           R11
 	JNZ            halfExponents
-	VPSLLD         $0x10, Y1, Y5
-	VPMAXUW        Y5, Y1, Y1
-	VPSRLD         $0x10, Y1, Y1
-	MOVQ           (DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y1, Y1
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y1, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y1, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y1, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPMAXSD        all000020e9<>+0(SB), Y1, Y1
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y1, Y5, Y1
-	VPADDD         all0000217d<>+0(SB), Y1, Y1
-	VPSLLD         $0x17, Y1, Y1
-	VPSLLD         $0x10, Y2, Y5
-	VPMAXUW        Y5, Y2, Y2
-	VPSRLD         $0x10, Y2, Y2
-	MOVQ           8(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y2, Y2
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y2, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y2, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y2, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPMAXSD        all000020e9<>+0(SB), Y2, Y2
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y2, Y5, Y2
+	VPBROADCASTD   rule_alignment(R8), Y2
 	VPADDD         all0000217d<>+0(SB), Y2, Y2
-	VPSLLD         $0x17, Y2, Y2
-	VPSLLD         $0x10, Y3, Y5
-	VPMAXUW        Y5, Y3, Y3
+	VPXOR          Y6, Y6, Y6
+	VPSLLD         $0x10, Y3, Y7
+	VPMAXUW        Y7, Y3, Y3
 	VPSRLD         $0x10, Y3, Y3
-	MOVQ           16(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y3, Y3
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y3, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y3, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y3, Y5, Y5
-	VPOR           Y5, Y0, Y0
+	VPMAXSD        Y3, Y6, Y6
 	VPMAXSD        all000020e9<>+0(SB), Y3, Y3
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y3, Y5, Y3
-	VPADDD         all0000217d<>+0(SB), Y3, Y3
+	VPSUBD         Y3, Y2, Y3
 	VPSLLD         $0x17, Y3, Y3
-	VPSLLD         $0x10, Y4, Y5
-	VPMAXUW        Y5, Y4, Y4
+	VPSLLD         $0x10, Y4, Y7
+	VPMAXUW        Y7, Y4, Y4
 	VPSRLD         $0x10, Y4, Y4
-	MOVQ           24(DX), R9
-	VMOVUPS        (R9)(SI*1), Y5
-	VPAND          all7fffffff<>+0(SB), Y5, Y5
-	VPBROADCASTD   rule_leastC(R8), Y6
-	VPMAXSD        Y6, Y5, Y6
-	VPSRLD         $0x17, Y6, Y6
-	VPADDD         all0000207f<>+0(SB), Y6, Y6
-	VPSIGND        Y5, Y6, Y6
-	VPMAXSD        Y6, Y4, Y4
-	VPBROADCASTD   all00001cfe<>+0(SB), Y5
-	VPSUBD         Y4, Y5, Y5
-	VPSUBD         all0000209a<>+0(SB), Y4, Y6
-	VPAND          Y6, Y5, Y5
-	VPOR           Y5, Y0, Y0
-	VPBROADCASTD   all00002176<>+0(SB), Y5
-	VPSUBD         Y4, Y5, Y5
-	VPOR           Y5, Y0, Y0
+	VPMAXSD        Y4, Y6, Y6
 	VPMAXSD        all000020e9<>+0(SB), Y4, Y4
-	VPBROADCASTD   rule_alignment(R8), Y5
-	VPSUBD         Y4, Y5, Y4
-	VPADDD         all0000217d<>+0(SB), Y4, Y4
+	VPSUBD         Y4, Y2, Y4
 	VPSLLD         $0x17, Y4, Y4
-	VPXOR          Y5, Y5, Y5
+	VPSLLD         $0x10, Y5, Y7
+	VPMAXUW        Y7, Y5, Y5
+	VPSRLD         $0x10, Y5, Y5
+	VPMAXSD        Y5, Y6, Y6
+	VPMAXSD        all000020e9<>+0(SB), Y5, Y5
+	VPSUBD         Y5, Y2, Y5
+	VPSLLD         $0x17, Y5, Y5
+	VPSLLD         $0x10, Y1, Y7
+	VPMAXUW        Y7, Y1, Y1
+	VPSRLD         $0x10, Y1, Y1
+	VPMAXSD        Y1, Y6, Y6
+	VPMAXSD        all000020e9<>+0(SB), Y1, Y1
+	VPSUBD         Y1, Y2, Y1
+	VPSLLD         $0x17, Y1, Y1
+	VPBROADCASTD   all00002176<>+0(SB), Y2
+	VPSUBD         Y6, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	VPXOR          Y2, Y2, Y2
 	VPXOR          Y6, Y6, Y6
 	VPXOR          Y7, Y7, Y7
 	VPXOR          Y8, Y8, Y8
@@ -1037,160 +975,160 @@ halfProducts:
 	VBROADCASTF128 16(R10), Y10
 	VPSHUFD        $0x00, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x00, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 32(R10), Y9
 	VBROADCASTF128 48(R10), Y10
 	VPSHUFD        $0x55, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x55, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 64(R10), Y9
 	VBROADCASTF128 80(R10), Y10
 	VPSHUFD        $0xaa, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xaa, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 96(R10), Y9
 	VBROADCASTF128 112(R10), Y10
 	VPSHUFD        $0xff, (R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xff, 384(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 128(R10), Y9
 	VBROADCASTF128 144(R10), Y10
 	VPSHUFD        $0x00, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x00, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 160(R10), Y9
 	VBROADCASTF128 176(R10), Y10
 	VPSHUFD        $0x55, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0x55, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 192(R10), Y9
 	VBROADCASTF128 208(R10), Y10
 	VPSHUFD        $0xaa, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xaa, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	VBROADCASTF128 224(R10), Y9
 	VBROADCASTF128 240(R10), Y10
 	VPSHUFD        $0xff, 128(R9), Y11
 	VMULPS         Y11, Y9, Y12
-	VMULPS         Y1, Y12, Y12
+	VMULPS         Y3, Y12, Y12
 	VCVTTPS2DQ     Y12, Y12
-	VPADDD         Y12, Y5, Y5
+	VPADDD         Y12, Y2, Y2
 	VMULPS         Y11, Y10, Y11
-	VMULPS         Y2, Y11, Y11
+	VMULPS         Y4, Y11, Y11
 	VCVTTPS2DQ     Y11, Y11
 	VPADDD         Y11, Y6, Y6
 	VPSHUFD        $0xff, 512(R9), Y11
 	VMULPS         Y11, Y9, Y9
-	VMULPS         Y3, Y9, Y9
+	VMULPS         Y5, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y7, Y7
 	VMULPS         Y11, Y10, Y9
-	VMULPS         Y4, Y9, Y9
+	VMULPS         Y1, Y9, Y9
 	VCVTTPS2DQ     Y9, Y9
 	VPADDD         Y9, Y8, Y8
 	ADDQ           $0x00000300, R9
@@ -1198,109 +1136,117 @@ halfProducts:
 	DECQ           R11
 	JNZ            halfProducts
 	MOVQ           (DX), R9
-	VMULPS         (R9)(SI*1), Y1, Y9
+	VMULPS         (R9)(SI*1), Y3, Y9
 	VCVTTPS2DQ     Y9, Y9
-	VPXOR          Y5, Y9, Y10
-	VPADDD         Y9, Y5, Y5
-	VPXOR          Y5, Y9, Y9
-	VPANDN         Y9, Y10, Y9
-	VPOR           Y9, Y0, Y0
-	VPABSD         Y5, Y9
-	VPOR           Y9, Y0, Y0
-	VPSRLD         $0x18, Y9, Y10
-	VPANDN         Y9, Y10, Y10
-	VCVTDQ2PS      Y10, Y10
-	VCVTTPS2DQ     Y10, Y11
-	VPSUBD         Y11, Y9, Y9
-	VPMINUD        all00000001<>+0(SB), Y9, Y9
-	VPOR           Y9, Y10, Y10
-	VPBROADCASTD   all7f000000<>+0(SB), Y9
-	VPSUBD         Y1, Y9, Y1
-	VMULPS         Y1, Y10, Y10
-	VPAND          all80000000<>+0(SB), Y5, Y5
-	VPOR           Y5, Y10, Y10
-	VCVTPS2PH      $0x00, Y10, X10
-	VCVTPH2PS      X10, Y10
-	VADDPS         all00000000<>+0(SB), Y10, Y10
-	VMOVUPS        Y10, (DI)(SI*1)
+	VPADDD         Y2, Y9, Y10
+	VPXOR          Y2, Y9, Y2
+	VPXOR          Y10, Y9, Y9
+	VPANDN         Y9, Y2, Y2
+	VPOR           Y2, Y0, Y0
+	VPABSD         Y10, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y9
+	VPANDN         Y2, Y9, Y9
+	VCVTDQ2PS      Y9, Y9
+	VCVTTPS2DQ     Y9, Y11
+	VPSUBD         Y11, Y2, Y2
+	VPMINUD        all00000001<>+0(SB), Y2, Y2
+	VPOR           Y2, Y9, Y9
+	VPAND          all80000000<>+0(SB), Y10, Y2
+	VPOR           Y2, Y9, Y9
+	VPBROADCASTD   rule_kept(R8), Y2
+	VPAND          Y2, Y9, Y9
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
+	VPSUBD         Y3, Y2, Y2
+	VMULPS         Y2, Y9, Y9
+	VCVTPS2PH      $0x00, Y9, X9
+	VCVTPH2PS      X9, Y9
+	VADDPS         all00000000<>+0(SB), Y9, Y9
+	VMOVUPS        Y9, (DI)(SI*1)
 	MOVQ           8(DX), R9
-	VMULPS         (R9)(SI*1), Y2, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y6, Y1, Y5
-	VPADDD         Y1, Y6, Y6
-	VPXOR          Y6, Y1, Y1
-	VPANDN         Y1, Y5, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y6, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y5
-	VPANDN         Y1, Y5, Y5
-	VCVTDQ2PS      Y5, Y5
-	VCVTTPS2DQ     Y5, Y9
-	VPSUBD         Y9, Y1, Y1
-	VPMINUD        all00000001<>+0(SB), Y1, Y1
-	VPOR           Y1, Y5, Y5
-	VPBROADCASTD   all7f000000<>+0(SB), Y1
-	VPSUBD         Y2, Y1, Y1
-	VMULPS         Y1, Y5, Y5
-	VPAND          all80000000<>+0(SB), Y6, Y6
-	VPOR           Y6, Y5, Y5
-	VCVTPS2PH      $0x00, Y5, X5
-	VCVTPH2PS      X5, Y5
-	VADDPS         all00000000<>+0(SB), Y5, Y5
-	VMOVUPS        Y5, 128(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y4, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y6, Y2, Y3
+	VPXOR          Y6, Y2, Y6
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y6, Y6
+	VPOR           Y6, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y6
+	VPANDN         Y2, Y6, Y6
+	VCVTDQ2PS      Y6, Y6
+	VCVTTPS2DQ     Y6, Y9
+	VPSUBD         Y9, Y2, Y2
+	VPMINUD        all00000001<>+0(SB), Y2, Y2
+	VPOR           Y2, Y6, Y6
+	VPAND          all80000000<>+0(SB), Y3, Y2
+	VPOR           Y2, Y6, Y6
+	VPBROADCASTD   rule_kept(R8), Y2
+	VPAND          Y2, Y6, Y6
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
+	VPSUBD         Y4, Y2, Y2
+	VMULPS         Y2, Y6, Y6
+	VCVTPS2PH      $0x00, Y6, X6
+	VCVTPH2PS      X6, Y6
+	VADDPS         all00000000<>+0(SB), Y6, Y6
+	VMOVUPS        Y6, 128(DI)(SI*1)
 	MOVQ           16(DX), R9
-	VMULPS         (R9)(SI*1), Y3, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y7, Y1, Y2
-	VPADDD         Y1, Y7, Y7
-	VPXOR          Y7, Y1, Y1
-	VPANDN         Y1, Y2, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y7, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y2
-	VPANDN         Y1, Y2, Y2
-	VCVTDQ2PS      Y2, Y2
-	VCVTTPS2DQ     Y2, Y5
-	VPSUBD         Y5, Y1, Y1
-	VPMINUD        all00000001<>+0(SB), Y1, Y1
-	VPOR           Y1, Y2, Y2
-	VPBROADCASTD   all7f000000<>+0(SB), Y1
-	VPSUBD         Y3, Y1, Y1
-	VMULPS         Y1, Y2, Y2
-	VPAND          all80000000<>+0(SB), Y7, Y7
-	VPOR           Y7, Y2, Y2
-	VCVTPS2PH      $0x00, Y2, X2
-	VCVTPH2PS      X2, Y2
-	VADDPS         all00000000<>+0(SB), Y2, Y2
-	VMOVUPS        Y2, 256(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y5, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y7, Y2, Y3
+	VPXOR          Y7, Y2, Y7
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y7, Y7
+	VPOR           Y7, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y4
+	VPANDN         Y2, Y4, Y4
+	VCVTDQ2PS      Y4, Y4
+	VCVTTPS2DQ     Y4, Y6
+	VPSUBD         Y6, Y2, Y2
+	VPMINUD        all00000001<>+0(SB), Y2, Y2
+	VPOR           Y2, Y4, Y4
+	VPAND          all80000000<>+0(SB), Y3, Y2
+	VPOR           Y2, Y4, Y4
+	VPBROADCASTD   rule_kept(R8), Y2
+	VPAND          Y2, Y4, Y4
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
+	VPSUBD         Y5, Y2, Y2
+	VMULPS         Y2, Y4, Y4
+	VCVTPS2PH      $0x00, Y4, X4
+	VCVTPH2PS      X4, Y4
+	VADDPS         all00000000<>+0(SB), Y4, Y4
+	VMOVUPS        Y4, 256(DI)(SI*1)
 	MOVQ           24(DX), R9
-	VMULPS         (R9)(SI*1), Y4, Y1
-	VCVTTPS2DQ     Y1, Y1
-	VPXOR          Y8, Y1, Y2
-	VPADDD         Y1, Y8, Y8
-	VPXOR          Y8, Y1, Y1
-	VPANDN         Y1, Y2, Y1
-	VPOR           Y1, Y0, Y0
-	VPABSD         Y8, Y1
-	VPOR           Y1, Y0, Y0
-	VPSRLD         $0x18, Y1, Y2
-	VPANDN         Y1, Y2, Y2
-	VCVTDQ2PS      Y2, Y2
-	VCVTTPS2DQ     Y2, Y3
-	VPSUBD         Y3, Y1, Y1
-	VPMINUD        all00000001<>+0(SB), Y1, Y1
-	VPOR           Y1, Y2, Y2
-	VPBROADCASTD   all7f000000<>+0(SB), Y1
-	VPSUBD         Y4, Y1, Y1
-	VMULPS         Y1, Y2, Y2
-	VPAND          all80000000<>+0(SB), Y8, Y8
-	VPOR           Y8, Y2, Y2
-	VCVTPS2PH      $0x00, Y2, X2
-	VCVTPH2PS      X2, Y2
-	VADDPS         all00000000<>+0(SB), Y2, Y2
-	VMOVUPS        Y2, 384(DI)(SI*1)
+	VMULPS         (R9)(SI*1), Y1, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPADDD         Y8, Y2, Y3
+	VPXOR          Y8, Y2, Y8
+	VPXOR          Y3, Y2, Y2
+	VPANDN         Y2, Y8, Y8
+	VPOR           Y8, Y0, Y0
+	VPABSD         Y3, Y2
+	VPOR           Y2, Y0, Y0
+	VPSRLD         $0x18, Y2, Y4
+	VPANDN         Y2, Y4, Y4
+	VCVTDQ2PS      Y4, Y4
+	VCVTTPS2DQ     Y4, Y5
+	VPSUBD         Y5, Y2, Y2
+	VPMINUD        all00000001<>+0(SB), Y2, Y2
+	VPOR           Y2, Y4, Y4
+	VPAND          all80000000<>+0(SB), Y3, Y2
+	VPOR           Y2, Y4, Y4
+	VPBROADCASTD   rule_kept(R8), Y2
+	VPAND          Y2, Y4, Y4
+	VPBROADCASTD   all7f000000<>+0(SB), Y2
+	VPSUBD         Y1, Y2, Y1
+	VMULPS         Y1, Y4, Y4
+	VCVTPS2PH      $0x00, Y4, X4
+	VCVTPH2PS      X4, Y4
+	VADDPS         all00000000<>+0(SB), Y4, Y4
+	VMOVUPS        Y4, 384(DI)(SI*1)
 	ADDQ           $0x20, SI
 	CMPQ           SI, $0x00000080
 	JB             half
@@ -1362,6 +1308,16 @@ DATA all0000207f<>+48(SB)/8, $0x0000207f0000207f
 DATA all0000207f<>+56(SB)/8, $0x0000207f0000207f
 GLOBL all0000207f<>(SB), RODATA|NOPTR, $64
 
+DATA all0000217d<>+0(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+8(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+16(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+24(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+32(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+40(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+48(SB)/8, $0x0000217d0000217d
+DATA all0000217d<>+56(SB)/8, $0x0000217d0000217d
+GLOBL all0000217d<>(SB), RODATA|NOPTR, $64
+
 DATA all00001cfe<>+0(SB)/8, $0x00001cfe00001cfe
 DATA all00001cfe<>+8(SB)/8, $0x00001cfe00001cfe
 DATA all00001cfe<>+16(SB)/8, $0x00001cfe00001cfe
@@ -1392,15 +1348,15 @@ DATA all00002176<>+48(SB)/8, $0x0000217600002176
 DATA all00002176<>+56(SB)/8, $0x0000217600002176
 GLOBL all00002176<>(SB), RODATA|NOPTR, $64
 
-DATA all0000217d<>+0(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+8(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+16(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+24(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+32(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+40(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+48(SB)/8, $0x0000217d0000217d
-DATA all0000217d<>+56(SB)/8, $0x0000217d0000217d
-GLOBL all0000217d<>(SB), RODATA|NOPTR, $64
+DATA all80000000<>+0(SB)/8, $0x8000000080000000
+DATA all80000000<>+8(SB)/8, $0x8000000080000000
+DATA all80000000<>+16(SB)/8, $0x8000000080000000
+DATA all80000000<>+24(SB)/8, $0x8000000080000000
+DATA all80000000<>+32(SB)/8, $0x8000000080000000
+DATA all80000000<>+40(SB)/8, $0x8000000080000000
+DATA all80000000<>+48(SB)/8, $0x8000000080000000
+DATA all80000000<>+56(SB)/8, $0x8000000080000000
+GLOBL all80000000<>(SB), RODATA|NOPTR, $64
 
 DATA all7f000000<>+0(SB)/8, $0x7f0000007f000000
 DATA all7f000000<>+8(SB)/8, $0x7f0000007f000000
@@ -1411,16 +1367,6 @@ DATA all7f000000<>+40(SB)/8, $0x7f0000007f000000
 DATA all7f000000<>+48(SB)/8, $0x7f0000007f000000
 DATA all7f000000<>+56(SB)/8, $0x7f0000007f000000
 GLOBL all7f000000<>(SB), RODATA|NOPTR, $64
-
-DATA all80000000<>+0(SB)/8, $0x8000000080000000
-DATA all80000000<>+8(SB)/8, $0x8000000080000000
-DATA all80000000<>+16(SB)/8, $0x8000000080000000
-DATA all80000000<>+24(SB)/8, $0x8000000080000000
-DATA all80000000<>+32(SB)/8, $0x8000000080000000
-DATA all80000000<>+40(SB)/8, $0x8000000080000000
-DATA all80000000<>+48(SB)/8, $0x8000000080000000
-DATA all80000000<>+56(SB)/8, $0x8000000080000000
-GLOBL all80000000<>(SB), RODATA|NOPTR, $64
 
 DATA all000020e9<>+0(SB)/8, $0x000020e9000020e9
 DATA all000020e9<>+8(SB)/8, $0x000020e9000020e9
@@ -1579,60 +1525,60 @@ products:
 	JNZ            products
 	MOVQ           (DX), R8
 	VMOVUPS        (R8)(SI*1), Y5
-	VPXOR          Y1, Y5, Y6
-	VPADDD         Y5, Y1, Y1
-	VPXOR          Y1, Y5, Y7
-	VPANDN         Y7, Y6, Y7
-	VPSRAD         $0x1f, Y7, Y6
+	VPADDD         Y1, Y5, Y6
+	VPXOR          Y1, Y5, Y1
+	VPXOR          Y6, Y5, Y7
+	VPANDN         Y7, Y1, Y1
+	VPSRAD         $0x1f, Y1, Y1
 	VPSRAD         $0x1f, Y5, Y5
-	VPAND          Y0, Y6, Y6
+	VPAND          Y0, Y1, Y1
 	VPXOR          all7fffffff<>+0(SB), Y5, Y5
-	VPXOR          Y1, Y5, Y5
-	VPAND          Y6, Y5, Y5
-	VPXOR          Y5, Y1, Y1
-	VMOVUPS        Y1, (DI)(SI*1)
+	VPXOR          Y6, Y5, Y5
+	VPAND          Y1, Y5, Y5
+	VPXOR          Y5, Y6, Y6
+	VMOVUPS        Y6, (DI)(SI*1)
 	MOVQ           8(DX), R8
 	VMOVUPS        (R8)(SI*1), Y1
-	VPXOR          Y2, Y1, Y5
-	VPADDD         Y1, Y2, Y2
-	VPXOR          Y2, Y1, Y6
-	VPANDN         Y6, Y5, Y6
-	VPSRAD         $0x1f, Y6, Y5
+	VPADDD         Y2, Y1, Y5
+	VPXOR          Y2, Y1, Y2
+	VPXOR          Y5, Y1, Y6
+	VPANDN         Y6, Y2, Y2
+	VPSRAD         $0x1f, Y2, Y2
 	VPSRAD         $0x1f, Y1, Y1
-	VPAND          Y0, Y5, Y5
+	VPAND          Y0, Y2, Y2
 	VPXOR          all7fffffff<>+0(SB), Y1, Y1
-	VPXOR          Y2, Y1, Y1
-	VPAND          Y5, Y1, Y1
-	VPXOR          Y1, Y2, Y2
-	VMOVUPS        Y2, 128(DI)(SI*1)
+	VPXOR          Y5, Y1, Y1
+	VPAND          Y2, Y1, Y1
+	VPXOR          Y1, Y5, Y5
+	VMOVUPS        Y5, 128(DI)(SI*1)
 	MOVQ           16(DX), R8
 	VMOVUPS        (R8)(SI*1), Y1
-	VPXOR          Y3, Y1, Y2
-	VPADDD         Y1, Y3, Y3
-	VPXOR          Y3, Y1, Y5
-	VPANDN         Y5, Y2, Y5
-	VPSRAD         $0x1f, Y5, Y2
+	VPADDD         Y3, Y1, Y2
+	VPXOR          Y3, Y1, Y3
+	VPXOR          Y2, Y1, Y5
+	VPANDN         Y5, Y3, Y3
+	VPSRAD         $0x1f, Y3, Y3
 	VPSRAD         $0x1f, Y1, Y1
-	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
 	VPXOR          all7fffffff<>+0(SB), Y1, Y1
-	VPXOR          Y3, Y1, Y1
-	VPAND          Y2, Y1, Y1
-	VPXOR          Y1, Y3, Y3
-	VMOVUPS        Y3, 256(DI)(SI*1)
+	VPXOR          Y2, Y1, Y1
+	VPAND          Y3, Y1, Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVUPS        Y2, 256(DI)(SI*1)
 	MOVQ           24(DX), R8
 	VMOVUPS        (R8)(SI*1), Y1
-	VPXOR          Y4, Y1, Y2
-	VPADDD         Y1, Y4, Y4
-	VPXOR          Y4, Y1, Y3
-	VPANDN         Y3, Y2, Y3
-	VPSRAD         $0x1f, Y3, Y2
+	VPADDD         Y4, Y1, Y2
+	VPXOR          Y4, Y1, Y4
+	VPXOR          Y2, Y1, Y3
+	VPANDN         Y3, Y4, Y4
+	VPSRAD         $0x1f, Y4, Y3
 	VPSRAD         $0x1f, Y1, Y1
-	VPAND          Y0, Y2, Y2
+	VPAND          Y0, Y3, Y3
 	VPXOR          all7fffffff<>+0(SB), Y1, Y1
-	VPXOR          Y4, Y1, Y1
-	VPAND          Y2, Y1, Y1
-	VPXOR          Y1, Y4, Y4
-	VMOVUPS        Y4, 384(DI)(SI*1)
+	VPXOR          Y2, Y1, Y1
+	VPAND          Y3, Y1, Y1
+	VPXOR          Y1, Y2, Y2
+	VMOVUPS        Y2, 384(DI)(SI*1)
 	ADDQ           $0x20, SI
 	CMPQ           SI, $0x00000080
 	JB             vector
@@ -1956,11 +1902,9 @@ TEXT ·stepFloatsAVX512(SB), $576-49
 	VPBROADCASTD all80000000<>+0(SB), Z0
 	VPBROADCASTD all7fffffff<>+0(SB), Z1
 	VPBROADCASTD all0000207f<>+0(SB), Z2
-	VPBROADCASTD all0000217d<>+0(SB), Z3
-	VPBROADCASTD all00001cfe<>+0(SB), Z4
-	VPBROADCASTD all0000209a<>+0(SB), Z5
-	VPBROADCASTD all00002176<>+0(SB), Z6
-	VPBROADCASTD all7f000000<>+0(SB), Z7
+	VPBROADCASTD all00001cfe<>+0(SB), Z3
+	VPBROADCASTD all0000209a<>+0(SB), Z4
+	VPBROADCASTD all7f000000<>+0(SB), Z5
 	MOVQ         a+16(FP), AX
 	MOVQ         b+24(FP), CX
 	MOVQ         c+8(FP), DX
@@ -1969,863 +1913,1399 @@ TEXT ·stepFloatsAVX512(SB), $576-49
 	ANDQ         $-64, DI
 	XORQ         SI, SI
 	MOVQ         r+40(FP), R8
-	VPXORD       Z8, Z8, Z8
+	VPXORD       Z6, Z6, Z6
 	CMPB         rule_half(R8), $0x00
 	JNE          half
-
-single:
-	VPXORD Z9, Z9, Z9
-	VPXORD Z10, Z10, Z10
-	VPXORD Z11, Z11, Z11
-	VPXORD Z12, Z12, Z12
-	LEAQ   (AX)(SI*1), R9
-	MOVQ   CX, R10
-	MOVQ   BX, R11
+	VPBROADCASTD rule_leastC(R8), Z0
+	MOVQ         (DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z17
+	VPSRLD       $0x17, Z17, Z17
+	VPADDD       Z2, Z17, Z17
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z17, K1, Z17
+	MOVQ         8(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z18
+	VPSRLD       $0x17, Z18, Z18
+	VPADDD       Z2, Z18, Z18
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z18, K1, Z18
+	MOVQ         16(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z19
+	VPSRLD       $0x17, Z19, Z19
+	VPADDD       Z2, Z19, Z19
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z19, K1, Z19
+	MOVQ         24(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z20
+	VPSRLD       $0x17, Z20, Z20
+	VPADDD       Z2, Z20, Z20
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z20, K1, Z20
+	MOVQ         (DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z21
+	VPSRLD       $0x17, Z21, Z21
+	VPADDD       Z2, Z21, Z21
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z21, K1, Z21
+	MOVQ         8(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z22
+	VPSRLD       $0x17, Z22, Z22
+	VPADDD       Z2, Z22, Z22
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z22, K1, Z22
+	MOVQ         16(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z16
+	VPMAXSD      Z0, Z16, Z23
+	VPSRLD       $0x17, Z23, Z23
+	VPADDD       Z2, Z23, Z23
+	VPTESTMD     Z16, Z16, K1
+	VMOVDQA32.Z  Z23, K1, Z23
+	MOVQ         24(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z1
+	VPMAXSD      Z0, Z1, Z0
+	VPSRLD       $0x17, Z0, Z0
+	VPADDD       Z2, Z0, Z0
+	VPTESTMD     Z1, Z1, K1
+	VMOVDQA32.Z  Z0, K1, Z0
+	LEAQ         (AX)(SI*1), R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
 
 singleExponents:
-	VBROADCASTF32X4 256(R10), Z13
-	VBROADCASTF32X4 272(R10), Z14
-	VPSHUFD         $0x00, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0x00, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 288(R10), Z13
-	VBROADCASTF32X4 304(R10), Z14
-	VPSHUFD         $0x55, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0x55, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 320(R10), Z13
-	VBROADCASTF32X4 336(R10), Z14
-	VPSHUFD         $0xaa, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0xaa, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 352(R10), Z13
-	VBROADCASTF32X4 368(R10), Z14
-	VPSHUFD         $0xff, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0xff, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 256(R10), Z1
+	VBROADCASTF32X4 272(R10), Z2
+	VPSHUFD         $0x00, 256(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z17, Z17
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z18, Z18
+	VPSHUFD         $0x00, 640(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z19, Z19
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z20, Z20
+	VPSHUFD         $0x00, 320(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z21, Z21
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z22, Z22
+	VPSHUFD         $0x00, 704(R9), Z16
+	VPADDW          Z16, Z1, Z1
+	VPMAXUW         Z1, Z23, Z23
+	VPADDW          Z16, Z2, Z1
+	VPMAXUW         Z1, Z0, Z0
+	VBROADCASTF32X4 288(R10), Z1
+	VBROADCASTF32X4 304(R10), Z2
+	VPSHUFD         $0x55, 256(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z17, Z17
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z18, Z18
+	VPSHUFD         $0x55, 640(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z19, Z19
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z20, Z20
+	VPSHUFD         $0x55, 320(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z21, Z21
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z22, Z22
+	VPSHUFD         $0x55, 704(R9), Z16
+	VPADDW          Z16, Z1, Z1
+	VPMAXUW         Z1, Z23, Z23
+	VPADDW          Z16, Z2, Z1
+	VPMAXUW         Z1, Z0, Z0
+	VBROADCASTF32X4 320(R10), Z1
+	VBROADCASTF32X4 336(R10), Z2
+	VPSHUFD         $0xaa, 256(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z17, Z17
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z18, Z18
+	VPSHUFD         $0xaa, 640(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z19, Z19
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z20, Z20
+	VPSHUFD         $0xaa, 320(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z21, Z21
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z22, Z22
+	VPSHUFD         $0xaa, 704(R9), Z16
+	VPADDW          Z16, Z1, Z1
+	VPMAXUW         Z1, Z23, Z23
+	VPADDW          Z16, Z2, Z1
+	VPMAXUW         Z1, Z0, Z0
+	VBROADCASTF32X4 352(R10), Z1
+	VBROADCASTF32X4 368(R10), Z2
+	VPSHUFD         $0xff, 256(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z17, Z17
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z18, Z18
+	VPSHUFD         $0xff, 640(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z19, Z19
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z20, Z20
+	VPSHUFD         $0xff, 320(R9), Z16
+	VPADDW          Z16, Z1, Z24
+	VPMAXUW         Z24, Z21, Z21
+	VPADDW          Z16, Z2, Z16
+	VPMAXUW         Z16, Z22, Z22
+	VPSHUFD         $0xff, 704(R9), Z16
+	VPADDW          Z16, Z1, Z1
+	VPMAXUW         Z1, Z23, Z23
+	VPADDW          Z16, Z2, Z1
+	VPMAXUW         Z1, Z0, Z0
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             singleExponents
-	VPSLLD          $0x10, Z9, Z13
-	VPMAXUW         Z13, Z9, Z9
-	VPSRLD          $0x10, Z9, Z9
-	MOVQ            (DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z9, Z9
-	VPSUBD          Z9, Z4, Z13
-	VPSUBD          Z5, Z9, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z9, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         Z5, Z9, Z9
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z9, Z13, Z9
-	VPADDD          Z3, Z9, Z9
-	VPSLLD          $0x17, Z9, Z9
-	VPSLLD          $0x10, Z10, Z13
-	VPMAXUW         Z13, Z10, Z10
-	VPSRLD          $0x10, Z10, Z10
-	MOVQ            8(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z10, Z10
-	VPSUBD          Z10, Z4, Z13
-	VPSUBD          Z5, Z10, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z10, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         Z5, Z10, Z10
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z10, Z13, Z10
-	VPADDD          Z3, Z10, Z10
-	VPSLLD          $0x17, Z10, Z10
-	VPSLLD          $0x10, Z11, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPSRLD          $0x10, Z11, Z11
-	MOVQ            16(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z11, Z11
-	VPSUBD          Z11, Z4, Z13
-	VPSUBD          Z5, Z11, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z11, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         Z5, Z11, Z11
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z11, Z13, Z11
-	VPADDD          Z3, Z11, Z11
-	VPSLLD          $0x17, Z11, Z11
-	VPSLLD          $0x10, Z12, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VPSRLD          $0x10, Z12, Z12
-	MOVQ            24(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z12, Z12
-	VPSUBD          Z12, Z4, Z13
-	VPSUBD          Z5, Z12, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z12, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         Z5, Z12, Z12
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z12, Z13, Z12
-	VPADDD          Z3, Z12, Z12
-	VPSLLD          $0x17, Z12, Z12
-	VPXORD          Z17, Z17, Z17
-	VPXORD          Z18, Z18, Z18
-	VPXORD          Z19, Z19, Z19
-	VPXORD          Z20, Z20, Z20
-	LEAQ            (AX)(SI*1), R9
-	MOVQ            CX, R10
-	MOVQ            BX, R11
+	VPBROADCASTD    rule_alignment(R8), Z1
+	VPADDD          all0000217d<>+0(SB), Z1, Z1
+	VPXORD          Z7, Z7, Z7
+	VPSLLD          $0x10, Z17, Z2
+	VPMAXUW         Z2, Z17, Z17
+	VPSRLD          $0x10, Z17, Z17
+	VPMAXSD         Z17, Z7, Z7
+	VPSUBD          Z17, Z3, Z2
+	VPSUBD          Z4, Z17, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z17, Z17
+	VPSUBD          Z17, Z1, Z17
+	VPSLLD          $0x17, Z17, Z17
+	VPSLLD          $0x10, Z18, Z2
+	VPMAXUW         Z2, Z18, Z18
+	VPSRLD          $0x10, Z18, Z18
+	VPMAXSD         Z18, Z7, Z7
+	VPSUBD          Z18, Z3, Z2
+	VPSUBD          Z4, Z18, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z18, Z18
+	VPSUBD          Z18, Z1, Z18
+	VPSLLD          $0x17, Z18, Z18
+	VPSLLD          $0x10, Z19, Z2
+	VPMAXUW         Z2, Z19, Z19
+	VPSRLD          $0x10, Z19, Z19
+	VPMAXSD         Z19, Z7, Z7
+	VPSUBD          Z19, Z3, Z2
+	VPSUBD          Z4, Z19, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z19, Z19
+	VPSUBD          Z19, Z1, Z19
+	VPSLLD          $0x17, Z19, Z19
+	VPSLLD          $0x10, Z20, Z2
+	VPMAXUW         Z2, Z20, Z20
+	VPSRLD          $0x10, Z20, Z20
+	VPMAXSD         Z20, Z7, Z7
+	VPSUBD          Z20, Z3, Z2
+	VPSUBD          Z4, Z20, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z20, Z20
+	VPSUBD          Z20, Z1, Z20
+	VPSLLD          $0x17, Z20, Z20
+	VPSLLD          $0x10, Z21, Z2
+	VPMAXUW         Z2, Z21, Z21
+	VPSRLD          $0x10, Z21, Z21
+	VPMAXSD         Z21, Z7, Z7
+	VPSUBD          Z21, Z3, Z2
+	VPSUBD          Z4, Z21, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z21, Z21
+	VPSUBD          Z21, Z1, Z21
+	VPSLLD          $0x17, Z21, Z21
+	VPSLLD          $0x10, Z22, Z2
+	VPMAXUW         Z2, Z22, Z22
+	VPSRLD          $0x10, Z22, Z22
+	VPMAXSD         Z22, Z7, Z7
+	VPSUBD          Z22, Z3, Z2
+	VPSUBD          Z4, Z22, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z22, Z22
+	VPSUBD          Z22, Z1, Z22
+	VPSLLD          $0x17, Z22, Z22
+	VPSLLD          $0x10, Z23, Z2
+	VPMAXUW         Z2, Z23, Z23
+	VPSRLD          $0x10, Z23, Z23
+	VPMAXSD         Z23, Z7, Z7
+	VPSUBD          Z23, Z3, Z2
+	VPSUBD          Z4, Z23, Z16
+	VPTERNLOGD      $0xf8, Z16, Z2, Z6
+	VPMAXSD         Z4, Z23, Z23
+	VPSUBD          Z23, Z1, Z23
+	VPSLLD          $0x17, Z23, Z23
+	VPSLLD          $0x10, Z0, Z2
+	VPMAXUW         Z2, Z0, Z0
+	VPSRLD          $0x10, Z0, Z0
+	VPMAXSD         Z0, Z7, Z7
+	VPSUBD          Z0, Z3, Z2
+	VPSUBD          Z4, Z0, Z3
+	VPTERNLOGD      $0xf8, Z3, Z2, Z6
+	VPMAXSD         Z4, Z0, Z0
+	VPSUBD          Z0, Z1, Z0
+	VPSLLD          $0x17, Z0, Z0
+	VPBROADCASTD    all00002176<>+0(SB), Z1
+	VPSUBD          Z7, Z1, Z1
+	VPORD           Z1, Z6, Z6
+	VPXORD          Z8, Z8, Z8
+	VPXORD          Z9, Z9, Z9
+	VPXORD          Z10, Z10, Z10
+	VPXORD          Z11, Z11, Z11
+	VPXORD          Z12, Z12, Z12
+	VPXORD          Z13, Z13, Z13
+	VPXORD          Z14, Z14, Z14
+	VPXORD          Z15, Z15, Z15
+	LEAQ            (AX)(SI*1), AX
+	MOVQ            BX, BX
 
 singleProducts:
-	VBROADCASTF32X4 (R10), Z13
-	VBROADCASTF32X4 16(R10), Z14
-	VPSHUFD         $0x00, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x00, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 32(R10), Z13
-	VBROADCASTF32X4 48(R10), Z14
-	VPSHUFD         $0x55, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x55, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 64(R10), Z13
-	VBROADCASTF32X4 80(R10), Z14
-	VPSHUFD         $0xaa, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xaa, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 96(R10), Z13
-	VBROADCASTF32X4 112(R10), Z14
-	VPSHUFD         $0xff, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xff, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 128(R10), Z13
-	VBROADCASTF32X4 144(R10), Z14
-	VPSHUFD         $0x00, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x00, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 160(R10), Z13
-	VBROADCASTF32X4 176(R10), Z14
-	VPSHUFD         $0x55, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x55, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 192(R10), Z13
-	VBROADCASTF32X4 208(R10), Z14
-	VPSHUFD         $0xaa, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xaa, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 224(R10), Z13
-	VBROADCASTF32X4 240(R10), Z14
-	VPSHUFD         $0xff, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xff, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	ADDQ            $0x00000300, R9
-	ADDQ            $0x00000180, R10
-	DECQ            R11
-	JNZ             singleProducts
-	MOVQ            (DX), R9
-	VMULPS          (R9)(SI*1), Z9, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z17, Z13, Z14
-	VPADDD          Z13, Z17, Z17
-	VPXORD          Z17, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z17, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z13
-	VCVTDQ2PS       Z13, Z13
-	VPBROADCASTD    rule_kept(R8), Z14
-	VPANDD          Z14, Z13, Z13
-	VPSUBD          Z9, Z7, Z14
-	VMULPS          Z14, Z13, Z13
-	VPANDD          Z0, Z17, Z17
-	VPORD           Z17, Z13, Z13
-	VMOVUPS         Z13, (DI)(SI*1)
-	MOVQ            8(DX), R9
-	VMULPS          (R9)(SI*1), Z10, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z18, Z13, Z14
-	VPADDD          Z13, Z18, Z18
-	VPXORD          Z18, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z18, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z13
-	VCVTDQ2PS       Z13, Z13
-	VPBROADCASTD    rule_kept(R8), Z14
-	VPANDD          Z14, Z13, Z13
-	VPSUBD          Z10, Z7, Z14
-	VMULPS          Z14, Z13, Z13
-	VPANDD          Z0, Z18, Z18
-	VPORD           Z18, Z13, Z13
-	VMOVUPS         Z13, 128(DI)(SI*1)
-	MOVQ            16(DX), R9
-	VMULPS          (R9)(SI*1), Z11, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z19, Z13, Z14
-	VPADDD          Z13, Z19, Z19
-	VPXORD          Z19, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z19, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z13
-	VCVTDQ2PS       Z13, Z13
-	VPBROADCASTD    rule_kept(R8), Z14
-	VPANDD          Z14, Z13, Z13
-	VPSUBD          Z11, Z7, Z14
-	VMULPS          Z14, Z13, Z13
-	VPANDD          Z0, Z19, Z19
-	VPORD           Z19, Z13, Z13
-	VMOVUPS         Z13, 256(DI)(SI*1)
-	MOVQ            24(DX), R9
-	VMULPS          (R9)(SI*1), Z12, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z20, Z13, Z14
-	VPADDD          Z13, Z20, Z20
-	VPXORD          Z20, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z20, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z13
-	VCVTDQ2PS       Z13, Z13
-	VPBROADCASTD    rule_kept(R8), Z14
-	VPANDD          Z14, Z13, Z13
-	VPSUBD          Z12, Z7, Z14
-	VMULPS          Z14, Z13, Z13
-	VPANDD          Z0, Z20, Z20
-	VPORD           Z20, Z13, Z13
-	VMOVUPS         Z13, 384(DI)(SI*1)
-	ADDQ            $0x40, SI
-	CMPQ            SI, $0x00000080
-	JB              single
-	JMP             check
+	VBROADCASTF32X4  (CX), Z1
+	VBROADCASTF32X4  16(CX), Z2
+	VPSHUFD          $0x00, (AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0x00, 384(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0x00, 64(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0x00, 448(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  32(CX), Z1
+	VBROADCASTF32X4  48(CX), Z2
+	VPSHUFD          $0x55, (AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0x55, 384(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0x55, 64(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0x55, 448(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  64(CX), Z1
+	VBROADCASTF32X4  80(CX), Z2
+	VPSHUFD          $0xaa, (AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0xaa, 384(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0xaa, 64(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0xaa, 448(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  96(CX), Z1
+	VBROADCASTF32X4  112(CX), Z2
+	VPSHUFD          $0xff, (AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0xff, 384(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0xff, 64(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0xff, 448(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  128(CX), Z1
+	VBROADCASTF32X4  144(CX), Z2
+	VPSHUFD          $0x00, 128(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0x00, 512(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0x00, 192(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0x00, 576(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  160(CX), Z1
+	VBROADCASTF32X4  176(CX), Z2
+	VPSHUFD          $0x55, 128(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0x55, 512(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0x55, 192(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0x55, 576(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  192(CX), Z1
+	VBROADCASTF32X4  208(CX), Z2
+	VPSHUFD          $0xaa, 128(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0xaa, 512(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0xaa, 192(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0xaa, 576(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	VBROADCASTF32X4  224(CX), Z1
+	VBROADCASTF32X4  240(CX), Z2
+	VPSHUFD          $0xff, 128(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z17, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z8, Z8
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z18, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z9, Z9
+	VPSHUFD          $0xff, 512(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z19, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z10, Z10
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z20, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z11, Z11
+	VPSHUFD          $0xff, 192(AX), Z3
+	VMULPS           Z3, Z1, Z4
+	VMULPS           Z21, Z4, Z4
+	VCVTTPS2DQ       Z4, Z4
+	VPADDD           Z4, Z12, Z12
+	VMULPS           Z3, Z2, Z3
+	VMULPS           Z22, Z3, Z3
+	VCVTTPS2DQ       Z3, Z3
+	VPADDD           Z3, Z13, Z13
+	VPSHUFD          $0xff, 576(AX), Z3
+	VMULPS           Z3, Z1, Z1
+	VMULPS           Z23, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z14, Z14
+	VMULPS           Z3, Z2, Z1
+	VMULPS           Z0, Z1, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z1, Z15, Z15
+	ADDQ             $0x00000300, AX
+	ADDQ             $0x00000180, CX
+	DECQ             BX
+	JNZ              singleProducts
+	MOVQ             (DX), AX
+	VMULPS           (AX)(SI*1), Z17, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z8, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z8
+	VPORD            Z8, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z17, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, (DI)(SI*1)
+	MOVQ             8(DX), AX
+	VMULPS           (AX)(SI*1), Z18, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z9, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z9
+	VPORD            Z9, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z18, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 128(DI)(SI*1)
+	MOVQ             16(DX), AX
+	VMULPS           (AX)(SI*1), Z19, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z10, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z10
+	VPORD            Z10, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z19, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 256(DI)(SI*1)
+	MOVQ             24(DX), AX
+	VMULPS           (AX)(SI*1), Z20, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z11, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z11
+	VPORD            Z11, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z20, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 384(DI)(SI*1)
+	MOVQ             (DX), AX
+	VMULPS           64(AX)(SI*1), Z21, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z12, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z12
+	VPORD            Z12, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z21, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 64(DI)(SI*1)
+	MOVQ             8(DX), AX
+	VMULPS           64(AX)(SI*1), Z22, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z13, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z13
+	VPORD            Z13, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z22, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 192(DI)(SI*1)
+	MOVQ             16(DX), AX
+	VMULPS           64(AX)(SI*1), Z23, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z14, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z14
+	VPORD            Z14, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z23, Z5, Z2
+	VMULPS           Z2, Z1, Z1
+	VMOVUPS          Z1, 320(DI)(SI*1)
+	MOVQ             24(DX), AX
+	VMULPS           64(AX)(SI*1), Z0, Z1
+	VCVTTPS2DQ       Z1, Z1
+	VPADDD           Z15, Z1, Z2
+	VPTERNLOGD       $0x42, Z2, Z1, Z15
+	VPORD            Z15, Z6, Z6
+	VCVTDQ2PS.RZ_SAE Z2, Z1
+	VPBROADCASTD     rule_kept(R8), Z2
+	VPANDD           Z2, Z1, Z1
+	VPSUBD           Z0, Z5, Z0
+	VMULPS           Z0, Z1, Z1
+	VMOVUPS          Z1, 448(DI)(SI*1)
+	JMP              check
 
 half:
-	VPXORD Z9, Z9, Z9
-	VPXORD Z10, Z10, Z10
-	VPXORD Z11, Z11, Z11
-	VPXORD Z12, Z12, Z12
-	LEAQ   (AX)(SI*1), R9
-	MOVQ   CX, R10
-	MOVQ   BX, R11
+	VPBROADCASTD rule_leastC(R8), Z3
+	MOVQ         (DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z16
+	VPSRLD       $0x17, Z16, Z16
+	VPADDD       Z2, Z16, Z16
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z16, K1, Z16
+	MOVQ         8(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z17
+	VPSRLD       $0x17, Z17, Z17
+	VPADDD       Z2, Z17, Z17
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z17, K1, Z17
+	MOVQ         16(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z18
+	VPSRLD       $0x17, Z18, Z18
+	VPADDD       Z2, Z18, Z18
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z18, K1, Z18
+	MOVQ         24(DX), R9
+	VPANDD       (R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z19
+	VPSRLD       $0x17, Z19, Z19
+	VPADDD       Z2, Z19, Z19
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z19, K1, Z19
+	MOVQ         (DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z20
+	VPSRLD       $0x17, Z20, Z20
+	VPADDD       Z2, Z20, Z20
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z20, K1, Z20
+	MOVQ         8(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z21
+	VPSRLD       $0x17, Z21, Z21
+	VPADDD       Z2, Z21, Z21
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z21, K1, Z21
+	MOVQ         16(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z4
+	VPMAXSD      Z3, Z4, Z22
+	VPSRLD       $0x17, Z22, Z22
+	VPADDD       Z2, Z22, Z22
+	VPTESTMD     Z4, Z4, K1
+	VMOVDQA32.Z  Z22, K1, Z22
+	MOVQ         24(DX), R9
+	VPANDD       64(R9)(SI*1), Z1, Z1
+	VPMAXSD      Z3, Z1, Z3
+	VPSRLD       $0x17, Z3, Z3
+	VPADDD       Z2, Z3, Z3
+	VPTESTMD     Z1, Z1, K1
+	VMOVDQA32.Z  Z3, K1, Z3
+	LEAQ         (AX)(SI*1), R9
+	MOVQ         CX, R10
+	MOVQ         BX, R11
 
 halfExponents:
-	VBROADCASTF32X4 256(R10), Z13
-	VBROADCASTF32X4 272(R10), Z14
-	VPSHUFD         $0x00, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0x00, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 288(R10), Z13
-	VBROADCASTF32X4 304(R10), Z14
-	VPSHUFD         $0x55, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0x55, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 320(R10), Z13
-	VBROADCASTF32X4 336(R10), Z14
-	VPSHUFD         $0xaa, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0xaa, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VBROADCASTF32X4 352(R10), Z13
-	VBROADCASTF32X4 368(R10), Z14
-	VPSHUFD         $0xff, 256(R9), Z15
-	VPADDW          Z15, Z13, Z16
-	VPMAXUW         Z16, Z9, Z9
-	VPADDW          Z15, Z14, Z15
-	VPMAXUW         Z15, Z10, Z10
-	VPSHUFD         $0xff, 640(R9), Z15
-	VPADDW          Z15, Z13, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPADDW          Z15, Z14, Z13
-	VPMAXUW         Z13, Z12, Z12
+	VBROADCASTF32X4 256(R10), Z1
+	VBROADCASTF32X4 272(R10), Z2
+	VPSHUFD         $0x00, 256(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z16, Z16
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z17, Z17
+	VPSHUFD         $0x00, 640(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z18, Z18
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z19, Z19
+	VPSHUFD         $0x00, 320(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z20, Z20
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z21, Z21
+	VPSHUFD         $0x00, 704(R9), Z4
+	VPADDW          Z4, Z1, Z1
+	VPMAXUW         Z1, Z22, Z22
+	VPADDW          Z4, Z2, Z1
+	VPMAXUW         Z1, Z3, Z3
+	VBROADCASTF32X4 288(R10), Z1
+	VBROADCASTF32X4 304(R10), Z2
+	VPSHUFD         $0x55, 256(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z16, Z16
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z17, Z17
+	VPSHUFD         $0x55, 640(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z18, Z18
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z19, Z19
+	VPSHUFD         $0x55, 320(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z20, Z20
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z21, Z21
+	VPSHUFD         $0x55, 704(R9), Z4
+	VPADDW          Z4, Z1, Z1
+	VPMAXUW         Z1, Z22, Z22
+	VPADDW          Z4, Z2, Z1
+	VPMAXUW         Z1, Z3, Z3
+	VBROADCASTF32X4 320(R10), Z1
+	VBROADCASTF32X4 336(R10), Z2
+	VPSHUFD         $0xaa, 256(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z16, Z16
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z17, Z17
+	VPSHUFD         $0xaa, 640(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z18, Z18
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z19, Z19
+	VPSHUFD         $0xaa, 320(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z20, Z20
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z21, Z21
+	VPSHUFD         $0xaa, 704(R9), Z4
+	VPADDW          Z4, Z1, Z1
+	VPMAXUW         Z1, Z22, Z22
+	VPADDW          Z4, Z2, Z1
+	VPMAXUW         Z1, Z3, Z3
+	VBROADCASTF32X4 352(R10), Z1
+	VBROADCASTF32X4 368(R10), Z2
+	VPSHUFD         $0xff, 256(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z16, Z16
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z17, Z17
+	VPSHUFD         $0xff, 640(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z18, Z18
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z19, Z19
+	VPSHUFD         $0xff, 320(R9), Z4
+	VPADDW          Z4, Z1, Z23
+	VPMAXUW         Z23, Z20, Z20
+	VPADDW          Z4, Z2, Z4
+	VPMAXUW         Z4, Z21, Z21
+	VPSHUFD         $0xff, 704(R9), Z4
+	VPADDW          Z4, Z1, Z1
+	VPMAXUW         Z1, Z22, Z22
+	VPADDW          Z4, Z2, Z1
+	VPMAXUW         Z1, Z3, Z3
 	ADDQ            $0x00000300, R9
 	ADDQ            $0x00000180, R10
 	DECQ            R11
 	JNZ             halfExponents
-	VPSLLD          $0x10, Z9, Z13
-	VPMAXUW         Z13, Z9, Z9
-	VPSRLD          $0x10, Z9, Z9
-	MOVQ            (DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z9, Z9
-	VPSUBD          Z9, Z4, Z13
-	VPSUBD          Z5, Z9, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z9, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         all000020e9<>+0(SB), Z9, Z9
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z9, Z13, Z9
-	VPADDD          Z3, Z9, Z9
-	VPSLLD          $0x17, Z9, Z9
-	VPSLLD          $0x10, Z10, Z13
-	VPMAXUW         Z13, Z10, Z10
-	VPSRLD          $0x10, Z10, Z10
-	MOVQ            8(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z10, Z10
-	VPSUBD          Z10, Z4, Z13
-	VPSUBD          Z5, Z10, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z10, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         all000020e9<>+0(SB), Z10, Z10
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z10, Z13, Z10
-	VPADDD          Z3, Z10, Z10
-	VPSLLD          $0x17, Z10, Z10
-	VPSLLD          $0x10, Z11, Z13
-	VPMAXUW         Z13, Z11, Z11
-	VPSRLD          $0x10, Z11, Z11
-	MOVQ            16(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z11, Z11
-	VPSUBD          Z11, Z4, Z13
-	VPSUBD          Z5, Z11, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z11, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         all000020e9<>+0(SB), Z11, Z11
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z11, Z13, Z11
-	VPADDD          Z3, Z11, Z11
-	VPSLLD          $0x17, Z11, Z11
-	VPSLLD          $0x10, Z12, Z13
-	VPMAXUW         Z13, Z12, Z12
-	VPSRLD          $0x10, Z12, Z12
-	MOVQ            24(DX), R9
-	VMOVUPS         (R9)(SI*1), Z13
-	VPANDD          Z1, Z13, Z13
-	VPBROADCASTD    rule_leastC(R8), Z14
-	VPMAXSD         Z14, Z13, Z14
-	VPSRLD          $0x17, Z14, Z14
-	VPADDD          Z2, Z14, Z14
-	VPTESTMD        Z13, Z13, K1
-	VMOVDQA32.Z     Z14, K1, Z14
-	VPMAXSD         Z14, Z12, Z12
-	VPSUBD          Z12, Z4, Z13
-	VPSUBD          Z5, Z12, Z14
-	VPANDD          Z14, Z13, Z13
-	VPORD           Z13, Z8, Z8
-	VPSUBD          Z12, Z6, Z13
-	VPORD           Z13, Z8, Z8
-	VPMAXSD         all000020e9<>+0(SB), Z12, Z12
-	VPBROADCASTD    rule_alignment(R8), Z13
-	VPSUBD          Z12, Z13, Z12
-	VPADDD          Z3, Z12, Z12
-	VPSLLD          $0x17, Z12, Z12
-	VPXORD          Z17, Z17, Z17
-	VPXORD          Z18, Z18, Z18
-	VPXORD          Z19, Z19, Z19
-	VPXORD          Z20, Z20, Z20
-	LEAQ            (AX)(SI*1), R9
-	MOVQ            CX, R10
-	MOVQ            BX, R11
+	VPBROADCASTD    rule_alignment(R8), Z1
+	VPADDD          all0000217d<>+0(SB), Z1, Z1
+	VPXORD          Z7, Z7, Z7
+	VPSLLD          $0x10, Z16, Z2
+	VPMAXUW         Z2, Z16, Z16
+	VPSRLD          $0x10, Z16, Z16
+	VPMAXSD         Z16, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z16, Z16
+	VPSUBD          Z16, Z1, Z16
+	VPSLLD          $0x17, Z16, Z16
+	VPSLLD          $0x10, Z17, Z2
+	VPMAXUW         Z2, Z17, Z17
+	VPSRLD          $0x10, Z17, Z17
+	VPMAXSD         Z17, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z17, Z17
+	VPSUBD          Z17, Z1, Z17
+	VPSLLD          $0x17, Z17, Z17
+	VPSLLD          $0x10, Z18, Z2
+	VPMAXUW         Z2, Z18, Z18
+	VPSRLD          $0x10, Z18, Z18
+	VPMAXSD         Z18, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z18, Z18
+	VPSUBD          Z18, Z1, Z18
+	VPSLLD          $0x17, Z18, Z18
+	VPSLLD          $0x10, Z19, Z2
+	VPMAXUW         Z2, Z19, Z19
+	VPSRLD          $0x10, Z19, Z19
+	VPMAXSD         Z19, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z19, Z19
+	VPSUBD          Z19, Z1, Z19
+	VPSLLD          $0x17, Z19, Z19
+	VPSLLD          $0x10, Z20, Z2
+	VPMAXUW         Z2, Z20, Z20
+	VPSRLD          $0x10, Z20, Z20
+	VPMAXSD         Z20, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z20, Z20
+	VPSUBD          Z20, Z1, Z20
+	VPSLLD          $0x17, Z20, Z20
+	VPSLLD          $0x10, Z21, Z2
+	VPMAXUW         Z2, Z21, Z21
+	VPSRLD          $0x10, Z21, Z21
+	VPMAXSD         Z21, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z21, Z21
+	VPSUBD          Z21, Z1, Z21
+	VPSLLD          $0x17, Z21, Z21
+	VPSLLD          $0x10, Z22, Z2
+	VPMAXUW         Z2, Z22, Z22
+	VPSRLD          $0x10, Z22, Z22
+	VPMAXSD         Z22, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z22, Z22
+	VPSUBD          Z22, Z1, Z22
+	VPSLLD          $0x17, Z22, Z22
+	VPSLLD          $0x10, Z3, Z2
+	VPMAXUW         Z2, Z3, Z3
+	VPSRLD          $0x10, Z3, Z3
+	VPMAXSD         Z3, Z7, Z7
+	VPMAXSD         all000020e9<>+0(SB), Z3, Z3
+	VPSUBD          Z3, Z1, Z3
+	VPSLLD          $0x17, Z3, Z3
+	VPBROADCASTD    all00002176<>+0(SB), Z1
+	VPSUBD          Z7, Z1, Z1
+	VPORD           Z1, Z6, Z6
+	VPXORD          Z8, Z8, Z8
+	VPXORD          Z9, Z9, Z9
+	VPXORD          Z10, Z10, Z10
+	VPXORD          Z11, Z11, Z11
+	VPXORD          Z12, Z12, Z12
+	VPXORD          Z13, Z13, Z13
+	VPXORD          Z14, Z14, Z14
+	VPXORD          Z15, Z15, Z15
+	LEAQ            (AX)(SI*1), AX
+	MOVQ            BX, BX
 
 halfProducts:
-	VBROADCASTF32X4 (R10), Z13
-	VBROADCASTF32X4 16(R10), Z14
-	VPSHUFD         $0x00, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x00, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 32(R10), Z13
-	VBROADCASTF32X4 48(R10), Z14
-	VPSHUFD         $0x55, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x55, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 64(R10), Z13
-	VBROADCASTF32X4 80(R10), Z14
-	VPSHUFD         $0xaa, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xaa, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 96(R10), Z13
-	VBROADCASTF32X4 112(R10), Z14
-	VPSHUFD         $0xff, (R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xff, 384(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 128(R10), Z13
-	VBROADCASTF32X4 144(R10), Z14
-	VPSHUFD         $0x00, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x00, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 160(R10), Z13
-	VBROADCASTF32X4 176(R10), Z14
-	VPSHUFD         $0x55, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0x55, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 192(R10), Z13
-	VBROADCASTF32X4 208(R10), Z14
-	VPSHUFD         $0xaa, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xaa, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	VBROADCASTF32X4 224(R10), Z13
-	VBROADCASTF32X4 240(R10), Z14
-	VPSHUFD         $0xff, 128(R9), Z15
-	VMULPS          Z15, Z13, Z16
-	VMULPS          Z9, Z16, Z16
-	VCVTTPS2DQ      Z16, Z16
-	VPADDD          Z16, Z17, Z17
-	VMULPS          Z15, Z14, Z15
-	VMULPS          Z10, Z15, Z15
-	VCVTTPS2DQ      Z15, Z15
-	VPADDD          Z15, Z18, Z18
-	VPSHUFD         $0xff, 512(R9), Z15
-	VMULPS          Z15, Z13, Z13
-	VMULPS          Z11, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z19, Z19
-	VMULPS          Z15, Z14, Z13
-	VMULPS          Z12, Z13, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPADDD          Z13, Z20, Z20
-	ADDQ            $0x00000300, R9
-	ADDQ            $0x00000180, R10
-	DECQ            R11
+	VBROADCASTF32X4 (CX), Z1
+	VBROADCASTF32X4 16(CX), Z2
+	VPSHUFD         $0x00, (AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0x00, 384(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0x00, 64(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0x00, 448(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 32(CX), Z1
+	VBROADCASTF32X4 48(CX), Z2
+	VPSHUFD         $0x55, (AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0x55, 384(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0x55, 64(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0x55, 448(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 64(CX), Z1
+	VBROADCASTF32X4 80(CX), Z2
+	VPSHUFD         $0xaa, (AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0xaa, 384(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0xaa, 64(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0xaa, 448(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 96(CX), Z1
+	VBROADCASTF32X4 112(CX), Z2
+	VPSHUFD         $0xff, (AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0xff, 384(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0xff, 64(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0xff, 448(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 128(CX), Z1
+	VBROADCASTF32X4 144(CX), Z2
+	VPSHUFD         $0x00, 128(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0x00, 512(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0x00, 192(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0x00, 576(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 160(CX), Z1
+	VBROADCASTF32X4 176(CX), Z2
+	VPSHUFD         $0x55, 128(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0x55, 512(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0x55, 192(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0x55, 576(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 192(CX), Z1
+	VBROADCASTF32X4 208(CX), Z2
+	VPSHUFD         $0xaa, 128(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0xaa, 512(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0xaa, 192(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0xaa, 576(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	VBROADCASTF32X4 224(CX), Z1
+	VBROADCASTF32X4 240(CX), Z2
+	VPSHUFD         $0xff, 128(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z16, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z8, Z8
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z17, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z9, Z9
+	VPSHUFD         $0xff, 512(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z18, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z10, Z10
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z19, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z11, Z11
+	VPSHUFD         $0xff, 192(AX), Z4
+	VMULPS          Z4, Z1, Z7
+	VMULPS          Z20, Z7, Z7
+	VCVTTPS2DQ      Z7, Z7
+	VPADDD          Z7, Z12, Z12
+	VMULPS          Z4, Z2, Z4
+	VMULPS          Z21, Z4, Z4
+	VCVTTPS2DQ      Z4, Z4
+	VPADDD          Z4, Z13, Z13
+	VPSHUFD         $0xff, 576(AX), Z4
+	VMULPS          Z4, Z1, Z1
+	VMULPS          Z22, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z14, Z14
+	VMULPS          Z4, Z2, Z1
+	VMULPS          Z3, Z1, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z1, Z15, Z15
+	ADDQ            $0x00000300, AX
+	ADDQ            $0x00000180, CX
+	DECQ            BX
 	JNZ             halfProducts
-	MOVQ            (DX), R9
-	VMULPS          (R9)(SI*1), Z9, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z17, Z13, Z14
-	VPADDD          Z13, Z17, Z17
-	VPXORD          Z17, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z17, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VCVTTPS2DQ      Z14, Z15
-	VPSUBD          Z15, Z13, Z13
-	VPMINUD         all00000001<>+0(SB), Z13, Z13
-	VPORD           Z13, Z14, Z14
-	VPSUBD          Z9, Z7, Z13
-	VMULPS          Z13, Z14, Z14
-	VPANDD          Z0, Z17, Z17
-	VPORD           Z17, Z14, Z14
-	VCVTPS2PH       $0x00, Z14, Y14
-	VCVTPH2PS       Y14, Z14
-	VADDPS          all00000000<>+0(SB), Z14, Z14
-	VMOVUPS         Z14, (DI)(SI*1)
-	MOVQ            8(DX), R9
-	VMULPS          (R9)(SI*1), Z10, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z18, Z13, Z14
-	VPADDD          Z13, Z18, Z18
-	VPXORD          Z18, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z18, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VCVTTPS2DQ      Z14, Z15
-	VPSUBD          Z15, Z13, Z13
-	VPMINUD         all00000001<>+0(SB), Z13, Z13
-	VPORD           Z13, Z14, Z14
-	VPSUBD          Z10, Z7, Z13
-	VMULPS          Z13, Z14, Z14
-	VPANDD          Z0, Z18, Z18
-	VPORD           Z18, Z14, Z14
-	VCVTPS2PH       $0x00, Z14, Y14
-	VCVTPH2PS       Y14, Z14
-	VADDPS          all00000000<>+0(SB), Z14, Z14
-	VMOVUPS         Z14, 128(DI)(SI*1)
-	MOVQ            16(DX), R9
-	VMULPS          (R9)(SI*1), Z11, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z19, Z13, Z14
-	VPADDD          Z13, Z19, Z19
-	VPXORD          Z19, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z19, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VCVTTPS2DQ      Z14, Z15
-	VPSUBD          Z15, Z13, Z13
-	VPMINUD         all00000001<>+0(SB), Z13, Z13
-	VPORD           Z13, Z14, Z14
-	VPSUBD          Z11, Z7, Z13
-	VMULPS          Z13, Z14, Z14
-	VPANDD          Z0, Z19, Z19
-	VPORD           Z19, Z14, Z14
-	VCVTPS2PH       $0x00, Z14, Y14
-	VCVTPH2PS       Y14, Z14
-	VADDPS          all00000000<>+0(SB), Z14, Z14
-	VMOVUPS         Z14, 256(DI)(SI*1)
-	MOVQ            24(DX), R9
-	VMULPS          (R9)(SI*1), Z12, Z13
-	VCVTTPS2DQ      Z13, Z13
-	VPXORD          Z20, Z13, Z14
-	VPADDD          Z13, Z20, Z20
-	VPXORD          Z20, Z13, Z13
-	VPANDND         Z13, Z14, Z13
-	VPORD           Z13, Z8, Z8
-	VPABSD          Z20, Z13
-	VPORD           Z13, Z8, Z8
-	VPSRLD          $0x18, Z13, Z14
-	VPANDND         Z13, Z14, Z14
-	VCVTDQ2PS       Z14, Z14
-	VCVTTPS2DQ      Z14, Z15
-	VPSUBD          Z15, Z13, Z13
-	VPMINUD         all00000001<>+0(SB), Z13, Z13
-	VPORD           Z13, Z14, Z14
-	VPSUBD          Z12, Z7, Z13
-	VMULPS          Z13, Z14, Z14
-	VPANDD          Z0, Z20, Z20
-	VPORD           Z20, Z14, Z14
-	VCVTPS2PH       $0x00, Z14, Y14
-	VCVTPH2PS       Y14, Z14
-	VADDPS          all00000000<>+0(SB), Z14, Z14
-	VMOVUPS         Z14, 384(DI)(SI*1)
-	ADDQ            $0x40, SI
-	CMPQ            SI, $0x00000080
-	JB              half
+	MOVQ            (DX), AX
+	VMULPS          (AX)(SI*1), Z16, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z8, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z8
+	VPORD           Z8, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z16, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, (DI)(SI*1)
+	MOVQ            8(DX), AX
+	VMULPS          (AX)(SI*1), Z17, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z9, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z9
+	VPORD           Z9, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z17, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 128(DI)(SI*1)
+	MOVQ            16(DX), AX
+	VMULPS          (AX)(SI*1), Z18, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z10, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z10
+	VPORD           Z10, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z18, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 256(DI)(SI*1)
+	MOVQ            24(DX), AX
+	VMULPS          (AX)(SI*1), Z19, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z11, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z11
+	VPORD           Z11, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z19, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 384(DI)(SI*1)
+	MOVQ            (DX), AX
+	VMULPS          64(AX)(SI*1), Z20, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z12, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z12
+	VPORD           Z12, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z20, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 64(DI)(SI*1)
+	MOVQ            8(DX), AX
+	VMULPS          64(AX)(SI*1), Z21, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z13, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z13
+	VPORD           Z13, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z21, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 192(DI)(SI*1)
+	MOVQ            16(DX), AX
+	VMULPS          64(AX)(SI*1), Z22, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z14, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z14
+	VPORD           Z14, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z1
+	VPANDD          Z1, Z4, Z4
+	VPSUBD          Z22, Z5, Z1
+	VMULPS          Z1, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 320(DI)(SI*1)
+	MOVQ            24(DX), AX
+	VMULPS          64(AX)(SI*1), Z3, Z1
+	VCVTTPS2DQ      Z1, Z1
+	VPADDD          Z15, Z1, Z2
+	VPTERNLOGD      $0x42, Z2, Z1, Z15
+	VPORD           Z15, Z6, Z6
+	VPABSD          Z2, Z1
+	VPORD           Z1, Z6, Z6
+	VPSRLD          $0x18, Z1, Z4
+	VPANDND         Z1, Z4, Z4
+	VCVTDQ2PS       Z4, Z4
+	VCVTTPS2DQ      Z4, Z7
+	VPSUBD          Z7, Z1, Z1
+	VPMINUD         all00000001<>+0(SB), Z1, Z1
+	VPORD           Z1, Z4, Z4
+	VPTERNLOGD      $0xf8, Z0, Z2, Z4
+	VPBROADCASTD    rule_kept(R8), Z0
+	VPANDD          Z0, Z4, Z4
+	VPSUBD          Z3, Z5, Z0
+	VMULPS          Z0, Z4, Z4
+	VCVTPS2PH       $0x00, Z4, Y4
+	VCVTPH2PS       Y4, Z4
+	VADDPS          all00000000<>+0(SB), Z4, Z4
+	VMOVUPS         Z4, 448(DI)(SI*1)
 
 check:
-	VPMOVD2M Z8, K1
+	VPMOVD2M Z6, K1
 	KORTESTW K1, K1
 	JNZ      done
 	MOVQ     d+0(FP), AX
@@ -2871,176 +3351,294 @@ TEXT ·stepIntegersAVX512(SB), $576-41
 	NEGL         R8
 	VMOVD        R8, X1
 	VPBROADCASTD X1, Z1
-
-vector:
-	VPXORD Z2, Z2, Z2
-	VPXORD Z3, Z3, Z3
-	VPXORD Z4, Z4, Z4
-	VPXORD Z5, Z5, Z5
-	LEAQ   (AX)(SI*1), R8
-	MOVQ   CX, R9
-	MOVQ   BX, R10
+	VPXORD       Z2, Z2, Z2
+	VPXORD       Z3, Z3, Z3
+	VPXORD       Z4, Z4, Z4
+	VPXORD       Z5, Z5, Z5
+	VPXORD       Z6, Z6, Z6
+	VPXORD       Z7, Z7, Z7
+	VPXORD       Z8, Z8, Z8
+	VPXORD       Z9, Z9, Z9
+	LEAQ         (AX)(SI*1), AX
+	MOVQ         BX, BX
 
 products:
-	VBROADCASTF32X4 (R9), Z6
-	VBROADCASTF32X4 16(R9), Z7
-	VPSHUFD         $0x00, (R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0x00, 384(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 32(R9), Z6
-	VBROADCASTF32X4 48(R9), Z7
-	VPSHUFD         $0x55, (R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0x55, 384(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 64(R9), Z6
-	VBROADCASTF32X4 80(R9), Z7
-	VPSHUFD         $0xaa, (R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0xaa, 384(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 96(R9), Z6
-	VBROADCASTF32X4 112(R9), Z7
-	VPSHUFD         $0xff, (R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0xff, 384(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 128(R9), Z6
-	VBROADCASTF32X4 144(R9), Z7
-	VPSHUFD         $0x00, 128(R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0x00, 512(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 160(R9), Z6
-	VBROADCASTF32X4 176(R9), Z7
-	VPSHUFD         $0x55, 128(R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0x55, 512(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 192(R9), Z6
-	VBROADCASTF32X4 208(R9), Z7
-	VPSHUFD         $0xaa, 128(R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0xaa, 512(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	VBROADCASTF32X4 224(R9), Z6
-	VBROADCASTF32X4 240(R9), Z7
-	VPSHUFD         $0xff, 128(R8), Z8
-	VPMADDWD        Z8, Z6, Z9
-	VPADDD          Z9, Z2, Z2
-	VPMADDWD        Z8, Z7, Z8
-	VPADDD          Z8, Z3, Z3
-	VPSHUFD         $0xff, 512(R8), Z8
-	VPMADDWD        Z8, Z6, Z6
-	VPADDD          Z6, Z4, Z4
-	VPMADDWD        Z8, Z7, Z6
-	VPADDD          Z6, Z5, Z5
-	ADDQ            $0x00000300, R8
-	ADDQ            $0x00000180, R9
-	DECQ            R10
+	VBROADCASTF32X4 (CX), Z10
+	VBROADCASTF32X4 16(CX), Z11
+	VPSHUFD         $0x00, (AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0x00, 384(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0x00, 64(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0x00, 448(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 32(CX), Z10
+	VBROADCASTF32X4 48(CX), Z11
+	VPSHUFD         $0x55, (AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0x55, 384(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0x55, 64(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0x55, 448(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 64(CX), Z10
+	VBROADCASTF32X4 80(CX), Z11
+	VPSHUFD         $0xaa, (AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0xaa, 384(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0xaa, 64(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0xaa, 448(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 96(CX), Z10
+	VBROADCASTF32X4 112(CX), Z11
+	VPSHUFD         $0xff, (AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0xff, 384(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0xff, 64(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0xff, 448(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 128(CX), Z10
+	VBROADCASTF32X4 144(CX), Z11
+	VPSHUFD         $0x00, 128(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0x00, 512(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0x00, 192(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0x00, 576(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 160(CX), Z10
+	VBROADCASTF32X4 176(CX), Z11
+	VPSHUFD         $0x55, 128(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0x55, 512(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0x55, 192(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0x55, 576(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 192(CX), Z10
+	VBROADCASTF32X4 208(CX), Z11
+	VPSHUFD         $0xaa, 128(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0xaa, 512(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0xaa, 192(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0xaa, 576(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	VBROADCASTF32X4 224(CX), Z10
+	VBROADCASTF32X4 240(CX), Z11
+	VPSHUFD         $0xff, 128(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z2, Z2
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z3, Z3
+	VPSHUFD         $0xff, 512(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z4, Z4
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z5, Z5
+	VPSHUFD         $0xff, 192(AX), Z12
+	VPMADDWD        Z12, Z10, Z13
+	VPADDD          Z13, Z6, Z6
+	VPMADDWD        Z12, Z11, Z12
+	VPADDD          Z12, Z7, Z7
+	VPSHUFD         $0xff, 576(AX), Z12
+	VPMADDWD        Z12, Z10, Z10
+	VPADDD          Z10, Z8, Z8
+	VPMADDWD        Z12, Z11, Z10
+	VPADDD          Z10, Z9, Z9
+	ADDQ            $0x00000300, AX
+	ADDQ            $0x00000180, CX
+	DECQ            BX
 	JNZ             products
-	MOVQ            (DX), R8
-	VMOVUPS         (R8)(SI*1), Z6
-	VPXORD          Z2, Z6, Z7
-	VPADDD          Z6, Z2, Z2
-	VPXORD          Z2, Z6, Z8
-	VPANDND         Z8, Z7, Z8
-	VPSRAD          $0x1f, Z8, Z7
-	VPSRAD          $0x1f, Z6, Z6
-	VPANDD          Z1, Z7, Z7
-	VPXORD          Z0, Z6, Z6
-	VPXORD          Z2, Z6, Z6
-	VPANDD          Z7, Z6, Z6
-	VPXORD          Z6, Z2, Z2
-	VMOVUPS         Z2, (DI)(SI*1)
-	MOVQ            8(DX), R8
-	VMOVUPS         (R8)(SI*1), Z6
-	VPXORD          Z3, Z6, Z7
-	VPADDD          Z6, Z3, Z3
-	VPXORD          Z3, Z6, Z8
-	VPANDND         Z8, Z7, Z8
-	VPSRAD          $0x1f, Z8, Z7
-	VPSRAD          $0x1f, Z6, Z6
-	VPANDD          Z1, Z7, Z7
-	VPXORD          Z0, Z6, Z6
-	VPXORD          Z3, Z6, Z6
-	VPANDD          Z7, Z6, Z6
-	VPXORD          Z6, Z3, Z3
-	VMOVUPS         Z3, 128(DI)(SI*1)
-	MOVQ            16(DX), R8
-	VMOVUPS         (R8)(SI*1), Z6
-	VPXORD          Z4, Z6, Z7
-	VPADDD          Z6, Z4, Z4
-	VPXORD          Z4, Z6, Z8
-	VPANDND         Z8, Z7, Z8
-	VPSRAD          $0x1f, Z8, Z7
-	VPSRAD          $0x1f, Z6, Z6
-	VPANDD          Z1, Z7, Z7
-	VPXORD          Z0, Z6, Z6
-	VPXORD          Z4, Z6, Z6
-	VPANDD          Z7, Z6, Z6
-	VPXORD          Z6, Z4, Z4
-	VMOVUPS         Z4, 256(DI)(SI*1)
-	MOVQ            24(DX), R8
-	VMOVUPS         (R8)(SI*1), Z6
-	VPXORD          Z5, Z6, Z7
-	VPADDD          Z6, Z5, Z5
-	VPXORD          Z5, Z6, Z8
-	VPANDND         Z8, Z7, Z8
-	VPSRAD          $0x1f, Z8, Z7
-	VPSRAD          $0x1f, Z6, Z6
-	VPANDD          Z1, Z7, Z7
-	VPXORD          Z0, Z6, Z6
-	VPXORD          Z5, Z6, Z6
-	VPANDD          Z7, Z6, Z6
-	VPXORD          Z6, Z5, Z5
-	VMOVUPS         Z5, 384(DI)(SI*1)
-	ADDQ            $0x40, SI
-	CMPQ            SI, $0x00000080
-	JB              vector
+	MOVQ            (DX), AX
+	VMOVUPS         (AX)(SI*1), Z10
+	VPADDD          Z2, Z10, Z11
+	VPTERNLOGD      $0x42, Z11, Z10, Z2
+	VPSRAD          $0x1f, Z2, Z2
+	VPSRAD          $0x1f, Z10, Z10
+	VPANDD          Z1, Z2, Z2
+	VPXORD          Z0, Z10, Z10
+	VPXORD          Z11, Z10, Z10
+	VPANDD          Z2, Z10, Z10
+	VPXORD          Z10, Z11, Z11
+	VMOVUPS         Z11, (DI)(SI*1)
+	MOVQ            8(DX), AX
+	VMOVUPS         (AX)(SI*1), Z2
+	VPADDD          Z3, Z2, Z10
+	VPTERNLOGD      $0x42, Z10, Z2, Z3
+	VPSRAD          $0x1f, Z3, Z3
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z3, Z3
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z10, Z2, Z2
+	VPANDD          Z3, Z2, Z2
+	VPXORD          Z2, Z10, Z10
+	VMOVUPS         Z10, 128(DI)(SI*1)
+	MOVQ            16(DX), AX
+	VMOVUPS         (AX)(SI*1), Z2
+	VPADDD          Z4, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z4
+	VPSRAD          $0x1f, Z4, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 256(DI)(SI*1)
+	MOVQ            24(DX), AX
+	VMOVUPS         (AX)(SI*1), Z2
+	VPADDD          Z5, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z5
+	VPSRAD          $0x1f, Z5, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 384(DI)(SI*1)
+	MOVQ            (DX), AX
+	VMOVUPS         64(AX)(SI*1), Z2
+	VPADDD          Z6, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z6
+	VPSRAD          $0x1f, Z6, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 64(DI)(SI*1)
+	MOVQ            8(DX), AX
+	VMOVUPS         64(AX)(SI*1), Z2
+	VPADDD          Z7, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z7
+	VPSRAD          $0x1f, Z7, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 192(DI)(SI*1)
+	MOVQ            16(DX), AX
+	VMOVUPS         64(AX)(SI*1), Z2
+	VPADDD          Z8, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z8
+	VPSRAD          $0x1f, Z8, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 320(DI)(SI*1)
+	MOVQ            24(DX), AX
+	VMOVUPS         64(AX)(SI*1), Z2
+	VPADDD          Z9, Z2, Z3
+	VPTERNLOGD      $0x42, Z3, Z2, Z9
+	VPSRAD          $0x1f, Z9, Z4
+	VPSRAD          $0x1f, Z2, Z2
+	VPANDD          Z1, Z4, Z4
+	VPXORD          Z0, Z2, Z2
+	VPXORD          Z3, Z2, Z2
+	VPANDD          Z4, Z2, Z2
+	VPXORD          Z2, Z3, Z3
+	VMOVUPS         Z3, 448(DI)(SI*1)
 	MOVQ            d+0(FP), AX
 	MOVQ            (AX), CX
 	VMOVUPS         (DI), Z0

@@ -6,17 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Between these exponents, every product that counts and every result is a normal f32. A floating-point step gives up
-// on a tile that has a largest exponent outside them, unless all its terms are zero.
-const (
-	lowestExponent  = productBias - 100
-	highestExponent = productBias + 120
-	// A product with zero has an exponent below zeroExponent.
-	zeroExponent = productBias - 0x400
-	floorOfHalf  = productBias - 21
-)
-
-// step works on the same lanes of a tile's four registers at a time, one element in each lane.
+// step works on the same lanes of a tile's four registers at a time, one element in each lane. A slot is one vector of
+// them: the register, plus 4 for a second vector of the same register.
 type step struct {
 	vectors
 	a, b, c, count reg.Register
@@ -34,16 +25,21 @@ func (v vectors) beginStep() step {
 	return s
 }
 
+// abreast is how many vectors of each register are in hand. AVX-512 has room for two, which hide each other's latency.
+func (s step) abreast() int { return s.bytes / 32 }
+
 func (s step) eachVector(label string, body func()) {
 	Label(label)
 	body()
-	ADDQ(Imm(uint64(s.bytes)), s.at)
-	CMPQ(s.at, U32(rowBytes))
-	JB(LabelRef(label))
+	if span := s.bytes * s.abreast(); span < rowBytes {
+		ADDQ(Imm(uint64(span)), s.at)
+		CMPQ(s.at, U32(rowBytes))
+		JB(LabelRef(label))
+	}
 }
 
-// eachTerm loops over the groups, and calls body with each register's operands from some planes of them.
-func (s step) eachTerm(label string, planes []int, body func(register int, a, b vector)) {
+// eachTerm loops over the groups, and calls body with each slot's operands from some planes of them.
+func (s step) eachTerm(label string, planes []int, body func(slot int, a, b vector)) {
 	a, b, left := GP64(), GP64(), GP64()
 	LEAQ(Mem{Base: s.a, Index: s.at, Scale: 1}, a)
 	MOVQ(s.b, b)
@@ -53,10 +49,11 @@ func (s step) eachTerm(label string, planes []int, body func(register int, a, b 
 		for q := range 4 {
 			column := Mem{Base: b, Disp: plane + 32*q}
 			even, odd := s.repeatFour(column), s.repeatFour(column.Offset(16))
-			for half := range 2 {
-				row := s.of(VPSHUFD, Imm(uint64(q*0b01010101)), Mem{Base: a, Disp: half*groupBytes + plane})
-				body(2*half, row, even)
-				body(2*half+1, row, odd)
+			for i := range 2 * s.abreast() {
+				words := Mem{Base: a, Disp: i%2*groupBytes + plane + i/2*s.bytes}
+				row := s.of(VPSHUFD, Imm(uint64(q*0b01010101)), words)
+				body(2*i, row, even)
+				body(2*i+1, row, odd)
 			}
 		}
 	}
@@ -68,13 +65,15 @@ func (s step) eachTerm(label string, planes []int, body func(register int, a, b 
 
 var valuePlanes = []int{0, rowBytes}
 
-func (s step) accumulator(register int) Mem {
+func (s step) accumulator(slot int) Mem {
 	row := GP64()
-	MOVQ(Mem{Base: s.c, Disp: 8 * register}, row)
-	return Mem{Base: row, Index: s.at, Scale: 1}
+	MOVQ(Mem{Base: s.c, Disp: slot % 4 * 8}, row)
+	return Mem{Base: row, Index: s.at, Scale: 1, Disp: slot / 4 * s.bytes}
 }
 
-func (s step) result(register int) Mem { return s.results.Offset(register*rowBytes).Idx(s.at, 1) }
+func (s step) result(slot int) Mem {
+	return s.results.Offset(slot%4*rowBytes+slot/4*s.bytes).Idx(s.at, 1)
+}
 
 func (s step) deliver() {
 	d := pointer("d")
@@ -87,16 +86,47 @@ func (s step) deliver() {
 	}
 }
 
-func (s step) zeros() [4]vector { return [4]vector{s.zero(), s.zero(), s.zero(), s.zero()} }
+// eachSlot returns a vector for each slot.
+func (s step) eachSlot(f func(slot int) vector) []vector {
+	slots := make([]vector, 4*s.abreast())
+	for slot := range slots {
+		slots[slot] = f(slot)
+	}
+	return slots
+}
 
-// add adds y to x, and returns a vector that is negative where that overflowed.
+func (s step) zeros() []vector { return s.eachSlot(func(int) vector { return s.zero() }) }
+
+// The truth tables of VPTERNLOGD's operands, from the last, which it also writes, to the first.
+const (
+	tableA uint8 = 0xF0
+	tableB uint8 = 0xCC
+	tableC uint8 = 0xAA
+)
+
+// add returns x + y, and makes x negative where that overflowed.
 func (s step) add(x, y vector) vector {
-	differ, changed := s.new(), s.new()
-	s.xor(x, y, differ)
-	VPADDD(y, x, x)
-	s.xor(x, y, changed)
-	s.without(changed, differ, changed)
-	return changed
+	sum := s.of(VPADDD, x, y)
+	if s.wide() {
+		VPTERNLOGD(U8((tableC^tableB)&^(tableA^tableB)), sum, y, x)
+		return sum
+	}
+	changed := s.new()
+	s.xor(x, y, x)
+	s.xor(sum, y, changed)
+	s.without(changed, x, x)
+	return sum
+}
+
+// merge sets the bits of into that a and b both have.
+func (s step) merge(a vector, b Op, into vector) {
+	if s.wide() {
+		VPTERNLOGD(U8(tableA|tableB&tableC), b, a, into)
+		return
+	}
+	both := s.new()
+	s.and(b, a, both)
+	s.or(both, into, into)
 }
 
 func (v vectors) stepIntegers() {
@@ -110,119 +140,21 @@ func (v vectors) stepIntegers() {
 	VPBROADCASTD(clamps.AsX(), clamps)
 	s.eachVector("vector", func() {
 		totals := s.zeros()
-		s.eachTerm("products", valuePlanes, func(register int, a, b vector) {
-			VPADDD(v.of(VPMADDWD, a, b), totals[register], totals[register])
+		s.eachTerm("products", valuePlanes, func(slot int, a, b vector) {
+			VPADDD(v.of(VPMADDWD, a, b), totals[slot], totals[slot])
 		})
-		for register, total := range totals {
-			c := v.of(VMOVUPS, s.accumulator(register))
-			overflowed, change := v.of(VPSRAD, Imm(31), s.add(total, c)), v.of(VPSRAD, Imm(31), c)
+		for slot, products := range totals {
+			c := v.of(VMOVUPS, s.accumulator(slot))
+			total := s.add(products, c)
+			overflowed, change := v.of(VPSRAD, Imm(31), products), v.of(VPSRAD, Imm(31), c)
 			v.and(clamps, overflowed, overflowed)
 			v.xor(constant(signBit-1), change, change)
 			v.xor(total, change, change)
 			v.and(overflowed, change, change)
 			v.xor(change, total, total)
-			VMOVUPS(total, s.result(register))
+			VMOVUPS(total, s.result(slot))
 		}
 	})
 	s.deliver()
 	leave()
-}
-
-// floatStep has a lane of failed turn negative when it meets something that it cannot do.
-type floatStep struct {
-	step
-	rule   reg.Register
-	failed vector
-}
-
-func (v vectors) stepFloats() {
-	TEXT("stepFloats"+v.name, 0, "func(d, c, a, b *byte, count int, r *byte) bool")
-	v.hold(signBit, signBit-1, productBias-127, productBias+127, zeroExponent, lowestExponent, highestExponent, 254<<23)
-	s := floatStep{v.beginStep(), pointer("r"), v.zero()}
-	CMPB(field(s.rule, "rule_half"), Imm(0))
-	JNE(LabelRef("half"))
-	s.eachVector("single", func() { s.sum("single", false) })
-	JMP(LabelRef("check"))
-	s.eachVector("half", func() { s.sum("half", true) })
-	Label("check")
-	v.testSigns(s.failed)
-	JNZ(LabelRef("done"))
-	s.deliver() // which leaves the flags alone
-	Label("done")
-	leaveWithZeroFlag()
-}
-
-func (s floatStep) sum(label string, half bool) {
-	scales := s.zeros()
-	s.eachTerm(label+"Exponents", []int{exponentsAt}, func(register int, a, b vector) {
-		VPMAXUW(s.of(VPADDW, a, b), scales[register], scales[register])
-	})
-	for register, tops := range scales {
-		s.makeScale(tops, register, half)
-	}
-	totals := s.zeros()
-	s.eachTerm(label+"Products", valuePlanes, func(register int, a, b vector) {
-		term := s.of(VMULPS, a, b)
-		VMULPS(scales[register], term, term)
-		VCVTTPS2DQ(term, term)
-		VPADDD(term, totals[register], totals[register])
-	})
-	for register, total := range totals {
-		c := s.of(VMULPS, s.accumulator(register), scales[register])
-		VCVTTPS2DQ(c, c)
-		s.or(s.add(total, c), s.failed, s.failed)
-		VMOVUPS(s.round(total, scales[register], half), s.result(register))
-	}
-}
-
-// makeScale turns the largest exponents of the even and odd products into the power of two that makes terms integers.
-func (s floatStep) makeScale(top vector, register int, half bool) {
-	VPMAXUW(s.of(VPSLLD, Imm(16), top), top, top)
-	VPSRLD(Imm(16), top, top)
-	c := s.of(VMOVUPS, s.accumulator(register))
-	s.and(constant(signBit-1), c, c)
-	VPMAXSD(s.exponentOf(c, s.of(VPBROADCASTD, field(s.rule, "rule_leastC")), productBias), top, top)
-
-	tiny := s.of(VPSUBD, top, s.loaded(zeroExponent))
-	s.and(s.of(VPSUBD, constant(lowestExponent), top), tiny, tiny)
-	s.or(tiny, s.failed, s.failed)
-	s.or(s.of(VPSUBD, top, s.loaded(highestExponent)), s.failed, s.failed)
-
-	floor := uint32(lowestExponent)
-	if half {
-		floor = floorOfHalf
-	}
-	VPMAXSD(constant(floor), top, top)
-	VPSUBD(top, s.of(VPBROADCASTD, field(s.rule, "rule_alignment")), top)
-	VPADDD(constant(productBias+127), top, top)
-	VPSLLD(Imm(23), top, top)
-}
-
-// round undoes the scale. An f32 is cut toward zero. An f16 is rounded to odd in f32, and then to nearest.
-func (s floatStep) round(total, scale vector, half bool) vector {
-	// Clearing the first bit that an f32 lacks makes the conversion round down. -2^31 stays itself, so it fails.
-	size, x := s.of(VPABSD, total), s.new()
-	s.or(size, s.failed, s.failed)
-	s.without(size, s.of(VPSRLD, Imm(24), size), x)
-	VCVTDQ2PS(x, x)
-	if half {
-		VPSUBD(s.of(VCVTTPS2DQ, x), size, size)
-		VPMINUD(constant(1), size, size)
-		s.or(size, x, x)
-	} else {
-		s.and(s.of(VPBROADCASTD, field(s.rule, "rule_kept")), x, x)
-	}
-	VMULPS(s.of(VPSUBD, scale, s.loaded(254<<23)), x, x)
-	s.and(constant(signBit), total, total)
-	s.or(total, x, x)
-	if half {
-		narrow := x.AsX()
-		if s.wide() {
-			narrow = x.AsY()
-		}
-		VCVTPS2PH(Imm(nearestEven), x, narrow)
-		VCVTPH2PS(narrow, x)
-		VADDPS(constant(0), x, x) // -0 becomes +0
-	}
-	return x
 }
