@@ -11,48 +11,22 @@ import (
 )
 
 const (
-	needsMatrices    = "needs matrix instructions"
-	needsAsyncCopies = "needs asynchronous copies"
-	needsClusters    = "needs clusters"
 	needsHostProgram = "is a host program"
 	tooLong          = "is too long for a test run"
 )
 
 // suites says which cases run: all of a suite's but those that match a pattern, for the reason given.
 var suites = map[string]map[string]string{
-	"isa":      {},
-	"ordering": {},
-	"warm":     {},
-	"kernels": {
-		"flash_attention": needsMatrices,
-		"mma_*":           needsMatrices,
-		"wgmma_*":         needsMatrices,
-		"wmma_*":          needsMatrices,
-	},
-	"micro": {
-		"async-copy":    needsAsyncCopies,
-		"mma":           needsMatrices,
-		"shared-memory": needsMatrices, // one of its kernels uses ldmatrix
-		"wgmma":         needsMatrices,
-	},
-	"compilers": {
-		"triton_attention_*": needsMatrices,
-		"triton_matmul_*":    needsMatrices,
-	},
-	"faults": {"program-*": needsHostProgram},
-	"tensor": {
-		"*mma_*":     needsMatrices,
-		"*matrix":    needsMatrices,
-		"pipeline*":  needsMatrices,
-		"bulk_*":     needsAsyncCopies,
-		"cp_async":   needsAsyncCopies,
-		"mbarrier_*": needsAsyncCopies,
-		"tma_*":      needsAsyncCopies,
-		"cluster_*":  needsClusters,
-		"multicast":  needsClusters,
-	},
-	"programs": {"*": needsHostProgram},
-	"long":     {"*": tooLong},
+	"isa":       {},
+	"ordering":  {},
+	"warm":      {},
+	"kernels":   {},
+	"micro":     {},
+	"compilers": {},
+	"tensor":    {},
+	"faults":    {"program-*": needsHostProgram},
+	"programs":  {"*": needsHostProgram},
+	"long":      {"*": tooLong},
 }
 
 // findCases returns the cases that match a pattern, each as suite/name.

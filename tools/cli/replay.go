@@ -1,11 +1,10 @@
-package main
+package cli
 
 import (
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,7 +14,6 @@ import (
 	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tools/internal/report"
 	"github.com/warpsim/warpsim/tracefmt"
-	"github.com/warpsim/warpsim/tracer"
 )
 
 func setFlag() cli.Flag {
@@ -32,15 +30,6 @@ func replayFlags() []cli.Flag {
 	}
 }
 
-func runCommand() *cli.Command {
-	return &cli.Command{
-		Name: "run", Usage: "trace, replay and report in one step", ArgsUsage: inputUsage,
-		Description: "warpsim run --example sgemm --set sm.count=66",
-		Flags:       append(inputFlags(), replayFlags()...),
-		Action:      run,
-	}
-}
-
 func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Usage: "time a trace on a GPU", ArgsUsage: "TRACE",
@@ -54,37 +43,6 @@ func replayCommand() *cli.Command {
 			return withTrace(c, func(trace *tracefmt.Reader) error { return simulate(c.Context, c, trace, gpu) })
 		},
 	}
-}
-
-func run(c *cli.Context) error {
-	gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
-	if err != nil {
-		return err
-	}
-	spool, err := os.CreateTemp("", "warpsim-*.trace")
-	if err != nil {
-		return fmt.Errorf("making a temporary trace: %w", err)
-	}
-	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
-	ctx := c.Context
-	// Without a name, the file goes with the process however that ends. Windows keeps the name of an open file.
-	if os.Remove(spool.Name()) != nil {
-		var stop context.CancelFunc
-		ctx, stop = interruptible(ctx)
-		defer stop()
-	}
-	if err := withInput(c, "tracing", func(w *tracer.Workload) error { return w.Trace(ctx, spool) }); err != nil {
-		return err
-	}
-	size, err := spool.Seek(0, io.SeekCurrent)
-	if err != nil {
-		return err
-	}
-	trace, err := tracefmt.NewReader(spool, size)
-	if err != nil {
-		return err
-	}
-	return simulate(ctx, c, trace, gpu)
 }
 
 func loadGPU(name string, settings []string) (*timing.GPU, error) {
