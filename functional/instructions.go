@@ -124,6 +124,7 @@ func init() {
 
 		"cp":             {Async, copyAsync},
 		"mbarrier":       {Async, memoryBarrier},
+		"tensormap":      {Async, editTensorMap},
 		"mapa":           {Integer, mapAddress},
 		"getctarank":     {Integer, rankOfAddress},
 		"griddepcontrol": {System, gridDependence},

@@ -15,15 +15,15 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-//go:embed presets/*.toml
+//go:embed presets
 var presets embed.FS
 
 // Presets returns the names of the built-in GPUs.
 func Presets() []string {
-	entries, _ := presets.ReadDir("presets") // the folder is embedded
+	files, _ := fs.Glob(presets, "presets/*.toml") // the pattern is valid
 	var names []string
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".toml"))
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), ".toml"))
 	}
 	return names
 }
@@ -84,6 +84,12 @@ func build(document table) (*GPU, error) {
 		}
 		delete(document, "base")
 	}
+	if core, named := document["core"]; named {
+		if err := g.applyCore(fmt.Sprint(core)); err != nil {
+			return nil, err
+		}
+		delete(document, "core")
+	}
 	if err := g.apply("", document); err != nil {
 		return nil, err
 	}
@@ -93,6 +99,19 @@ func build(document table) (*GPU, error) {
 		}
 	}
 	return g, g.Validate()
+}
+
+// applyCore sets the keys that describe the SM of an architecture.
+func (g *GPU) applyCore(name string) error {
+	text, err := presets.ReadFile("presets/cores/" + name + ".toml")
+	if err != nil {
+		return fmt.Errorf("core: %q is not a built-in SM", name)
+	}
+	var document table
+	if err := toml.Unmarshal(text, &document); err != nil {
+		return err
+	}
+	return g.apply("", document)
 }
 
 // apply sets the keys of a table. A value stands alone, or in a table with its origin.

@@ -76,40 +76,12 @@ func (c *Cost) Cycles() uint64 {
 // Event is something that is counted over the whole GPU.
 type Event uint8
 
-// The events. Those of loads, stores and atomics follow each other in that order.
+// The events of an SM.
 const (
-	ThreadInstructions Event = iota
-	WarpCycles               // cycles from a warp's start to its end
-	ActiveCycles             // cycles in which an SM holds a thread block
-	LSUCycles                // cycles in which a load/store unit is busy
-
-	GlobalLoads
-	GlobalStores
-	GlobalAtomics
-	GlobalLoadSectors
-	GlobalStoreSectors
-	GlobalAtomicSectors
-	GlobalLoadHits
-	LocalLoadSectors
-	LocalStoreSectors
-	LocalLoadHits
-	SharedLoadWavefronts
-	SharedStoreWavefronts
-	SharedAtomicWavefronts
-	SharedLoadConflicts
-	SharedStoreConflicts
-	SharedAtomicConflicts
-
-	L2ReadSectors
-	L2WriteSectors
-	L2AtomicSectors
-	L2ReadHits
-	L2WriteHits
-	L2AtomicHits
-	L2Cycles  // cycles in which a slice is busy
-	GPCCycles // cycles in which the busier direction of a GPC's port is busy
-	DRAMReadBytes
-	DRAMWriteBytes
+	ThreadInstructions = memoryEvents + iota
+	WarpCycles         // cycles from a warp's start to its end
+	ActiveCycles       // cycles in which an SM holds a thread block
+	LSUCycles          // cycles in which a load/store unit is busy
 
 	issued // the first of one event for each lower.Unit
 )

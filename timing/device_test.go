@@ -1,0 +1,239 @@
+package timing
+
+import (
+	"context"
+	"errors"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+const cycles = "gpc__cycles_elapsed.max"
+
+// h100 returns the preset without its launch overhead, which would hide errors, and with key=value settings.
+func h100(t testing.TB, settings ...string) *GPU {
+	t.Helper()
+	g, err := Load("h100")
+	must(t, err)
+	g.Launch.Overhead = 0
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		must(t, g.Set(key, value))
+	}
+	return g
+}
+
+func device(t testing.TB, g *GPU, jobs int) *Device {
+	t.Helper()
+	d, err := NewDevice(g, jobs)
+	must(t, err)
+	return d
+}
+
+func run(t testing.TB, d *Device, trace *tracefmt.Reader) *Result {
+	t.Helper()
+	result, err := d.Run(t.Context(), trace, 0, nil)
+	must(t, err)
+	return result
+}
+
+func TestThreadsChangeNoNumber(t *testing.T) {
+	chain := flags(t, 100, func(block int) (int, bool) { return block / 2, block > 0 })
+	for _, trace := range []*tracefmt.Reader{mixed(t, 400, 3), chain} {
+		g := h100(t, "sm.count=40")
+		if one, eight := run(t, device(t, g, 1), trace), run(t, device(t, g, 8), trace); !reflect.DeepEqual(one, eight) {
+			t.Errorf("one thread gives %v, and eight give %v", one.Metrics, eight.Metrics)
+		}
+	}
+}
+
+func TestOneCycleWindowAgrees(t *testing.T) {
+	for name, trace := range map[string]*tracefmt.Reader{"mixed": mixed(t, 400, 8), "copying": copying(t, 3000, 8)} {
+		g := h100(t, "sm.count=7")
+		lockstep := device(t, g, 1)
+		lockstep.window = 1
+		want, got := run(t, lockstep, trace).Metrics[cycles], run(t, device(t, g, 1), trace).Metrics[cycles]
+		if math.Abs(got/want-1) > 0.01 {
+			t.Errorf("%s: %v cycles in windows, and %v a cycle at a time", name, got, want)
+		}
+	}
+}
+
+func TestEveryWarpCycleIsChargedOnce(t *testing.T) {
+	for _, scheduler := range []string{"greedy-oldest", "greedy-youngest", "round-robin"} {
+		g := h100(t, "sm.count=3", "network.credits=16", "l1.miss_queue=4", "sm.scheduler="+scheduler)
+		result := run(t, device(t, g, 1), mixed(t, 60, 4))
+		var total Cost
+		for i := range result.Instructions {
+			total.Add(&result.Instructions[i])
+		}
+		resident := uint64(result.Metrics["smsp__warps_active.sum"])
+		if total.Cycles() != resident {
+			t.Errorf("%s: %d cycles are charged, of %d", scheduler, total.Cycles(), resident)
+		}
+		for reason := range Stalls {
+			// A count that went below zero would wrap, and still add up.
+			if n := total.Stalled[reason]; n > resident || n == 0 && reason.String() != "drain" {
+				t.Errorf("%s: %d of %d cycles are charged to %s", scheduler, n, resident, reason)
+			}
+		}
+	}
+}
+
+func TestTrafficIsCounted(t *testing.T) {
+	const warps = 50 * 4
+	result := run(t, device(t, h100(t), 1), copying(t, 50, 4))
+	for name, want := range map[string]float64{
+		"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum":   warps,
+		"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum":    warps * 4,
+		"lts__t_sectors_srcunit_tex_op_read.sum":            warps * 4,
+		"lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum": 0,
+		"dram__bytes_read.sum":                              warps * 128,
+		"dram__bytes_write.sum":                             0,
+	} {
+		if got := result.Metrics[name]; got != want {
+			t.Errorf("%s is %v, want %v", name, got, want)
+		}
+	}
+	if got := result.Instructions[2].Sectors; got != warps*4 {
+		t.Errorf("the load is charged %d sectors, want %d", got, warps*4)
+	}
+	if len(result.Metrics) != len(Metrics()) {
+		t.Errorf("%d metrics, and %d in the catalogue", len(result.Metrics), len(Metrics()))
+	}
+}
+
+func TestLatenciesAddUpExactly(t *testing.T) {
+	trace := copying(t, 1, 1)
+	base := h100(t, "l2.partitions=1")
+	before := run(t, device(t, base, 1), trace).Metrics[cycles]
+	for _, c := range []struct {
+		key  *int
+		want float64
+	}{{&base.L2.Latency, 2 * 40}, {&base.L1.Latency, 40}, {&base.Launch.BlockLatency, 40}, {&base.Launch.Overhead, 40}} {
+		*c.key += 40
+		if got := run(t, device(t, base, 1), trace).Metrics[cycles] - before; got != c.want {
+			t.Errorf("a latency of %d adds %v cycles, want %v", *c.key, got, c.want)
+		}
+		*c.key -= 40
+	}
+}
+
+func TestL2StaysWarmUntilEmptied(t *testing.T) {
+	d, trace := device(t, h100(t), 1), copying(t, 200, 4)
+	first, second := run(t, d, trace), run(t, d, trace)
+	if second.Metrics["dram__bytes_read.sum"] != 0 || second.Metrics[cycles] >= first.Metrics[cycles] {
+		t.Errorf("the second launch gains nothing: %v", second.Metrics)
+	}
+	if d.EmptyCaches(); !reflect.DeepEqual(run(t, d, trace), first) {
+		t.Error("a launch on emptied caches differs from the first")
+	}
+}
+
+func TestWaitsOrderOnlyWhatTheyName(t *testing.T) {
+	const blocks = 40
+	g := h100(t)
+	elapsed := func(awaited func(int) (int, bool)) float64 {
+		return run(t, device(t, g, 1), flags(t, blocks, awaited)).Metrics[cycles]
+	}
+	chain := elapsed(func(block int) (int, bool) { return max(block-1, 0), block > 0 })
+	fan := elapsed(func(block int) (int, bool) { return 0, block > 0 })
+	if trip := float64(g.L2.Latency); chain < blocks*trip || fan > 10*trip {
+		t.Errorf("a chain of waits takes %v cycles and a fan %v, with %v for a trip to the L2", chain, fan, trip)
+	}
+}
+
+func TestDeadlockSaysWhoWaits(t *testing.T) {
+	trace := flags(t, 3, func(block int) (int, bool) { return 2, block == 0 })
+	run(t, device(t, h100(t), 1), trace)
+	_, err := device(t, h100(t, "sm.count=1", "sm.max_blocks=1"), 1).Run(t.Context(), trace, 0, nil)
+	for _, want := range []string{"2 not started", "block 0 warp 0 waits at test.ptx:4", "write 1 to global address 0x10100"} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestOccupancy(t *testing.T) {
+	for _, c := range []struct {
+		warps, registers, shared, resident int
+		settings                           []string
+		blocks                             int
+		want                               string
+	}{
+		{warps: 8, registers: 32, blocks: 8, want: "warps"},
+		{warps: 1, registers: 32, blocks: 32, want: "blocks"},
+		{warps: 8, registers: 33, blocks: 6, want: "registers"},
+		{warps: 8, registers: 32, shared: 48 << 10, blocks: 4, want: "shared memory"},
+		{warps: 32, registers: 32, settings: []string{"sm.max_warps=16"}, want: "sm.max_warps is 16"},
+		{warps: 32, registers: 65, want: "sm.registers"},
+		{warps: 1, registers: 300, want: "sm.thread_registers"},
+		{warps: 1, registers: 32, shared: 228 << 10, want: "shared.size"},
+		{warps: 32, registers: 32, resident: 265, blocks: 2, want: "265 blocks wait for each other"},
+	} {
+		l := launchOf(&tracefmt.Kernel{}, 1000, c.warps)
+		l.SharedBytes, l.ResidentBlocks = c.shared, c.resident
+		o, err := fit(h100(t, c.settings...), &l, c.registers)
+		got := o.limiter
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.Contains(got, c.want) || err == nil && o.blocks != c.blocks {
+			t.Errorf("%+v: got %d blocks and %q", c, o.blocks, got)
+		}
+	}
+}
+
+func TestCancel(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := device(t, h100(t, "sm.count=1"), 1).Run(ctx, copying(t, 20000, 1), 0, func(int) { cancel() })
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Every key must move a simulated result, and no value that passes validation may break the model.
+func TestEveryKeyHasAnEffect(t *testing.T) {
+	trace := mixed(t, 24, 3)
+	small := h100(t, "sm.count=2", "l2.size=64KiB", "l2.slices=2", "dram.channels=2", "l1.size=72KiB",
+		"shared.size=64KiB", "network.credits=64", "l1.miss_queue=8")
+	outcome := func(g *GPU) (costs []Cost, elapsed float64) {
+		result, err := device(t, g, 1).Run(t.Context(), trace, 0, nil)
+		if err != nil {
+			return nil, 0
+		}
+		return result.Instructions, result.Metrics[cycles]
+	}
+	wantCosts, wantElapsed := outcome(small)
+	values := strings.Fields("0 1 2 16 128 200 1024 1KiB 100KiB true false fifo linear round-robin")
+	for _, key := range small.Keys() {
+		moved, tried := false, 0
+		for _, value := range values {
+			g := *small
+			if moved && tried >= 2 || g.Set(key.Name, value) != nil || g.Validate() != nil {
+				continue
+			}
+			costs, elapsed := outcome(&g)
+			moved, tried = moved || elapsed != wantElapsed || !reflect.DeepEqual(costs, wantCosts), tried+1
+		}
+		if !moved {
+			t.Errorf("%s changes nothing", key.Name)
+		}
+	}
+}
+
+func benchmark(b *testing.B, trace *tracefmt.Reader) {
+	g, instructions := h100(b), 0.0
+	for b.Loop() {
+		instructions += run(b, device(b, g, 1), trace).Metrics["smsp__inst_executed.sum"]
+	}
+	b.ReportMetric(instructions/b.Elapsed().Seconds()/1e6, "Minst/s")
+}
+
+func BenchmarkMixed(b *testing.B)     { benchmark(b, mixed(b, 2000, 8)) }
+func BenchmarkStreaming(b *testing.B) { benchmark(b, copying(b, 30000, 8)) }
+func BenchmarkStartUp(b *testing.B)   { benchmark(b, copying(b, 1, 1)) }

@@ -1,0 +1,161 @@
+package config
+
+import (
+	"cmp"
+	"strings"
+)
+
+// SM is the number of multiprocessors and what each can hold.
+type SM struct {
+	Count            int     `key:"count" range:"1 4096"`
+	Clock            float64 `key:"clock" unit:"MHz" range:"10 100000"`
+	SubCores         int     `key:"subcores" range:"1 16"`
+	Scheduler        string  `key:"scheduler" choice:"scheduler"`
+	MaxWarps         int     `key:"max_warps" range:"1 512"`
+	MaxBlocks        int     `key:"max_blocks" range:"1 512"`
+	Registers        int     `key:"registers" range:"256 16777216"`
+	RegisterUnit     int     `key:"register_unit" range:"1 8192"`
+	ThreadRegisters  int     `key:"thread_registers" range:"16 1024"`
+	UniformDatapath  bool    `key:"uniform_datapath"`
+	ConstantOperands bool    `key:"constant_operands"`
+}
+
+// Launch is the cost of starting a kernel and its thread blocks.
+type Launch struct {
+	Overhead      int     `key:"overhead" unit:"cycles" range:"0 10000000"`
+	BlockInterval float64 `key:"block_interval" unit:"cycles" range:"0 100000"`
+	BlockLatency  int     `key:"block_latency" unit:"cycles" range:"1 100000"`
+	WarpInterval  int     `key:"warp_interval" unit:"cycles" range:"0 1000"`
+}
+
+// Pipes are the execution units of a sub-core.
+type Pipes struct {
+	ALU     Pipe `key:"alu"`
+	FMA     Pipe `key:"fma"`
+	IMAD    Pipe `key:"imad"`
+	FP16    Pipe `key:"fp16"`
+	FP64    Pipe `key:"fp64"`
+	XU      Pipe `key:"xu"`
+	Uniform Pipe `key:"uniform"`
+	Special Pipe `key:"special"`
+}
+
+// Pipe is one execution unit.
+type Pipe struct {
+	Latency  int `key:"latency" unit:"cycles" range:"1 200"`
+	Interval int `key:"interval" unit:"cycles" range:"1 200"`
+}
+
+// Control is the cost of branches, barriers and fences.
+type Control struct {
+	BranchInterval    int `key:"branch_interval" unit:"cycles" range:"1 200"`
+	BranchLatency     int `key:"branch_latency" unit:"cycles" range:"1 200"`
+	TakenLatency      int `key:"taken_latency" unit:"cycles" range:"0 100000"`
+	DivergenceLatency int `key:"divergence_latency" unit:"cycles" range:"0 100000"`
+	BarrierInterval   int `key:"barrier_interval" unit:"cycles" range:"0 1000"`
+	BarrierLatency    int `key:"barrier_latency" unit:"cycles" range:"1 100000"`
+	FenceLatency      int `key:"fence_latency" unit:"cycles" range:"0 100000"`
+}
+
+// Fetch is an SM's instruction cache.
+type Fetch struct {
+	MissLatency int `key:"miss_latency" unit:"cycles" range:"0 100000"`
+	Prefetch    int `key:"prefetch" unit:"bytes" range:"16 1048576"`
+}
+
+// LSU is the load/store unit that an SM's sub-cores share.
+type LSU struct {
+	Queue           int `key:"queue" range:"1 64"`
+	Interval        int `key:"interval" unit:"cycles" range:"1 200"`
+	ShuffleLatency  int `key:"shuffle_latency" unit:"cycles" range:"1 100000"`
+	ShuffleInterval int `key:"shuffle_interval" unit:"cycles" range:"1 200"`
+}
+
+// Shared is shared memory.
+type Shared struct {
+	Size      int   `key:"size" unit:"bytes" range:"0 1073741824"`
+	Carveouts []int `key:"carveouts" unit:"bytes" range:"0 1073741824"`
+	Reserved  int   `key:"reserved" unit:"bytes" range:"0 1048576"`
+	Unit      int   `key:"unit" unit:"bytes" range:"1 1048576"`
+	Banks     int   `key:"banks" range:"1 32"`
+	Latency   int   `key:"latency" unit:"cycles" range:"1 100000"`
+}
+
+// Constant is an SM's constant cache.
+type Constant struct {
+	Size     int `key:"size" unit:"bytes" range:"128 16777216"`
+	Latency  int `key:"latency" unit:"cycles" range:"1 100000"`
+	Interval int `key:"interval" unit:"cycles" range:"1 200"`
+	// ParameterLatency is paid once by each SM in a launch.
+	ParameterLatency int `key:"parameter_latency" unit:"cycles" range:"0 100000"`
+}
+
+var pipeWork = map[string]string{
+	"alu":     "integer addition, logic and comparison",
+	"fma":     "f32 arithmetic",
+	"imad":    "integer multiplication",
+	"fp16":    "half-precision arithmetic",
+	"fp64":    "f64 arithmetic",
+	"xu":      "special functions and conversions",
+	"uniform": "the scalar datapath",
+	"special": "reads of special registers",
+}
+
+var coreMeanings = map[string]string{
+	"sm.count":             "streaming multiprocessors",
+	"sm.clock":             "SM clock, which cycles are counted in",
+	"sm.subcores":          "sub-cores of an SM; each issues one instruction a cycle",
+	"sm.scheduler":         "how a sub-core picks among ready warps",
+	"sm.max_warps":         "warps that an SM can hold",
+	"sm.max_blocks":        "thread blocks that an SM can hold",
+	"sm.registers":         "32-bit registers of an SM, split evenly among its sub-cores",
+	"sm.register_unit":     "a warp's registers are rounded up to a multiple of this",
+	"sm.thread_registers":  "most registers of one thread",
+	"sm.uniform_datapath":  "whether values common to a warp are computed on a scalar unit",
+	"sm.constant_operands": "whether instructions read kernel parameters without loading them",
+
+	"launch.overhead":       "fixed cost of a launch",
+	"launch.block_interval": "time between two thread blocks leaving the dispatcher",
+	"launch.block_latency":  "from the dispatcher to a thread block's first warp",
+	"launch.warp_interval":  "time between two warps starting on an SM",
+
+	"control.branch_interval":    "time between two branches of a sub-core",
+	"control.branch_latency":     "from a branch to the next instruction",
+	"control.taken_latency":      "added when a warp jumps",
+	"control.divergence_latency": "added when a warp goes on with other lanes",
+	"control.barrier_interval":   "time between two barrier arrivals on an SM",
+	"control.barrier_latency":    "from a barrier's last arrival to its release",
+	"control.fence_latency":      "cost of a GPU-wide fence once the warp's writes have landed",
+
+	"fetch.miss_latency": "wait for code that the SM has neither run nor prefetched",
+	"fetch.prefetch":     "code that a miss brings, and that is then fetched ahead",
+
+	"lsu.queue":            "memory instructions that a sub-core can have waiting",
+	"lsu.interval":         "time between two instructions leaving that queue",
+	"lsu.shuffle_latency":  "from a shuffle to its result",
+	"lsu.shuffle_interval": "time that a shuffle holds the load/store unit",
+
+	"shared.size":      "most shared memory of an SM",
+	"shared.carveouts": "smaller amounts that an SM can set aside; the L1 keeps the rest",
+	"shared.reserved":  "shared memory that the system takes for each thread block",
+	"shared.unit":      "a thread block's shared memory is rounded up to a multiple of this",
+	"shared.banks":     "four-byte banks of shared memory and the L1",
+	"shared.latency":   "from a shared load without conflicts to its result",
+
+	"constant.size":              "constant cache of an SM",
+	"constant.latency":           "from a constant load that hits to its result",
+	"constant.interval":          "time for each distinct address of a constant load",
+	"constant.parameter_latency": "an SM's first read of the kernel's parameters",
+}
+
+func meaning(key string) string {
+	rest, isPipe := strings.CutPrefix(key, "pipe.")
+	if !isPipe {
+		return cmp.Or(coreMeanings[key], memoryMeanings[key])
+	}
+	pipe, property, _ := strings.Cut(rest, ".")
+	if property == "latency" {
+		return "from issue to result: " + pipeWork[pipe]
+	}
+	return "time between two issues of a sub-core: " + pipeWork[pipe]
+}

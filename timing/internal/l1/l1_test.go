@@ -1,0 +1,93 @@
+package l1
+
+import (
+	"encoding/binary"
+	"slices"
+	"testing"
+
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+var simple = &config.GPU{
+	SM: config.SM{Count: 1}, Shared: config.Shared{Banks: 32, Latency: 20}, L2: config.L2{Partitions: 1, Latency: 100},
+	L1:      config.L1{Size: 4096, Ways: 4, Replacement: "lru", Latency: 30, TagsPerCycle: 4},
+	Network: config.Network{Credits: 64, SMBandwidth: 128, GPCs: 1, GPCBandwidth: 4096},
+}
+
+// line returns the pattern of a whole warp with that stride, in the trace's encoding.
+func line(t *testing.T, stride int64) tracefmt.Pattern {
+	t.Helper()
+	p := tracefmt.Pattern(binary.LittleEndian.AppendUint64([]byte{0, 0}, uint64(stride)))
+	if got, ok := p.Stride(); !ok || got != stride {
+		t.Fatalf("the encoding of patterns has changed: stride %d reads as %d", stride, got)
+	}
+	return p
+}
+
+func TestShapes(t *testing.T) {
+	shapes := NewShapes(simple, 1)
+	for range 2 { // the second time from memory
+		for _, c := range []struct {
+			layout            layout
+			bytes, offset     uint8
+			stride            int64
+			passes, conflicts int32
+			sectors           uint64
+			lines             int
+		}{
+			{cached, 4, 0, 4, 1, 0, 4, 1}, {cached, 4, 4, 4, 1, 0, 5, 2}, {cached, 4, 0, -4, 1, 0, 5, 2},
+			{cached, 1, 0, 1, 1, 0, 1, 1}, {cached, 16, 0, 16, 4, 0, 16, 4}, {cached, 4, 0, 132, 8, 7, 32, 32},
+			{banked, 4, 0, 0, 1, 0, 1, 1}, {banked, 4, 0, 8, 2, 1, 8, 2}, {banked, 4, 0, 128, 32, 31, 32, 32},
+			{banked, 4, 0, 132, 1, 0, 32, 32}, {banked, 8, 0, 0, 1, 0, 1, 1}, {banked, 8, 0, 16, 4, 2, 16, 4},
+			{banked, 16, 0, 0, 2, 0, 1, 1}, {banked, 16, 0, 32, 8, 4, 32, 8},
+			{serial, 4, 0, 0, 32, 31, 1, 1}, {serial, 4, 0, 4, 1, 0, 4, 1},
+			{interleaved, 4, 0, 0, 1, 0, 4, 1}, {interleaved, 8, 0, 0, 2, 0, 8, 2},
+		} {
+			s := shapes.of(0, line(t, c.stride), shapeDetail{0xffffffff, c.offset, c.bytes, c.layout})
+			if s.passes != c.passes || s.conflicts != c.conflicts || s.sectors != c.sectors || len(s.pieces) != c.lines {
+				t.Errorf("%+v: got %d passes, %d conflicts, %d sectors, %d lines",
+					c, s.passes, s.conflicts, s.sectors, len(s.pieces))
+			}
+		}
+	}
+	if s := shapes.of(0, "", shapeDetail{0xff, 0, 4, updated}); s.pieces[0].repeats != 7 {
+		t.Errorf("eight lanes on one word repeat %d times", s.pieces[0].repeats)
+	}
+}
+
+type instantServer struct{}
+
+func (instantServer) Serve(_ []network.Request, delays []clock.Ticks) { clear(delays) }
+
+func TestLoadsShareAMissAndThenHit(t *testing.T) {
+	n, shapes := network.New(simple, instantServer{}), NewShapes(simple, 1)
+	var events count.Events
+	u := New(simple, n.Port(0), &events)
+	load := func(now int64, base uint64) *Op {
+		op := &Op{Site: Site{Space: tracefmt.Global}, Bytes: 4, Mask: 1, Base: base, Cost: &count.Cost{}}
+		u.Execute(op, shapes, now)
+		return op
+	}
+	if miss, follower := load(10, 0), load(20, 4); miss.Replies != 1 || follower.Replies != 1 || n.Port(0).Sent() != 1 {
+		t.Errorf("a miss %+v and its follower %+v send %d requests", miss, follower, n.Port(0).Sent())
+	}
+	n.Exchange([]int{0}, 0, 100)
+	var told []int64
+	u.Collect(func(_ Owner, ready int64) { told = append(told, ready) })
+	if !slices.Equal(told, []int64{140, 140}) {
+		t.Errorf("results at %v, want both at 140", told)
+	}
+	if arriving, hit := load(105, 8), load(200, 8); arriving.Ready != 140 || hit.Ready != 230 || hit.Replies != 0 {
+		t.Errorf("got %+v and %+v", arriving, hit)
+	}
+	if load(300, 32).Replies != 1 || events[count.GlobalLoadHits] != 3 {
+		t.Errorf("another sector of the line must miss; %d hits", events[count.GlobalLoadHits])
+	}
+	if u.Begin(0); load(400, 0).Replies != 1 {
+		t.Error("a line outlives its launch")
+	}
+}

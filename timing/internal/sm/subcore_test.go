@@ -1,0 +1,100 @@
+package sm
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// exiting records a block of warps that pass a barrier if asked to, and exit.
+func exiting(t *testing.T, warps int, barrier bool) *tracefmt.Reader {
+	kernel := &tracefmt.Kernel{
+		Name: "test", Language: "ptx", Blocks: []tracefmt.BasicBlock{{End: 1}},
+		Instructions: []tracefmt.Instruction{{Op: "ret", Class: tracefmt.Exit}},
+	}
+	var file bytes.Buffer
+	w := tracefmt.NewWriter(&file)
+	launch, err := w.Begin(&tracefmt.Launch{Kernel: kernel, Grid: tracefmt.Dim{1, 1, 1}, Block: tracefmt.Dim{32 * warps, 1, 1}})
+	must(t, err)
+	block := launch.Block(0)
+	for i := range warps {
+		if block.Warp(i).Step(0, 1); barrier {
+			block.Warp(i).Arrive(tracefmt.Arrival{Kind: tracefmt.ArriveAndWait})
+		}
+	}
+	must(t, block.End())
+	must(t, launch.End(tracefmt.Outcome{}))
+	must(t, w.Close())
+	trace, err := tracefmt.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	must(t, err)
+	return trace
+}
+
+// simulate runs warps on one sub-core, with code in place of the lowered kernel's.
+func simulate(t *testing.T, warps int, barrier bool, code []lower.Instruction) (cycles int64, cost count.Cost) {
+	g, err := config.Load("h100")
+	must(t, err)
+	g.SM.SubCores, g.SM.Scheduler, g.Launch.WarpInterval = 1, "greedy-oldest", 0
+	g.Fetch.MissLatency, g.Constant.ParameterLatency = 0, 0
+	g.Pipe.XU, g.Pipe.FMA = config.Pipe{Latency: 100, Interval: 8}, config.Pipe{Latency: 4, Interval: 1}
+	g.Control.BarrierInterval, g.Control.BarrierLatency = 2, 10
+	trace := exiting(t, warps, barrier)
+	program, err := lower.Kernel(trace.Launches()[0].Kernel, Target(g, 0))
+	must(t, err)
+	program.Regions[0].Code = code
+	launch := NewLaunch(g, trace, 0, program, 0)
+	s, worker := New(g, 0, network.New(g, nil).Port(0)), launch.NewWorker(g)
+	s.Begin(launch)
+	const start = 1000
+	s.Assign(Seat{Cycle: start}, 0)
+	s.Run(worker, 2*start)
+	freed := s.TakeFreed(nil)
+	if len(freed) != 1 || s.Busy() {
+		t.Fatalf("the block has not ended: %v", s.Err())
+	}
+	return freed[0].Cycle - start, worker.Costs[0]
+}
+
+func TestExactCycles(t *testing.T) {
+	type stalls = [count.Stalls]uint64
+	on := func(unit lower.Unit, stall uint8, signal int8, wait uint16) lower.Instruction {
+		return lower.Instruction{Unit: unit, Stall: stall, Signal: signal, Wait: wait, Access: lower.None, Passes: 1}
+	}
+	fma, slowFMA, xu := on(lower.FMA, 1, lower.None, 0), on(lower.FMA, 4, lower.None, 0), on(lower.XU, 1, lower.None, 0)
+	for name, c := range map[string]struct {
+		warps   int
+		barrier bool
+		code    []lower.Instruction
+		cycles  int64
+		stalls  stalls
+	}{
+		"a dependent chain": {1, false, []lower.Instruction{slowFMA, slowFMA, fma}, 9, stalls{count.Wait: 6}},
+		"one issue a cycle": {2, false, []lower.Instruction{fma, fma, fma}, 6, stalls{count.NotSelected: 3}},
+		"latency is hidden": {2, false, []lower.Instruction{slowFMA, fma}, 6, stalls{count.Wait: 6, count.NotSelected: 1}},
+		"a narrow pipe": {
+			2, false, []lower.Instruction{xu}, 9, stalls{count.NotSelected: 1, count.MathPipeThrottle: 7},
+		},
+		"a slot, for longer than the wheel": {
+			1, false, []lower.Instruction{on(lower.XU, 1, 3, 0), on(lower.FMA, 1, lower.None, 1<<3)},
+			101, stalls{count.ShortScoreboard: 99},
+		},
+		"an unused result": {1, false, []lower.Instruction{on(lower.XU, 1, 0, 0)}, 100, stalls{count.Drain: 99}},
+		"a barrier":        {2, true, []lower.Instruction{fma}, 13, stalls{count.NotSelected: 1, count.Barrier: 12 + 11}},
+	} {
+		if cycles, cost := simulate(t, c.warps, c.barrier, c.code); cycles != c.cycles || cost.Stalled != c.stalls {
+			t.Errorf("%s: %d cycles and stalls %v, want %d and %v", name, cycles, cost.Stalled, c.cycles, c.stalls)
+		}
+	}
+}
