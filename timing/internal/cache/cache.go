@@ -42,6 +42,9 @@ func New(sets, ways int, replacement policy.Replacement) Tags {
 // Sets returns the number of sets.
 func (t *Tags) Sets() int { return len(t.sets) }
 
+// Lines returns the most lines that the cache holds.
+func (t *Tags) Lines() int { return len(t.sets) * t.ways }
+
 // Reset empties the cache and gives it that many sets.
 func (t *Tags) Reset(sets, ways int, replacement policy.Replacement) {
 	if sets > cap(t.sets) || ways != t.ways {

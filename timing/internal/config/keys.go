@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/dustin/go-humanize"
 
 	"github.com/warpsim/warpsim/timing/internal/policy"
 )
@@ -88,7 +87,7 @@ func (g *GPU) Keys() []Key {
 
 // Set changes one key. A number may carry a unit, as in "6MiB" or "1.5GHz". Validate checks the keys together.
 func (g *GPU) Set(key, value string) error {
-	g.origins = maps.Clone(g.origins)
+	g.origins, g.Network.product.Checked = maps.Clone(g.origins), false
 	return g.set(strings.TrimSpace(key), value, User)
 }
 
@@ -233,15 +232,17 @@ func (f *field) formatNumber(x float64) string {
 	if f.unit == "bytes" {
 		return formatBytes(x)
 	}
-	return humanize.Ftoa(x)
+	return exact(x)
 }
+
+func exact(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 
 // formatBytes is exact, so that a value that is shown can be set again.
 func formatBytes(x float64) string {
 	for _, s := range suffixes["bytes"] {
 		if x >= s.scale && math.Mod(x, s.scale) == 0 {
-			return humanize.Ftoa(x/s.scale) + s.name
+			return exact(x/s.scale) + s.name
 		}
 	}
-	return humanize.Ftoa(x)
+	return exact(x)
 }

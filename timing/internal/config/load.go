@@ -82,7 +82,14 @@ func build(document table) (*GPU, error) {
 		} else if !found {
 			return nil, fmt.Errorf("base: %q is not a preset (%s)", fmt.Sprint(base), strings.Join(Presets(), ", "))
 		}
+		g.Network.product.Checked = false
 		delete(document, "base")
+	}
+	if product, given := document["product"].(table); given {
+		if err := g.Network.product.apply(product); err != nil {
+			return nil, err
+		}
+		delete(document, "product")
 	}
 	if core, named := document["core"]; named {
 		if err := g.applyCore(fmt.Sprint(core)); err != nil {
@@ -97,6 +104,9 @@ func build(document table) (*GPU, error) {
 		if g.origins[f.name] == "" {
 			return nil, fmt.Errorf("%s is missing; set every key, or start the file with base = %q", f.name, Presets()[0])
 		}
+	}
+	if p := g.Product(); p.Name == "" || p.Major == 0 || p.Memory == 0 {
+		return nil, errors.New("a file without a base needs product.name, product.capability and product.memory")
 	}
 	return g, g.Validate()
 }

@@ -12,11 +12,15 @@ type L1 struct {
 
 // Network joins the SMs to the L2.
 type Network struct {
-	Credits      int     `key:"credits" range:"1 16384"`
-	SMBandwidth  float64 `key:"sm_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
-	GPCs         int     `key:"gpcs" range:"1 4096"`
-	GPCBandwidth float64 `key:"gpc_bandwidth" unit:"bytes/cycle" range:"0.1 65536"`
-	Mapping      string  `key:"mapping" choice:"mapping"`
+	Credits       int     `key:"credits" range:"1 16384"`
+	SMBandwidth   float64 `key:"sm_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	GPCs          int     `key:"gpcs" range:"1 4096"`
+	GPCBandwidth  float64 `key:"gpc_bandwidth" unit:"bytes/cycle" range:"0.1 65536"`
+	Mapping       string  `key:"mapping" choice:"mapping"`
+	HostBandwidth float64 `key:"host_bandwidth" unit:"GB/s" range:"0.01 100000"`
+	CopyLatency   float64 `key:"copy_latency" unit:"ns" range:"0 100000000"`
+
+	product Product
 }
 
 // L2 is the cache that all SMs share.
@@ -83,11 +87,13 @@ var memoryMeanings = map[string]string{
 	"l1.tags_per_cycle": "lines of one instruction looked up in a cycle",
 	"l1.miss_queue":     "requests that can wait for the network before global accesses stall",
 
-	"network.credits":       "requests that an SM can have in flight, stores included",
-	"network.sm_bandwidth":  "an SM's port, each way",
-	"network.gpcs":          "groups of SMs that share a port",
-	"network.gpc_bandwidth": "such a group's port, each way",
-	"network.mapping":       "how addresses spread over partitions, slices, sets, channels and banks",
+	"network.credits":        "requests that an SM can have in flight, stores included",
+	"network.sm_bandwidth":   "an SM's port, each way",
+	"network.gpcs":           "groups of SMs that share a port",
+	"network.gpc_bandwidth":  "such a group's port, each way",
+	"network.mapping":        "how addresses spread over partitions, slices, sets, channels and banks",
+	"network.host_bandwidth": "copies between the host and the device, each way",
+	"network.copy_latency":   "fixed cost of a copy or a memset",
 
 	"l2.size":             "capacity of all partitions together",
 	"l2.clock":            "L2 clock",

@@ -15,7 +15,6 @@ type Memory struct {
 	channels []channel
 	banks    []bank
 	mapping  policy.Mapping
-	events   *count.Events
 
 	banksPerChannel, writeBatch, rowShift int
 
@@ -40,13 +39,16 @@ type bank struct {
 	activations          clock.Resource
 }
 
-// New returns an idle memory that counts its traffic in events.
-func New(g *config.GPU, events *count.Events) *Memory {
+// New is NewMemory.
+func New(g *config.GPU, _ *count.Events) *Memory { return NewMemory(g) }
+
+// NewMemory returns an idle memory.
+func NewMemory(g *config.GPU) *Memory {
 	ns := func(time float64) clock.Ticks { return clock.Of(time * g.SM.Clock / 1000) }
 	d := &g.DRAM
 	m := &Memory{
 		channels: make([]channel, d.Channels), banks: make([]bank, d.Channels*d.Banks),
-		mapping: policy.Mappings[g.Network.Mapping], events: events,
+		mapping:         policy.Mappings[g.Network.Mapping],
 		banksPerChannel: d.Banks, writeBatch: d.WriteBatch, rowShift: bits.Len(uint(d.RowSize/config.LineBytes)) - 1,
 		sector: clock.Of(config.SectorBytes / g.ChannelBandwidth()), latency: ns(d.Latency), turnaround: ns(d.Turnaround),
 		rowMiss: ns(d.RowMiss), rowCycle: ns(d.RowCycle), activateInterval: ns(d.ActivateInterval),
@@ -60,7 +62,6 @@ func New(g *config.GPU, events *count.Events) *Memory {
 
 // Read returns when that many sectors of a line have been read.
 func (m *Memory) Read(line, sectors uint64, now clock.Ticks) clock.Ticks {
-	m.events[count.DRAMReadBytes] += sectors * config.SectorBytes
 	row := line >> (m.rowShift % 64)
 	index, part := m.mapping.Place(row, len(m.channels), m.banksPerChannel)
 	c := &m.channels[index]
@@ -72,7 +73,6 @@ func (m *Memory) Read(line, sectors uint64, now clock.Ticks) clock.Ticks {
 
 // Write queues that many sectors of a line, and returns when the channel has room for more.
 func (m *Memory) Write(line, sectors uint64, now clock.Ticks) clock.Ticks {
-	m.events[count.DRAMWriteBytes] += sectors * config.SectorBytes
 	index, _ := m.mapping.Place(line>>(m.rowShift%64), len(m.channels), m.banksPerChannel)
 	c := &m.channels[index]
 	m.refresh(c, now)

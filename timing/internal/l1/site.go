@@ -20,12 +20,12 @@ type Site struct {
 	counts bool
 }
 
-// SiteOf describes an instruction. One that the trace has no addresses for is taken as local: a spill, say.
-func SiteOf(in *tracefmt.Instruction) Site {
+// SiteOf describes one access of an instruction. One that the trace has no addresses for is taken as local: a spill.
+func SiteOf(in *tracefmt.Instruction, access int) Site {
 	if len(in.Memory) == 0 {
 		return Site{Space: tracefmt.Local}
 	}
-	use := &in.Memory[0]
+	use := &in.Memory[access]
 	site := Site{Space: use.Space, Signals: use.Signals}
 	has := func(modifier string) bool { return slices.Contains(in.Modifiers, modifier) }
 	switch use.Direction {

@@ -51,6 +51,7 @@ type Unit struct {
 	gpu    *config.GPU
 	port   *network.Port
 	events *count.Events
+	tag    network.Tag
 
 	data, constants         clock.Unit
 	dataTags, constantTags  cache.Tags
@@ -74,6 +75,14 @@ func New(g *config.GPU, port *network.Port, events *count.Events) Unit {
 
 // Begin starts a launch that sets aside that much shared memory. The caches are not coherent, so they start empty.
 func (u *Unit) Begin(carveout int) { u.carveout, u.dataReady, u.constantUsed = carveout, false, false }
+
+// Charge says which launch the accesses that follow are for, and where the SM counts them.
+func (u *Unit) Charge(tag network.Tag, events *count.Events) { u.tag, u.events = tag, events }
+
+func (u *Unit) send(r network.Request) network.Ticket {
+	r.Tag = u.tag
+	return u.port.Send(r)
+}
 
 func (u *Unit) reset(tags *cache.Tags, bytes int) {
 	l1 := &u.gpu.L1
@@ -180,7 +189,7 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		if local {
 			lookUp(&u.dataTags, r.Line).Valid |= p.sectors
 		}
-		u.await(op, u.port.Send(r))
+		u.await(op, u.send(r))
 	}
 }
 
@@ -223,7 +232,7 @@ func (u *Unit) read(op *Op, tags *cache.Tags, number uint64, sectors uint8, kind
 	}
 	hits = sectors & line.Valid
 	if missing := sectors ^ hits; missing != 0 {
-		ticket := u.port.Send(network.Request{Line: number, Time: op.Start, Sectors: missing, Kind: kind})
+		ticket := u.send(network.Request{Line: number, Time: op.Start, Sectors: missing, Kind: kind})
 		line.Valid |= missing
 		line.Arriving |= missing
 		line.Stamp = int64(ticket)

@@ -29,10 +29,13 @@ const (
 type Cache struct {
 	tags    cache.Tags
 	ports   []clock.Resource
-	busy    clock.Ticks
 	mapping policy.Mapping
 	memory  Memory
-	events  *count.Events
+	// events is the account of the request being served.
+	events   *count.Events
+	accounts [network.Tags]*count.Events
+	tag      network.Tag
+	busy     [network.Tags]clock.Ticks
 
 	partitions, slices, sets int
 	// fetches gives, for the sectors that miss, those that are read from memory.
@@ -42,13 +45,20 @@ type Cache struct {
 	crossing, atomicLatency, atomicStep clock.Ticks
 }
 
-// New returns an empty cache that counts its traffic in events.
+// New returns an empty cache that counts the traffic of tag 0 in events.
 func New(g *config.GPU, memory Memory, events *count.Events) *Cache {
+	c := NewCache(g, memory)
+	c.accounts[0] = events
+	return c
+}
+
+// NewCache returns an empty cache.
+func NewCache(g *config.GPU, memory Memory) *Cache {
 	clocks := func(n float64) clock.Ticks { return clock.Of(n * g.SM.Clock / g.L2.Clock) }
 	slices := g.L2.Partitions * g.L2.Slices
 	c := &Cache{
 		tags:  cache.New(slices*g.L2Sets(), g.L2.Ways, policy.Replacements[g.L2.Replacement]),
-		ports: make([]clock.Resource, slices), mapping: policy.Mappings[g.Network.Mapping], memory: memory, events: events,
+		ports: make([]clock.Resource, slices), mapping: policy.Mappings[g.Network.Mapping], memory: memory,
 		partitions: g.L2.Partitions, slices: g.L2.Slices, sets: g.L2Sets(),
 		crossing: clock.At(int64(g.L2.CrossingLatency)), atomicLatency: clock.At(int64(g.L2.AtomicLatency)),
 		atomicStep: clocks(g.L2.AtomicInterval),
@@ -58,6 +68,9 @@ func New(g *config.GPU, memory Memory, events *count.Events) *Cache {
 		c.reads[sectors] = clocks(max(1, bytes/g.L2.ReadBandwidth))
 		c.fills[sectors] = clocks(bytes / g.L2.FillBandwidth)
 		c.writes[sectors] = clocks(max(g.L2.WriteInterval, bytes/g.L2.WriteBandwidth))
+	}
+	for tag := range c.accounts {
+		c.accounts[tag] = &count.Events{}
 	}
 	together := g.DRAM.FetchSize / config.SectorBytes
 	for missing := range c.fetches {
@@ -72,9 +85,36 @@ func New(g *config.GPU, memory Memory, events *count.Events) *Cache {
 
 // TakeBusy returns the cycles for which slices were busy since the last call.
 func (c *Cache) TakeBusy() uint64 {
-	busy := c.busy
-	c.busy = 0
+	busy := c.busy[0]
+	c.busy[0] = 0
 	return uint64(busy.Floor())
+}
+
+// Take returns what a tag's requests have caused, here and in memory, since the last call.
+func (c *Cache) Take(tag network.Tag) count.Events {
+	events := *c.accounts[tag]
+	events[count.L2Cycles] = uint64(c.busy[tag].Floor())
+	*c.accounts[tag], c.busy[tag] = count.Events{}, 0
+	return events
+}
+
+// Leave puts a range of memory in its home partitions, at no cost in time.
+func (c *Cache) Leave(address, bytes uint64, written bool) {
+	if bytes == 0 {
+		return
+	}
+	last := (address + bytes - 1) / config.LineBytes
+	lines := min(last-address/config.LineBytes+1, uint64(c.tags.Lines()))
+	for number := last - lines + 1; number <= last; number++ {
+		at := c.locate(number)
+		line, outcome := c.tags.Claim(c.setOf(at, at.home), number)
+		if outcome != cache.Hit {
+			*line = cache.Line{Number: number}
+		}
+		if line.Valid = 0xf; written {
+			line.Written = ^uint32(0)
+		}
+	}
 }
 
 // place is where a line goes in any partition, and which of them is its home.
@@ -121,10 +161,11 @@ func mayUseCopy(r *network.Request, at place) bool {
 
 func (c *Cache) serve(r *network.Request, at place) clock.Ticks {
 	now, partition, sectors := clock.At(r.Time), int(r.Partition), cache.Count(r.Sectors)
+	c.tag, c.events = r.Tag, c.accounts[r.Tag%network.Tags]
 	var done clock.Ticks
 	var missed uint8
 	switch r.Kind {
-	case network.Read, network.ConstantRead:
+	case network.Read, network.ConstantRead, network.Prefetch:
 		done, missed = c.read(r.Line, r.Sectors, at, partition, now)
 	case network.CoherentRead:
 		done, missed = c.read(r.Line, r.Sectors, at, at.home, now)
@@ -167,7 +208,7 @@ func (c *Cache) read(number uint64, sectors uint8, at place, partition int, now 
 
 // hold takes a slice for a while, and returns when that is over.
 func (c *Cache) hold(slice int, now, duration clock.Ticks) clock.Ticks {
-	c.busy += duration
+	c.busy[c.tag%network.Tags] += duration
 	return c.ports[slice].Book(now, duration) + duration
 }
 
@@ -184,8 +225,10 @@ func (c *Cache) enter(number uint64, at place, partition int, now, hold clock.Ti
 		c.hold(slice, now, c.fills[cache.Count(dirty)])
 		// Memory takes whole sectors, so the rest of a partly written one is read first.
 		if partial := dirty &^ evicted.Valid; partial != 0 {
+			c.events[count.DRAMReadBytes] += cache.Count(partial) * config.SectorBytes
 			c.memory.Read(evicted.Number, cache.Count(partial), now)
 		}
+		c.events[count.DRAMWriteBytes] += cache.Count(dirty) * config.SectorBytes
 		done = max(done, c.memory.Write(evicted.Number, cache.Count(dirty), now))
 	}
 	*line = cache.Line{Number: number}
@@ -209,6 +252,7 @@ func (c *Cache) fill(
 	if partition == at.home {
 		fetched = c.fetches[missing%16] &^ line.Valid
 		c.hold(partition*c.slices+at.slice, now, c.fills[cache.Count(fetched)])
+		c.events[count.DRAMReadBytes] += cache.Count(fetched) * config.SectorBytes
 		done = max(done, c.memory.Read(line.Number, cache.Count(fetched), now))
 	} else {
 		fromHome, _ := c.read(line.Number, missing, at, at.home, now)

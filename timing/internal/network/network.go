@@ -23,12 +23,13 @@ type Server interface {
 // as long as the slowest of them makes it. Booking them one after another would leave gaps that later requests could
 // have used, which a single "next free" time cannot express.
 type Network struct {
-	ports   []Port
-	gpcs    []gpc
-	server  Server
-	sector  clock.Ticks
-	latency int64
-	last    int64
+	ports    []Port
+	gpcs     []gpc
+	server   Server
+	sector   clock.Ticks
+	latency  int64
+	last     int64
+	accounts [Tags]account
 
 	// These are kept between windows only to be used again.
 	firsts  []int32
@@ -40,9 +41,14 @@ type Network struct {
 
 // gpc is a group of SMs that share a port to one partition of the L2.
 type gpc struct {
-	out, in        clock.Resource
+	out, in   clock.Resource
+	partition uint8
+}
+
+// account is what the network knows of one tag's requests.
+type account struct {
 	sent, received clock.Ticks
-	partition      uint8
+	last           int64
 }
 
 // route is the way back from the server.
@@ -78,15 +84,18 @@ func (n *Network) Port(sm int) *Port { return &n.ports[sm] }
 func (n *Network) LastReply() int64 { return n.last }
 
 // TakeBusy returns the cycles for which the GPCs' ports were busy since the last call, each in its busier direction.
-func (n *Network) TakeBusy() uint64 {
-	var busy clock.Ticks
-	for i := range n.gpcs {
-		g := &n.gpcs[i]
-		busy += max(g.sent, g.received)
-		g.sent, g.received = 0, 0
-	}
+func (n *Network) TakeBusy() uint64 { return n.TakeBusyOf(0) }
+
+// TakeBusyOf is TakeBusy for one tag.
+func (n *Network) TakeBusyOf(tag Tag) uint64 {
+	a := &n.accounts[tag]
+	busy := max(a.sent, a.received)
+	a.sent, a.received = 0, 0
 	return uint64(busy.Floor())
 }
+
+// LastReplyTo is LastReply for one tag.
+func (n *Network) LastReplyTo(tag Tag) int64 { return n.accounts[tag].last }
 
 // Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
 // The window must be no longer than the shortest round trip, so that every reply arrives after it.
@@ -143,15 +152,15 @@ func (n *Network) merge(start int64, cycles, total int) {
 
 func (n *Network) answer(r *Request, back route, delay clock.Ticks) {
 	now, data := clock.At(r.Time), n.sector*clock.Ticks(cache.Count(r.Sectors))
-	done := now + delay
+	done, a := now+delay, &n.accounts[r.Tag%Tags]
 	if r.Kind.Sends() {
 		done = max(done, back.gpc.out.Book(now, data))
-		back.gpc.sent += data
+		a.sent += data
 	}
 	if r.Kind.Receives() {
 		done = max(done, back.gpc.in.Book(now, data))
-		back.gpc.received += data
+		a.received += data
 	}
 	reply := done.Floor() + n.latency
-	*back.reply, n.last = reply, max(n.last, reply)
+	*back.reply, n.last, a.last = reply, max(n.last, reply), max(a.last, reply)
 }

@@ -17,6 +17,7 @@ const (
 	Read         Kind = iota
 	CoherentRead      // goes to the line's home, past any copy
 	ConstantRead      // comes from the constant cache, and is not among the L1's counters
+	Prefetch          // brings data as far as the L2
 	Write
 	Atomic
 	Reduction
@@ -26,7 +27,7 @@ const (
 func (k Kind) Sends() bool { return k >= Write }
 
 // Receives reports whether the reply carries data.
-func (k Kind) Receives() bool { return k != Write && k != Reduction }
+func (k Kind) Receives() bool { return k < Prefetch || k == Atomic }
 
 // Request is an access to some sectors of one line.
 type Request struct {
@@ -41,7 +42,14 @@ type Request struct {
 	Repeats uint8
 	// Partition is the part of the L2 that the SM is joined to. The network sets it.
 	Partition uint8
+	Tag       Tag
 }
+
+// Tag tells apart the requests of launches that run together. It is below Tags.
+type Tag uint8
+
+// Tags is the most launches that can be told apart.
+const Tags = 32
 
 // Ticket numbers a port's requests from 0.
 type Ticket int64

@@ -45,7 +45,7 @@ func NewLaunch(g *config.GPU, trace *tracefmt.Reader, index int, program *lower.
 	l := &Launch{trace: trace, index: index, traced: traced, program: program, carveout: carveout}
 	for i := range traced.Kernel.Instructions {
 		in := &traced.Kernel.Instructions[i]
-		s := site{Site: l1.SiteOf(in), pipe: lower.Memory, narrow: slices.Contains(in.Modifiers, "cta")}
+		s := site{Site: l1.SiteOf(in, 0), pipe: lower.Memory, narrow: slices.Contains(in.Modifiers, "cta")}
 		if s.Space == tracefmt.Shared {
 			s.pipe = lower.Shuffle
 		}

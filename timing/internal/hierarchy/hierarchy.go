@@ -1,0 +1,43 @@
+// Package hierarchy joins all that lies beyond the SMs: the network, the L2 and DRAM.
+package hierarchy
+
+import (
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/dram"
+	"github.com/warpsim/warpsim/timing/internal/l2"
+	"github.com/warpsim/warpsim/timing/internal/network"
+)
+
+// System is a GPU's memory system, with what it holds between launches.
+type System struct {
+	gpu     *config.GPU
+	network *network.Network
+	l2      *l2.Cache
+	// engines carry copies, one of each kind at a time.
+	engines [copyKinds]clock.Unit
+}
+
+// New returns an idle system with an empty L2.
+func New(g *config.GPU) *System {
+	cache := l2.NewCache(g, dram.NewMemory(g))
+	return &System{gpu: g, network: network.New(g, cache), l2: cache}
+}
+
+// Port returns an SM's port.
+func (s *System) Port(sm int) *network.Port { return s.network.Port(sm) }
+
+// Exchange serves the requests that leave these SMs from cycle start up to end. The window must be no longer than
+// l2.latency.
+func (s *System) Exchange(sms []int, start, end int64) { s.network.Exchange(sms, start, end) }
+
+// LastReply returns the cycle by which a tag's requests that were served so far have been answered.
+func (s *System) LastReply(tag network.Tag) int64 { return s.network.LastReplyTo(tag) }
+
+// Take returns what a tag's requests have caused since the last call.
+func (s *System) Take(tag network.Tag) count.Events {
+	events := s.l2.Take(tag)
+	events[count.GPCCycles] = s.network.TakeBusyOf(tag)
+	return events
+}
