@@ -32,14 +32,19 @@ func warpsim(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))
 	}
+	if err == nil {
+		return 0
+	}
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	if err != nil {
-		_, _ = fmt.Fprintf(stderr, "warpsim: %v\n", err)
-		return 1
+	if message := err.Error(); message != "" {
+		_, _ = fmt.Fprintf(stderr, "warpsim: %s\n", message)
 	}
-	return 0
+	if status, chosen := errors.AsType[cli.ExitCoder](err); chosen {
+		return status.ExitCode()
+	}
+	return 1
 }
 
 func newApp(stdout, stderr io.Writer) *cli.App {
