@@ -114,7 +114,7 @@ func partsOf(t fataler, file []byte) parts {
 		must(t, err)
 		return content
 	}
-	return parts{read(kernelRecord), read(blocksRecord), read(launchRecord)}
+	return parts{read(kernelRecord), read(blocksRecord), read(logRecord)}
 }
 
 // file writes the launch record twice: as it is in p, to be decoded, and then with the chunk's new offset.
@@ -123,15 +123,15 @@ func (p parts) file(t fataler) []byte {
 	w := NewWriter(&file)
 	_, kernelErr := w.writeRecord(kernelRecord, p.kernel)
 	blocks, blocksErr := w.writeRecord(blocksRecord, p.blocks)
-	launch, launchErr := w.writeRecord(launchRecord, p.launch)
+	launch, launchErr := w.writeRecord(logRecord, p.launch)
 	must(t, errors.Join(kernelErr, blocksErr, launchErr, w.out.Flush()))
-	stored, err := readMetadata[storedLaunch](source{bytes.NewReader(file.Bytes()), w.offset}, launchRecord, launch)
-	if err == nil && len(stored.Chunks) > 0 {
-		stored.Chunks[0].Offset = blocks
-		launch, err = writeMetadata(w, launchRecord, stored)
+	stored, err := readMetadata[storedLog](source{bytes.NewReader(file.Bytes()), w.offset}, logRecord, launch)
+	if err == nil && stored.Launch != nil && len(stored.Launch.Chunks) > 0 {
+		stored.Launch.Chunks[0].Offset = blocks
+		launch, err = writeMetadata(w, logRecord, stored)
 		must(t, err)
 	}
-	w.index.LaunchOffsets = []int64{launch}
+	w.index.Logs = []int64{launch}
 	must(t, w.Close())
 	return file.Bytes()
 }

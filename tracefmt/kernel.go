@@ -1,8 +1,12 @@
 package tracefmt
 
+import "cmp"
+
 // Kernel is the code of one entry point and of every function that it can call. A trace holds it once.
 type Kernel struct {
-	Name string
+	// Name is the entry's name. If it is mangled, Demangled is the C++ declaration, and Short that without its
+	// parameters and with long template arguments left out.
+	Name, Demangled, Short string
 	// File is the base name of the file that Instruction.Line counts in.
 	File string
 	// Language is "ptx". It leaves room for machine code.
@@ -21,6 +25,9 @@ type Kernel struct {
 	// SourceFiles are what SourceLine.File indexes.
 	SourceFiles []SourceFile `msgpack:"-"`
 }
+
+// DisplayName returns the name to show in a report.
+func (k *Kernel) DisplayName() string { return cmp.Or(k.Short, k.Name) }
 
 // SourceFile is a file that the kernel was compiled from.
 type SourceFile struct {

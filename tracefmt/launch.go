@@ -12,15 +12,15 @@ func (d Dim) Count() int { return d[0] * d[1] * d[2] }
 // Launch is one run of a kernel. Thread blocks are numbered cluster by cluster, with x fastest both among and within
 // clusters. Threads fill warps with x fastest. A Cluster of zeros is one thread block.
 type Launch struct {
-	Kernel               *Kernel `msgpack:"-"`
+	Kernel *Kernel `msgpack:"-"`
+	// Number is the launch's place among all that the program made, recorded or not. A Reader sets it.
+	Number               int `msgpack:"-"`
 	Grid, Block, Cluster Dim
 	// SharedBytes is the dynamic shared memory of a thread block.
 	SharedBytes int
 	// Registers is the assembler's count for each thread, or 0 if it is not known.
 	Registers int
-	// Buffers are the allocations that exist during the launch, in address order.
-	Buffers []Buffer
-	Windows Windows
+	Windows   Windows
 	Outcome
 }
 
@@ -51,12 +51,6 @@ type Outcome struct {
 	ResidentBlocks int
 	// WarpInstructions and ThreadInstructions count the instructions in the trace.
 	WarpInstructions, ThreadInstructions uint64
-}
-
-// Buffer is a named range of global memory.
-type Buffer struct {
-	Name           string
-	Address, Bytes uint64
 }
 
 // Windows says where the other spaces appear among generic addresses. Each window is Bytes long.

@@ -11,6 +11,7 @@ import (
 type LaunchWriter struct {
 	writer *Writer
 	plan   *plan
+	order  Order
 	spool  spool
 
 	mutex sync.Mutex
@@ -166,7 +167,7 @@ func (l *LaunchWriter) writeSegments(segments []parcel) (chain, error) {
 	for _, segment := range segments {
 		record, err := l.spool.take(segment)
 		if err == nil {
-			err = l.writer.write(record)
+			err = l.writer.writeFramed(record)
 		}
 		if err != nil {
 			return chain{}, err
@@ -188,12 +189,15 @@ func (l *LaunchWriter) End(outcome Outcome) error {
 	if l.next < launch.Grid.Count() {
 		return fmt.Errorf("the launch ended before its thread block %d", l.next)
 	}
-	offset, err := writeMetadata(l.writer, launchRecord, &l.stored)
-	if err != nil {
-		return err
+	return l.writer.writeLaunch(&l.stored, l.order)
+}
+
+// Abandon leaves a launch that has not ended out of the trace, which can then go on. Its blocks must not be in use.
+func (l *LaunchWriter) Abandon() error {
+	if l.writer.open != l {
+		return nil
 	}
-	l.writer.index.LaunchOffsets = append(l.writer.index.LaunchOffsets, offset)
-	return nil
+	return l.release()
 }
 
 func (l *LaunchWriter) release() error {

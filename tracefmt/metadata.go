@@ -26,10 +26,20 @@ type storedLine struct {
 	Text   string
 }
 
-// storedLaunch is a launch record. It follows the launch's chunks, so every one found in a file is whole.
+// storedLog is what the program did since the previous log record. If it has a launch, that is the last operation.
+// It follows the launch's chunks, so every launch found in a file is whole.
+type storedLog struct {
+	GPU     string
+	Answers []Answer
+	// Operations have distances in their After.
+	Operations []Operation
+	Launch     *storedLaunch
+}
+
 type storedLaunch struct {
 	KernelOffset int64
 	Launch       Launch
+	Buffers      bufferChange
 	Chunks       []chunkPlace
 }
 
@@ -40,10 +50,13 @@ type chunkPlace struct {
 }
 
 // storedIndex is the last record.
-type storedIndex struct{ LaunchOffsets []int64 }
+type storedIndex struct {
+	Logs   []int64
+	Digest []byte
+}
 
 type metadata interface {
-	storedKernel | storedLaunch | storedIndex
+	storedKernel | storedLog | storedIndex
 }
 
 func storeKernel(kernel *Kernel) *storedKernel {

@@ -3,11 +3,10 @@ package tracefmt
 import (
 	"errors"
 	"fmt"
-	"io"
+	"hash"
 	"iter"
 	"os"
 	"sort"
-	"strings"
 	"sync"
 	"weak"
 )
@@ -19,6 +18,20 @@ type Reader struct {
 	file     *os.File
 	launches []*Launch
 	indexes  []launchIndex
+	kernels  map[int64]loadedKernel
+	buffers  bufferHistory
+
+	operations []Operation
+	// programLaunches counts the launches that were skipped too.
+	programLaunches int
+	gpu             string
+	answers         []Answer
+
+	// A reader that does without the index has walked up to that offset, and hashed the frames before it.
+	walked int64
+	frames hash.Hash
+	digest []byte
+	damage error
 
 	mutex sync.Mutex
 	// recent keeps the latest chunks alive between one cursor's end and the next one's start.
@@ -34,125 +47,6 @@ type launchIndex struct {
 	loaded []weak.Pointer[chunk]
 }
 
-// Open opens a trace file.
-func Open(path string) (*Reader, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	var r *Reader
-	info, err := file.Stat()
-	if err == nil {
-		r, err = NewReader(file, info.Size())
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
-	}
-	r.file = file
-	return r, nil
-}
-
-// NewReader reads a trace of size bytes.
-func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
-	r := &Reader{source: source{file, size}}
-	index, err := r.source.index()
-	if err != nil {
-		return nil, err
-	}
-	kernels, previous := map[int64]loadedKernel{}, int64(0)
-	for i, offset := range index.LaunchOffsets {
-		if offset <= previous {
-			return nil, damaged("the index has launch %d out of order", i)
-		}
-		if err := r.loadLaunch(offset, kernels); err != nil {
-			return nil, fmt.Errorf("launch %d: %w", i, err)
-		}
-		previous = offset
-	}
-	return r, nil
-}
-
-// index checks both ends of the file and reads its last record.
-func (s source) index() (*storedIndex, error) {
-	header, err := s.read(0, min(s.size, int64(headerBytes)))
-	if err != nil {
-		return nil, err
-	}
-	if !strings.HasPrefix(string(header), openingMagic) {
-		return nil, errors.New("not a warpsim trace")
-	}
-	if s.size < int64(headerBytes+trailerBytes) {
-		return nil, damaged("it is cut short at %d bytes", s.size)
-	}
-	if version := le.Uint32(header[len(openingMagic):]); version != Version {
-		return nil, fmt.Errorf("the trace has format version %d, and this program reads version %d", version, Version)
-	}
-	trailer, err := s.read(s.size-int64(trailerBytes), int64(trailerBytes))
-	if err != nil {
-		return nil, err
-	}
-	if string(trailer[8:]) != closingMagic {
-		return nil, damaged("it is cut short at %d bytes, or its end is overwritten", s.size)
-	}
-	return readMetadata[storedIndex](s, indexRecord, int64(le.Uint64(trailer)))
-}
-
-type loadedKernel struct {
-	kernel *Kernel
-	plan   *plan
-}
-
-func (r *Reader) loadLaunch(offset int64, kernels map[int64]loadedKernel) error {
-	stored, err := readMetadata[storedLaunch](r.source, launchRecord, offset)
-	if err != nil {
-		return err
-	}
-	if err := stored.validate(); err != nil {
-		return damaged("%v", err)
-	}
-	loaded, ok := kernels[stored.KernelOffset]
-	if !ok {
-		code, err := readMetadata[storedKernel](r.source, kernelRecord, stored.KernelOffset)
-		if err != nil {
-			return err
-		}
-		loaded.kernel = code.kernel()
-		if err := loaded.kernel.validate(); err != nil {
-			return damaged("%v", err)
-		}
-		loaded.plan = newPlan(loaded.kernel)
-		kernels[stored.KernelOffset] = loaded
-	}
-	stored.Launch.Kernel = loaded.kernel
-	r.launches = append(r.launches, &stored.Launch)
-	r.indexes = append(r.indexes, launchIndex{
-		plan:   loaded.plan,
-		blocks: stored.Launch.Grid.Count(),
-		warps:  stored.Launch.Warps(),
-		places: stored.Chunks,
-		loaded: make([]weak.Pointer[chunk], len(stored.Chunks)),
-	})
-	return nil
-}
-
-func (s *storedLaunch) validate() error {
-	if err := s.Launch.validate(); err != nil {
-		return err
-	}
-	var previous chunkPlace
-	for _, place := range s.Chunks {
-		most := (chunkWarps-1)/s.Launch.Warps() + 1
-		if place.End <= previous.End || place.End-previous.End > most || place.Offset <= previous.Offset {
-			return errors.New("its chunks are out of order or too large")
-		}
-		previous = place
-	}
-	if previous.End != s.Launch.Grid.Count() {
-		return fmt.Errorf("its chunks hold %d of %d thread blocks", previous.End, s.Launch.Grid.Count())
-	}
-	return nil
-}
-
 // Close closes the file, if Open opened it.
 func (r *Reader) Close() error {
 	if r.file == nil {
@@ -166,6 +60,15 @@ func (r *Reader) Size() int64 { return r.source.size }
 
 // Launches returns the launches in order. They must not be changed. Launches of one kernel share its *Kernel.
 func (r *Reader) Launches() []*Launch { return r.launches }
+
+// Operations returns all that the program asked of the GPU, in order. They must not be changed.
+func (r *Reader) Operations() []Operation { return r.operations }
+
+// GPU returns the name of the GPU that gave the program its Answers, or "" if there was no program.
+func (r *Reader) GPU() string { return r.gpu }
+
+// Answers returns what the program was told about its GPU, without repeats. They must not be changed.
+func (r *Reader) Answers() []Answer { return r.answers }
 
 // Warp moves c to the start of a warp. After an error, c has no steps.
 func (r *Reader) Warp(launch, block, warp int, c *Cursor) error {

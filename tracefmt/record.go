@@ -41,7 +41,7 @@ const (
 	kernelRecord  recordKind = 'K'
 	blocksRecord  recordKind = 'B'
 	segmentRecord recordKind = 'S'
-	launchRecord  recordKind = 'L'
+	logRecord     recordKind = 'L'
 	indexRecord   recordKind = 'I'
 )
 
@@ -122,23 +122,55 @@ func (s source) read(offset, length int64) ([]byte, error) {
 	return data, nil
 }
 
+// frame is the start of a record.
+type frame []byte
+
+func (f frame) kind() recordKind    { return recordKind(f[4]) }
+func (f frame) storedBytes() int64  { return int64(le.Uint32(f[5:])) }
+func (f frame) contentBytes() int64 { return int64(le.Uint32(f[9:])) }
+
+// frame reads the start of a record, and checks that the rest lies in the file.
+func (s source) frame(offset int64) (frame, error) {
+	if offset <= s.size && offset > s.size-frameBytes {
+		return nil, s.cut()
+	}
+	data, err := s.read(offset, frameBytes)
+	if err != nil {
+		return nil, err
+	}
+	f := frame(data)
+	if f.storedBytes() > f.contentBytes() || f.contentBytes() > maxContentBytes {
+		return nil, damaged("no valid record starts at byte %d", offset)
+	}
+	if f.storedBytes() > s.size-offset-frameBytes {
+		return nil, fmt.Errorf("%w, within the record at byte %d", s.cut(), offset)
+	}
+	return f, nil
+}
+
+// stored returns the data after the frame at offset, if it passes the checksum.
+func (s source) stored(f frame, offset int64) ([]byte, error) {
+	stored, err := s.read(offset+frameBytes, f.storedBytes())
+	if err == nil && crc32.Update(crc32.ChecksumIEEE(f[4:]), crc32.IEEETable, stored) != le.Uint32(f) {
+		return nil, damaged("the record at byte %d fails its checksum", offset)
+	}
+	return stored, err
+}
+
 // record returns the content of the record at offset, and the offset of the next record.
 func (s source) record(kind recordKind, offset int64) (content []byte, next int64, err error) {
-	frame, err := s.read(offset, frameBytes)
+	f, err := s.frame(offset)
 	if err != nil {
 		return nil, 0, err
 	}
-	storedBytes, contentBytes := int64(le.Uint32(frame[5:])), int64(le.Uint32(frame[9:]))
-	if recordKind(frame[4]) != kind || max(storedBytes, contentBytes) > maxContentBytes {
+	if f.kind() != kind {
 		return nil, 0, damaged("no valid record of kind %c starts at byte %d", kind, offset)
 	}
-	stored, err := s.read(offset+frameBytes, storedBytes)
+	stored, err := s.stored(f, offset)
 	if err != nil {
 		return nil, 0, err
 	}
-	if crc32.Update(crc32.ChecksumIEEE(frame[4:]), crc32.IEEETable, stored) != le.Uint32(frame) {
-		return nil, 0, damaged("the record at byte %d fails its checksum", offset)
-	}
+	storedBytes, contentBytes := f.storedBytes(), f.contentBytes()
 	next = offset + frameBytes + storedBytes
 	if storedBytes == contentBytes {
 		return stored, next, nil

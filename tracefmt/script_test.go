@@ -148,6 +148,7 @@ func checkTrace(t fataler, file []byte, scripts ...*script) {
 	var cursor Cursor
 	var step Step
 	for launch, s := range scripts {
+		s.launch.Number = launch
 		if got := r.Launches()[launch]; !reflect.DeepEqual(got, &s.launch) {
 			t.Fatalf("launch %d is %+v with %+v, want %+v with %+v", launch, got, got.Kernel, s.launch, s.launch.Kernel)
 		}

@@ -11,6 +11,7 @@ const (
 	maxBlockThreads  = 1024
 	maxAccessBytes   = 1024
 	maxClusterBlocks = 16
+	maxCopyBytes     = 1 << 40
 	// maxTransferBytes is all that the address of shared memory in one thread block can span.
 	maxTransferBytes = 1 << RankShift
 	// Barriers is the number of barriers in a thread block.
@@ -94,6 +95,27 @@ func (l *Launch) clustersFit() bool {
 		}
 	}
 	return l.Cluster.Count() <= maxClusterBlocks
+}
+
+// validate checks an order for the operation with the given index.
+func (o Order) validate(index int) error {
+	switch {
+	case o.Stream < NoStream:
+		return fmt.Errorf("has the stream %d", o.Stream)
+	case !within(index-1, o.After...):
+		return errors.New("follows an operation that is not an earlier one")
+	}
+	return nil
+}
+
+func (o *Operation) validate(index int) error {
+	switch {
+	case o.Kind > Marker || o.Direction > HostToHost:
+		return errors.New("has an unknown kind or direction")
+	case o.Bytes > maxCopyBytes/max(o.Rows, 1) || o.Rows > maxCopyBytes:
+		return fmt.Errorf("moves more than the limit of %d GiB", maxCopyBytes>>30)
+	}
+	return o.Order.validate(index)
 }
 
 func (a Arrival) valid() bool {

@@ -3,8 +3,10 @@ package tracefmt
 import (
 	"bufio"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 )
 
@@ -15,6 +17,9 @@ type Writer struct {
 	offset  int64
 	kernels map[*Kernel]writtenKernel
 	index   storedIndex
+	log     logWriter
+	// frames hashes the start of each record.
+	frames  hash.Hash
 	open    *LaunchWriter
 	closed  bool
 	scratch []byte
@@ -27,7 +32,8 @@ type writtenKernel struct {
 
 // NewWriter starts a trace. It buffers what it writes to out.
 func NewWriter(out io.Writer) *Writer {
-	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: map[*Kernel]writtenKernel{}}
+	w := &Writer{out: bufio.NewWriterSize(out, 64<<10), kernels: map[*Kernel]writtenKernel{}, frames: sha256.New()}
+	w.log = logWriter{latest: map[int]int{}, hostWait: -1, answered: map[Answer]bool{}}
 	_ = w.write(le.AppendUint32([]byte(openingMagic), Version)) // fits in the buffer
 	return w
 }
@@ -43,18 +49,48 @@ func (w *Writer) writeRecord(kind recordKind, content []byte) (offset int64, err
 		return 0, err
 	}
 	offset = w.offset
-	return offset, w.write(w.scratch)
+	return offset, w.writeFramed(w.scratch)
 }
 
-// Begin starts a launch, after the previous one has ended. Launches with the same *Kernel share one copy of it.
-func (w *Writer) Begin(launch *Launch) (*LaunchWriter, error) {
+func (w *Writer) writeFramed(record []byte) error {
+	w.frames.Write(record[:frameBytes])
+	return w.write(record)
+}
+
+func (w *Writer) idle() error {
 	switch {
 	case w.closed:
-		return nil, errors.New("the trace is closed")
+		return errors.New("the trace is closed")
 	case w.open != nil:
-		return nil, errors.New("the trace's previous launch has not ended")
-	case launch.Kernel == nil:
+		return errors.New("the trace's previous launch has not ended")
+	}
+	return nil
+}
+
+// Flush writes out every operation so far, between launches, and returns the trace's size for Reader.Extend.
+func (w *Writer) Flush() (size int64, err error) {
+	if err := w.idle(); err != nil {
+		return 0, err
+	}
+	err = cmp.Or(w.writeLog(), w.out.Flush())
+	return w.offset, err
+}
+
+// Begin starts a launch in stream 0, after the previous one has ended. Launches with the same *Kernel share one copy
+// of it.
+func (w *Writer) Begin(launch *Launch) (*LaunchWriter, error) { return w.BeginAfter(launch, Order{}) }
+
+// BeginAfter is Begin for a launch in any stream, or with other dependencies. Once it has ended, it is the last of
+// the writer's Operations.
+func (w *Writer) BeginAfter(launch *Launch, order Order) (*LaunchWriter, error) {
+	if err := w.idle(); err != nil {
+		return nil, err
+	}
+	if launch.Kernel == nil {
 		return nil, errors.New("the launch has no kernel")
+	}
+	if err := order.validate(w.log.operations); err != nil {
+		return nil, fmt.Errorf("the launch of %q %w", launch.Kernel.Name, err)
 	}
 	if err := launch.validate(); err != nil {
 		return nil, fmt.Errorf("launch of %q: %w", launch.Kernel.Name, err)
@@ -66,6 +102,7 @@ func (w *Writer) Begin(launch *Launch) (*LaunchWriter, error) {
 	w.open = &LaunchWriter{
 		writer: w,
 		plan:   kernel.plan,
+		order:  order,
 		stored: storedLaunch{KernelOffset: kernel.offset, Launch: *launch},
 		spool:  spool{budget: spoolBytes},
 		ended:  map[int]endedBlock{},
@@ -99,6 +136,10 @@ func (w *Writer) Close() error {
 	if w.open != nil {
 		unfinished = errors.Join(errors.New("the trace's last launch has not ended"), w.open.release())
 	}
+	if err := w.writeLog(); err != nil {
+		return err
+	}
+	w.index.Digest = w.frames.Sum(nil)
 	offset, err := writeMetadata(w, indexRecord, &w.index)
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func TestMetadataRoundTrips(t *testing.T) {
 	kernel.Instructions[0].Src = []Operand{{}, {Kind: Symbol, Negated: true, Alignment: 8, Value: 1 << 63, Name: "s"}}
 	kernel.Instructions[0].Memory = []MemoryUse{{Remote: true}}
 	second.launch.Kernel, second.launch.Cluster, second.launch.Outcome = kernel, Dim{2, 1, 1}, Outcome{2, 4, 128}
-	second.launch.Buffers, second.launch.Windows = []Buffer{{"x", 1 << 40, 16}}, Windows{1, 2, 3, 4, 5}
+	second.launch.Windows = Windows{1, 2, 3, 4, 5}
 
 	file := writeTrace(t, first, second)
 	checkTrace(t, file, first, second)

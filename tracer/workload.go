@@ -9,12 +9,15 @@ import (
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracer/internal/launchfile"
+	"github.com/warpsim/warpsim/tracer/internal/record"
 )
 
 // Workload is a launch file set up on a device of its own. Running it changes its buffers.
 type Workload struct {
 	// Progress, if set, is told how many thread blocks have ended, out of those of all launches.
 	Progress func(done, total int64)
+	// Values makes Trace record the data that is loaded and stored too.
+	Values bool
 
 	device *functional.Device
 	files  launchfile.Files
@@ -66,12 +69,16 @@ func (w *Workload) Run(ctx context.Context) error {
 
 // Trace executes the launches in order and writes their trace. After an error, the trace is not whole.
 func (w *Workload) Trace(ctx context.Context, out io.Writer) error {
-	recorder := newRecorder(out, w.device, newSources(w.files, w.file.PTX))
-	if err := w.eachLaunch(func(launch launchfile.Launch) error { return recorder.run(ctx, launch) }); err != nil {
-		recorder.abandon()
+	recorder := record.New(out, w.device, record.Options{Values: w.Values, Files: w.files, PTX: w.file.PTX})
+	err := w.eachLaunch(func(launch launchfile.Launch) error {
+		_, _, err := recorder.Run(ctx, record.Launch{Launch: launch.Launch, Registers: launch.Registers})
+		return err
+	})
+	if err != nil {
+		recorder.Abandon()
 		return err
 	}
-	return recorder.writer.Close()
+	return recorder.Close()
 }
 
 func (w *Workload) eachLaunch(run func(launchfile.Launch) error) error {

@@ -93,7 +93,7 @@ func TestTraceHoldsWhatHappened(t *testing.T) {
 	trace, err := tracefmt.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))
 	check(t, err)
 	launch := trace.Launches()[1]
-	kernel, data := launch.Kernel, launch.Buffers[0]
+	kernel, data := launch.Kernel, trace.Buffers(1)[0]
 	expect(t, "launches share the kernel", trace.Launches()[0].Kernel == kernel, true)
 	expect(t, "launch", fmt.Sprint(launch.Block, launch.Registers, launch.WarpInstructions), "[36 1 1] 20 20")
 	expect(t, "buffer", data, tracefmt.Buffer{Name: "data", Address: data.Address, Bytes: 144})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/tools/internal/tracetext"
@@ -43,9 +44,17 @@ func withTrace(c *cli.Context, use func(*tracefmt.Reader) error) error {
 	if err != nil {
 		return err
 	}
-	trace, err := tracefmt.Open(path)
+	open := tracefmt.Open
+	if c.Bool("partial") {
+		open = tracefmt.OpenPartial
+	}
+	trace, err := open(path)
 	if err != nil {
 		return err
+	}
+	if damage := trace.Damage(); damage != nil {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "warpsim: %s: %v; using the %s before that\n",
+			path, damage, english.Plural(len(trace.Launches()), "whole launch", "whole launches"))
 	}
 	if err := cmp.Or(use(trace), trace.Close()); err != nil {
 		return fmt.Errorf("%s: %w", path, err)

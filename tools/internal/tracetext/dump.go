@@ -82,7 +82,7 @@ func (d *dumper) launch(number int, selection Selection) error {
 		d.listing(launch.Kernel)
 	}
 	d.printf("launch %d: %s\n", number, printable(launch.Kernel.Name))
-	d.summary(launch)
+	d.summary(launch, d.reader.Buffers(number))
 	for block, end := span(selection.Block, launch.Grid.Count()); block < end; block++ {
 		for warp, end := span(selection.Warp, launch.Warps()); warp < end; warp++ {
 			if err := d.warp(number, block, warp); err != nil {

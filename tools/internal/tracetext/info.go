@@ -51,7 +51,7 @@ func Info(w io.Writer, r *tracefmt.Reader) error {
 	p.printf("\n")
 	for i, launch := range r.Launches() {
 		p.printf("\nlaunch %d: %s\n", i, printable(launch.Kernel.Name))
-		p.summary(launch)
+		p.summary(launch, r.Buffers(i))
 	}
 	return p.Flush()
 }
@@ -60,7 +60,7 @@ func (p printer) row(label, format string, args ...any) {
 	p.printf("  %-14s%s\n", label, fmt.Sprintf(format, args...))
 }
 
-func (p printer) summary(launch *tracefmt.Launch) {
+func (p printer) summary(launch *tracefmt.Launch, buffers []tracefmt.Buffer) {
 	kernel := launch.Kernel
 	p.row("code", "%s, %s, %s in %s", printable(kernel.File), printable(kernel.Target),
 		english.Plural(len(kernel.Instructions), "instruction", ""),
@@ -85,7 +85,7 @@ func (p printer) summary(launch *tracefmt.Launch) {
 		p.row("executed", "%s warp instructions, %.1f lanes each", count(launch.WarpInstructions),
 			float64(launch.ThreadInstructions)/float64(launch.WarpInstructions))
 	}
-	for _, buffer := range launch.Buffers {
+	for _, buffer := range buffers {
 		p.row("buffer", "%s, %s at %#x", printable(buffer.Name), humanize.IBytes(buffer.Bytes), buffer.Address)
 	}
 }

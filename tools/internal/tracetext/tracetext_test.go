@@ -38,10 +38,10 @@ func sample(t *testing.T, suffix string) []byte {
 	}
 	var file bytes.Buffer
 	w := tracefmt.NewWriter(&file)
+	w.SetBuffers([]tracefmt.Buffer{{Name: "x" + suffix, Address: 0x1000, Bytes: 4096}})
 	for blocks := 1; blocks <= 2; blocks++ {
 		l, err := w.Begin(&tracefmt.Launch{
 			Kernel: kernel, Grid: tracefmt.Dim{blocks, 1, 1}, Block: tracefmt.Dim{32, 2, 1}, Registers: 12,
-			Buffers: []tracefmt.Buffer{{Name: "x" + suffix, Address: 0x1000, Bytes: 4096}},
 		})
 		must(t, err)
 		for block := range blocks {

@@ -1,10 +1,11 @@
-package tracer
+package record
 
 import (
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -14,11 +15,15 @@ import (
 func enumerations(t *testing.T, folder string) map[string][]string {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(folder, "*.go"))
-	check(t, err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	found := map[string][]string{}
 	for _, path := range paths {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		check(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, declaration := range file.Decls {
 			if group, ok := declaration.(*ast.GenDecl); ok && group.Tok == token.CONST {
 				addEnumeration(found, group.Specs)
@@ -47,11 +52,13 @@ func addEnumeration(found map[string][]string, specs []ast.Spec) {
 }
 
 func TestEnumerationsAreNumberedAlike(t *testing.T) {
-	executor, trace := enumerations(t, "../functional"), enumerations(t, "../tracefmt")
+	executor, trace := enumerations(t, "../../../functional"), enumerations(t, "../../../tracefmt")
 	for _, kind := range []string{"Class", "OperandKind", "Space", "Direction", "ArrivalKind", "TransferKind"} {
 		if len(executor[kind]) == 0 {
 			t.Errorf("the executor has no enumeration %s", kind)
 		}
-		expect(t, kind, executor[kind], trace[kind])
+		if !slices.Equal(executor[kind], trace[kind]) {
+			t.Errorf("%s is %v in the executor and %v in the trace", kind, executor[kind], trace[kind])
+		}
 	}
 }

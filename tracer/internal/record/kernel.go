@@ -1,4 +1,4 @@
-package tracer
+package record
 
 import (
 	"path/filepath"
@@ -17,6 +17,7 @@ func describeKernel(kernel *functional.Kernel, sources *sources) *tracefmt.Kerne
 		RegisterBits: kernel.RegisterBits, SharedBytes: kernel.SharedBytes, LocalBytes: kernel.LocalBytes,
 		MaxThreads: kernel.MaxThreads, MinBlocks: kernel.MinBlocks, MaxRegisters: kernel.MaxRegisters,
 	}
+	described.Demangled, described.Short = Demangle(kernel.Name)
 	for i, block := range kernel.Blocks {
 		described.Blocks[i] = tracefmt.BasicBlock(block)
 	}

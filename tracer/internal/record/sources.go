@@ -1,4 +1,4 @@
-package tracer
+package record
 
 import (
 	"strings"
@@ -15,12 +15,9 @@ const (
 // sources finds the text of the lines that a module's .loc directives name.
 type sources struct {
 	files launchfile.Files
+	// ptx is the file that relative paths start beside. If it is "", they start in the working folder.
 	ptx   string
 	lines map[string][]string
-}
-
-func newSources(files launchfile.Files, ptx string) *sources {
-	return &sources{files: files, ptx: ptx, lines: map[string][]string{}}
 }
 
 // text returns a line without its indentation, or "" if it cannot be read.

@@ -1,0 +1,123 @@
+package tracefmt
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"weak"
+)
+
+type loadedKernel struct {
+	kernel *Kernel
+	plan   *plan
+}
+
+// loadLog adds all of a log record to the reader, or else none of it.
+func (r *Reader) loadLog(offset int64) error {
+	log, err := readMetadata[storedLog](r.source, logRecord, offset)
+	if err != nil {
+		return err
+	}
+	if err := log.resolve(len(r.operations)); err != nil {
+		return damaged("%v", err)
+	}
+	number := r.programLaunches
+	for _, operation := range log.Operations {
+		if operation.Kind == SkippedLaunch {
+			number++
+		}
+	}
+	if log.Launch != nil {
+		log.Launch.Launch.Number = number
+		log.Operations[len(log.Operations)-1].Launch = len(r.launches)
+		if err := r.loadLaunch(log.Launch); err != nil {
+			return fmt.Errorf("launch %d: %w", len(r.launches), err)
+		}
+		number++
+	}
+	if log.GPU != "" {
+		r.gpu = log.GPU
+	}
+	r.programLaunches = number
+	r.operations, r.answers = append(r.operations, log.Operations...), append(r.answers, log.Answers...)
+	return nil
+}
+
+// resolve checks the operations, which start at index first, and turns their distances into indexes.
+func (l *storedLog) resolve(first int) error {
+	if l.Launch != nil && len(l.Operations) == 0 {
+		return errors.New("a launch has no operation")
+	}
+	for i := range l.Operations {
+		operation, index := &l.Operations[i], first+i
+		for j, distance := range operation.After {
+			operation.After[j] = index - distance
+		}
+		if err := operation.validate(index); err != nil {
+			return fmt.Errorf("operation %d %w", index, err)
+		}
+		launches := l.Launch != nil && i == len(l.Operations)-1
+		if launches != (operation.Kind == KernelLaunch) || !slices.IsSorted(operation.After) {
+			return fmt.Errorf("operation %d is out of order", index)
+		}
+	}
+	return nil
+}
+
+func (r *Reader) loadLaunch(stored *storedLaunch) error {
+	if err := stored.validate(); err != nil {
+		return damaged("%v", err)
+	}
+	loaded, err := r.loadKernel(stored.KernelOffset)
+	if err != nil {
+		return err
+	}
+	stored.Launch.Kernel = loaded.kernel
+	r.launches = append(r.launches, &stored.Launch)
+	r.buffers.changes = append(r.buffers.changes, stored.Buffers)
+	r.indexes = append(r.indexes, launchIndex{
+		plan:   loaded.plan,
+		blocks: stored.Launch.Grid.Count(),
+		warps:  stored.Launch.Warps(),
+		places: stored.Chunks,
+		loaded: make([]weak.Pointer[chunk], len(stored.Chunks)),
+	})
+	return nil
+}
+
+func (r *Reader) loadKernel(offset int64) (loadedKernel, error) {
+	if loaded, ok := r.kernels[offset]; ok {
+		return loaded, nil
+	}
+	stored, err := readMetadata[storedKernel](r.source, kernelRecord, offset)
+	if err != nil {
+		return loadedKernel{}, err
+	}
+	kernel := stored.kernel()
+	if err := kernel.validate(); err != nil {
+		return loadedKernel{}, damaged("%v", err)
+	}
+	r.kernels[offset] = loadedKernel{kernel, newPlan(kernel)}
+	return r.kernels[offset], nil
+}
+
+func (s *storedLaunch) validate() error {
+	if err := s.Launch.validate(); err != nil {
+		return err
+	}
+	if !s.Buffers.valid() {
+		return errors.New("its buffers are out of order")
+	}
+	var previous chunkPlace
+	for _, place := range s.Chunks {
+		most := (chunkWarps-1)/s.Launch.Warps() + 1
+		if place.End <= previous.End || place.End-previous.End > most || place.Offset <= previous.Offset {
+			return errors.New("its chunks are out of order or too large")
+		}
+		previous = place
+	}
+	if previous.End != s.Launch.Grid.Count() {
+		return fmt.Errorf("its chunks hold %d of %d thread blocks", previous.End, s.Launch.Grid.Count())
+	}
+	return nil
+}

@@ -1,0 +1,37 @@
+package record
+
+import (
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+const (
+	// maxNameBits bounds a demangled name, which can grow exponentially with the mangled one, at 64 KiB.
+	maxNameBits = 16
+	// maxShortName is the length beyond which a short name loses its template arguments.
+	maxShortName = 60
+)
+
+// Demangle returns the C++ declaration of an entry, and a short form of it for reports. Both are "" if the name is
+// not mangled.
+func Demangle(entry string) (full, short string) {
+	full, err := demangle.ToString(entry, demangle.NoRust, demangle.MaxLength(maxNameBits))
+	if err != nil {
+		return "", ""
+	}
+	short = demangle.Filter(entry, demangle.NoRust, demangle.NoParams, demangle.MaxLength(maxNameBits))
+	if short = withoutAnonymous(short); len(short) <= maxShortName {
+		return full, short
+	}
+	bare := withoutAnonymous(demangle.Filter(entry,
+		demangle.NoRust, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxNameBits)))
+	if bare != short {
+		bare += "<...>"
+	}
+	return full, bare
+}
+
+func withoutAnonymous(name string) string {
+	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
+}

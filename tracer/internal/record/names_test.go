@@ -1,0 +1,22 @@
+package record
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestDemangle(t *testing.T) {
+	long := strings.Repeat("x", 70)
+	for entry, want := range map[string][2]string{
+		"saxpy":                       {"", ""},
+		"_Z":                          {"", ""},
+		"_Z5saxpyifPKfPf":             {"saxpy(int, float, float const*, float*)", "saxpy"},
+		"_ZN2ns4gemmILi16EfEEvPT0_":   {"void ns::gemm<16, float>(float*)", "ns::gemm<16, float>"},
+		"_ZN12_GLOBAL__N_14scanEv":    {"(anonymous namespace)::scan()", "scan"},
+		"_Z6reduceI70" + long + "Evv": {"void reduce<" + long + ">()", "reduce<...>"},
+	} {
+		if full, short := Demangle(entry); [2]string{full, short} != want {
+			t.Errorf("%s gives %q and %q, want %q", entry, full, short, want)
+		}
+	}
+}
