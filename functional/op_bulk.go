@@ -140,7 +140,7 @@ func (b *builder) linearCopy(c *bulk) {
 	}
 	if b.takeBlocks(c, next); c.reduction != "" {
 		b.has("noftz")
-		combine = bulkReduction(c.reduction, b.takeType(slices.Concat(atomicTypes[c.reduction], []ptx.Type{ptx.B32})...))
+		combine = bulkReduction(c.reduction, b.takeType(slices.Concat(atomicTypes[c.reduction], []ptx.Type{ptx.B32})...), fp.Nearest)
 	}
 	b.eachCopy(c, func(w *warp, lane int) {
 		target, source, bytes := w.addressIn(to, lane), w.addressIn(from, lane), w.lane(size, lane)
@@ -167,11 +167,11 @@ func (b *builder) linearCopy(c *bulk) {
 
 func copyBytes(to, from []byte) { copy(to, from) }
 
-// bulkReduction returns what combines an array of elements into another. Unlike atom, it keeps f32 subnormals.
-func bulkReduction(name string, t ptx.Type) func(to, from []byte) {
+// bulkReduction returns what combines an array of elements into another. Unlike atom, it adds f32 in any mode.
+func bulkReduction(name string, t ptx.Type, mode fp.Mode) func(to, from []byte) {
 	apply, size := atomicUpdate(name, t), t.Bytes()
 	if t == ptx.F32 {
-		apply = func(old, x, _ uint64, _ Space) uint64 { return fp.F32.Add(fp.Nearest, old, x) }
+		apply = func(old, x, _ uint64, _ Space) uint64 { return fp.F32.Add(mode, old, x) }
 	}
 	element := func(data []byte) uint64 {
 		var word [8]byte

@@ -89,7 +89,7 @@ func (l *loader) pack(arg *jsontree.Value) (data []byte, alignment int) {
 	case "struct":
 		return l.packStruct(member)
 	case "tensormap":
-		return l.readTensorMap(member).encode(), tensorMapAlignment
+		return l.packTensorMap(member)
 	}
 	t := readType(member, member.Key)
 	return packNumber(t, member), t.Bytes
