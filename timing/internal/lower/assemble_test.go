@@ -10,7 +10,7 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-var hopper = Target{
+var h100 = Target{
 	Latency: [UnitCount]int{
 		ALU: 4, FMA: 4, FMAHeavy: 4, FP16: 6, FP64: 8, XU: 18, Uniform: 5,
 		Special: 20, Memory: 30, Constant: 30, Shuffle: 26,
@@ -161,7 +161,7 @@ func (a *assembler) operand(text string) tracefmt.Operand {
 
 func lowered(t testing.TB, text string) *Program {
 	t.Helper()
-	program, err := Kernel(assemble(text), hopper)
+	program, err := Kernel(assemble(text), h100)
 	if err != nil {
 		t.Fatal(err)
 	}

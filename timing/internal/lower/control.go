@@ -103,7 +103,7 @@ func (l *lowering) canPredicate(b int32) bool {
 		return false
 	}
 	return !slices.ContainsFunc(block.body, func(in inst) bool {
-		return in.has(boundary) || in.unit == Shuffle ||
+		return in.has(boundary|ordered) || in.unit == Shuffle || in.unit == Tensor ||
 			in.memory != nil && (in.memory.Memory.Direction > tracefmt.Store || in.memory.Memory.Coherent)
 	})
 }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -100,7 +101,7 @@ func (l *lowering) decodeOp(o *op) error {
 	for _, s := range o.Src {
 		o.src = append(o.src, l.decodeOperand(o, s))
 	}
-	if o.has("cc") {
+	if o.has("cc") && o.Class == tracefmt.Integer {
 		o.dst = append(o.dst, l.carry)
 	}
 	if o.Op == "addc" || o.Op == "subc" || o.Op == "madc" || len(o.src) == 0 && o.Memory != nil {
@@ -110,13 +111,32 @@ func (l *lowering) decodeOp(o *op) error {
 	if l.classify(o); o.isCopy {
 		modifiers = copyTag
 	}
-	if o.recipe = findRecipe(o.name, o.Types, modifiers); o.recipe == nil || o.Class > tracefmt.System {
+	if o.recipe = findRecipe(o.name, o.Types, modifiers); o.recipe == nil {
 		return l.errorAt(o, "the timing model does not know this instruction")
 	}
-	if o.recipe.accesses != (o.Memory != nil) || strings.HasPrefix(o.Op, "<") {
+	if !isDescribed(o) {
 		return l.errorAt(o, "the trace does not describe it as the timing model expects")
 	}
+	l.noteNeeds(o)
 	return nil
+}
+
+// isDescribed reports whether an op has the accesses and operands that its rule relies on.
+func isDescribed(o *op) bool {
+	switch {
+	case strings.HasPrefix(o.Op, "<"), len(o.Instruction.Memory) > math.MaxUint8:
+		return false
+	case o.Op == "wmma" && o.recipe.accesses:
+		return o.Memory != nil && productOf(o).M > 0 && len(o.dst)+len(o.src) > 1
+	case o.Op == "mma", o.Op == "wmma", o.has("mma_async"):
+		return o.Memory == nil && productOf(o).M > 0 && len(o.dst) > 0 && len(o.src) > len(o.dst)
+	case o.Op == "cp" && o.recipe.steps[0].opcode.kind == Copy:
+		return len(o.Instruction.Memory) == 2
+	case o.Op == "cp":
+	case o.recipe.expander != nil:
+		return true
+	}
+	return o.recipe.accesses == (o.Memory != nil)
 }
 
 var copyTag = []string{"copy"}
@@ -143,7 +163,7 @@ func (l *lowering) decodeOperand(o *op, s tracefmt.Operand) operand {
 		case o.Class == tracefmt.Call:
 		case s.Value >= 1<<24:
 			return operand{kind: inBank, words: 2, bits: symbolBank + s.Value}
-		case o.Memory != nil && o.Memory.Space == tracefmt.Shared,
+		case o.Memory != nil && o.Memory.Space == tracefmt.Shared, o.Op == "cp",
 			o.Memory == nil && l.usesShared && !strings.HasPrefix(s.Name, "__local_depot"):
 			return operand{kind: sharedSymbol, bits: s.Value}
 		}

@@ -52,7 +52,11 @@ const (
 func (l *lowering) latency(from *inst, to *opcode) int32 {
 	cycles := max(1, l.target.Latency[from.unit])
 	switch {
-	case from.unit == Memory && from.memory.Memory.Space == tracefmt.Shared:
+	case from.kind == Multiply:
+		return l.productTimes[from.detail].latency
+	case from.kind == GroupMultiply:
+		return 1
+	case from.isShared():
 		return sharedLatency
 	case from.unit == Memory:
 		return globalLatency
@@ -124,7 +128,9 @@ func (s *scheduler) addNode(in *inst, step uint8, armGuard int32) {
 			s.read(n, r, true)
 		}
 	}
-	if in.memory != nil {
+	if in.has(ordered) {
+		s.orderAmongAll(n)
+	} else if in.memory != nil {
 		s.orderAccess(n)
 	}
 	merges := func(r int32) bool { return (in.guard != None || armGuard != None) && s.registers[r].definitions > 1 }
@@ -184,6 +190,13 @@ func (s *scheduler) keepLiveOut(last int32) {
 // accessOrder has a space's writes so far, and the reads since the last of them.
 type accessOrder struct{ writes, reads []int32 }
 
+// orderAmongAll keeps a node behind all earlier accesses, and ahead of all later ones.
+func (s *scheduler) orderAmongAll(n int32) {
+	for i := range s.spaces {
+		s.orderIn(&s.spaces[i], n, true)
+	}
+}
+
 // orderAccess keeps an access behind those that it may conflict with. Coherent accesses keep their order in all spaces.
 func (s *scheduler) orderAccess(n int32) {
 	o := s.nodes[n].memory
@@ -194,24 +207,29 @@ func (s *scheduler) orderAccess(n int32) {
 	if !writes && o.has("nc") {
 		return
 	}
-	for i := range s.spaces {
-		order := &s.spaces[i]
-		inAnySpace := o.Memory.Space == tracefmt.Generic || o.Memory.Coherent
-		if !inAnySpace && o.Memory.Space != tracefmt.Global+tracefmt.Space(i) {
-			continue
-		}
-		if w := s.lastConflict(order.writes, n, writes); w != None {
-			s.addEdge(w, n, 0)
-		}
-		if !writes {
-			order.reads = append(order.reads, n)
-			continue
-		}
-		for _, r := range order.reads {
-			s.addEdge(r, n, 0)
-		}
-		order.writes, order.reads = append(order.writes, n), order.reads[:0]
+	if s.nodes[n].kind == Copy {
+		s.orderIn(&s.spaces[tracefmt.Shared-tracefmt.Global], n, true)
 	}
+	for i := range s.spaces {
+		inAnySpace := o.Memory.Space == tracefmt.Generic || o.Memory.Coherent
+		if inAnySpace || o.Memory.Space == tracefmt.Global+tracefmt.Space(i) {
+			s.orderIn(&s.spaces[i], n, writes)
+		}
+	}
+}
+
+func (s *scheduler) orderIn(order *accessOrder, n int32, writes bool) {
+	if w := s.lastConflict(order.writes, n, writes); w != None {
+		s.addEdge(w, n, 0)
+	}
+	if !writes {
+		order.reads = append(order.reads, n)
+		return
+	}
+	for _, r := range order.reads {
+		s.addEdge(r, n, 0)
+	}
+	order.writes, order.reads = append(order.writes, n), order.reads[:0]
 }
 
 // lastConflict returns the last of the writes that access n must follow, or None. A read passes those that use the same
@@ -223,6 +241,7 @@ func (s *scheduler) lastConflict(writes []int32, n int32, isWrite bool) int32 {
 		b := &s.nodes[w]
 		x, y := a.memory, b.memory
 		if isWrite || len(writes)-i > reach || a.base != b.base || a.base == None || y.Memory.Coherent ||
+			len(x.Instruction.Memory) > 1 || len(y.Instruction.Memory) > 1 ||
 			x.offset < y.offset+int64(y.bytes) && y.offset < x.offset+int64(x.bytes) {
 			return w
 		}

@@ -3,8 +3,6 @@ package lower
 import (
 	"math"
 	"slices"
-
-	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // The first localSlots are for results that their own region reads: as many as the hardware has, so that loads are
@@ -26,7 +24,7 @@ func (l *lowering) assignCrossingSlots() {
 				in := &code[i]
 				isRead := slices.ContainsFunc(in.dst, func(r int32) bool { return readIn[r] == b })
 				if in.has(variable) && len(in.dst) > 0 && !isRead {
-					if in.crossing = quickSlot; in.unit == Memory && in.memory.Memory.Space != tracefmt.Shared {
+					if in.crossing = quickSlot; in.unit == Memory && !in.isShared() {
 						in.crossing = int8(localSlots + slow%(quickSlot-localSlots))
 						slow++
 					}
@@ -88,15 +86,21 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 		}
 		out := Instruction{
 			Source: this.source, Guard: this.guard, Access: None, Step: this.step,
-			Unit: this.unit, Passes: this.passes(),
+			Unit: this.unit, Kind: this.kind, Flags: this.flags, Detail: this.detail, Passes: this.passes(),
 		}
 		if this.memory != nil {
-			out.Access, out.Bytes = this.memory.access, uint8(this.memory.bytes)
+			out.Access, out.Use, out.Bytes = this.memory.access+int16(this.use), this.use, uint8(this.memory.bytes)
+			if this.use > 0 {
+				out.Bytes = uint8(this.memory.Instruction.Memory[this.use].Bytes)
+			}
+		}
+		if this.flags&Free != 0 {
+			out.Passes = 0
 		}
 		out.Wait = s.waits(this, &slots)
 		out.Signal = s.signal(this, &slots)
 		code[i], opcodes[i], s.issues = out, this.opcode, append(s.issues, issue{cycle, out.Signal})
-		next, free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.opcode)
+		next, free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
 		if !this.has(variable) && s.outlives(this) {
 			drained = max(drained, cycle+s.latency(this.inst, nil))
 		}

@@ -21,6 +21,10 @@ type inst struct {
 	crossing int8
 	// isPlaced is set if it computes a value that others share. See place.
 	isPlaced bool
+	// use indexes the accesses of memory.
+	use    uint8
+	flags  Flags
+	detail uint16
 }
 
 func newInst(code *opcode, source int32) inst {
@@ -28,6 +32,8 @@ func newInst(code *opcode, source int32) inst {
 }
 
 func (in inst) loadsGlobal() bool { return in.memory != nil && in.memory.loadsGlobal() }
+
+func (in *inst) isShared() bool { return in.memory != nil && in.memory.Memory.Space == tracefmt.Shared }
 
 var accessOpcodes = func() (codes [tracefmt.Param + 1][tracefmt.Prefetch + 1]*opcode) {
 	for space, names := range [...][tracefmt.Prefetch + 1]string{
@@ -65,7 +71,9 @@ func (l *lowering) expandBlock(b int32) {
 		case o.dead:
 		case o.isCopy && l.coalesces(o):
 			l.alias(o)
-		case i == len(ops)-1 && o.Class >= tracefmt.Barrier && o.recipe.branches:
+		case o.recipe.expander != nil:
+			o.recipe.expander(l, o, &block.body)
+		case i == len(ops)-1 && o.Class >= tracefmt.Barrier && o.Class <= tracefmt.System && o.recipe.branches:
 			l.expand(o, &block.tail)
 		default:
 			l.expand(o, &block.body)
@@ -117,6 +125,10 @@ func (l *lowering) expand(o *op, code *[]inst) {
 		switch {
 		case s.opcode == nil:
 			in.opcode, in.memory = l.accessOpcode(o), o
+		case s.isAccess():
+			in.memory = o
+		case s.opcode.has(counted) && len(o.src) > 0:
+			in.detail = uint16(o.src[0].bits)
 		case onScalar:
 			in.opcode = s.opcode.scalar
 		}

@@ -148,7 +148,7 @@ func TestAnyPathOfAnyKernelReplays(t *testing.T) {
 	var feed Feed
 	rapid.Check(t, func(t *rapid.T) {
 		k := assemble(randomKernel(t))
-		p, err := Kernel(k, hopper)
+		p, err := Kernel(k, h100)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -5,7 +5,12 @@ import "slices"
 // fuse joins an op with the producer of one of its sources, where the machine has one instruction for both.
 func (l *lowering) fuse(o *op) {
 	if o.access != None {
-		l.foldOffset(o)
+		if o.recipe.expander == nil {
+			l.foldOffset(o, 0)
+		} else if o.Op == "cp" {
+			l.foldOffset(o, 0)
+			l.foldOffset(o, 1)
+		}
 		return
 	}
 	if len(o.src) != 2 || o.isCopy {
@@ -29,8 +34,8 @@ func isPlainSum(o *op) bool {
 }
 
 // foldOffset moves a constant that was added to an access's base into its offset.
-func (l *lowering) foldOffset(o *op) {
-	p := l.producer(o, o.src[0])
+func (l *lowering) foldOffset(o *op, i int) {
+	p := l.producer(o, o.src[i])
 	if p == nil || !isPlainSum(p) || p.name != "add" {
 		return
 	}
@@ -45,7 +50,7 @@ func (l *lowering) foldOffset(o *op) {
 	}
 	if constant.kind == immediate && -reach <= offset && offset < reach {
 		l.countUses(o, -1)
-		o.src[0], o.offset = base, offset
+		o.src[i], o.offset = base, offset
 		l.countUses(o, 1)
 	}
 }

@@ -25,7 +25,10 @@ type lowering struct {
 	// placed has the values that are computed once and read wherever their place dominates.
 	placed map[placeKey][]placement
 	// awaited has, for each register, the slots through which its value may come from another region.
-	awaited []uint16
+	awaited      []uint16
+	needs        []Need
+	products     []Product
+	productTimes []productTime
 
 	numbers  arena[int32]
 	operands arena[operand]
@@ -53,6 +56,12 @@ type block struct {
 func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	if k.Language != "ptx" {
 		return nil, fmt.Errorf("%s: cannot time kernel %s: its language is %q, not ptx", k.File, k.Name, k.Language)
+	}
+	if target.Architecture == 0 {
+		target.Architecture = hopper
+	}
+	if target.Tensor == nil {
+		target.Tensor = typicalTensor
 	}
 	l := &lowering{kernel: k, target: target, graph: newGraph(k), placed: map[placeKey][]placement{}}
 	l.blocks = make([]block, len(k.Blocks))

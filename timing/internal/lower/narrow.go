@@ -23,7 +23,7 @@ func (l *lowering) narrow() {
 			}
 			for j, s := range o.src {
 				isLong := s.kind == inRegister && l.registers[s.register].words > 1
-				if isLong && !wide[s.register] && (j > 0 || !hasShortAddress(o)) {
+				if isLong && !wide[s.register] && (j > 0 || !hasShortAddress(o) && o.Op != "cp" || o.has("bulk")) {
 					wide[s.register], changed = true, true
 				}
 			}

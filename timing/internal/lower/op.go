@@ -32,6 +32,8 @@ const (
 	constantBank = 3 << 40
 	// descriptor is what every global access names on Hopper.
 	descriptor = 4 << 40
+	// laneBank names what is worked out from a lane's number.
+	laneBank = 5 << 40
 )
 
 // launchConstants are the special registers that the driver keeps in a constant bank.
@@ -75,7 +77,7 @@ func newOp(in *tracefmt.Instruction, index, block int32) op {
 func (o *op) has(modifier string) bool { return slices.Contains(o.Modifiers, modifier) }
 
 func (o *op) loadsGlobal() bool {
-	return o.access != None && o.Memory.Direction == tracefmt.Load && o.Memory.Space <= tracefmt.Global
+	return o.access != None && o.Class != tracefmt.Async && o.Memory.Direction == tracefmt.Load && o.Memory.Space <= tracefmt.Global
 }
 
 // become turns the op into another operation.

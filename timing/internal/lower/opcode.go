@@ -1,11 +1,15 @@
 package lower
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // An opcode is a kind of machine instruction.
 type opcode struct {
 	name string
 	unit Unit
+	kind Kind
 	traits
 	// pause is the least stall after the instruction.
 	pause int
@@ -21,6 +25,8 @@ const (
 	predicate                    // its result takes no register
 	twice                        // it occupies its unit for two passes
 	bypass                       // it takes an issue cycle but no pipe
+	ordered                      // it keeps its place among all accesses
+	counted                      // its operand is its Detail
 )
 
 func (t traits) has(trait traits) bool { return t&trait != 0 }
@@ -54,16 +60,35 @@ var opcodeFamilies = []struct {
 	{XU, variable | predicate, 1, "FCHK"},
 	{Uniform, 0, 1, "UIADD3 ULEA ULOP3 USHF UPRMT UIMAD"},
 	{Uniform, bypass, 1, "UMOV ULDC"},
+	{Uniform, 0, 1, "R2UR"},
 	{Special, variable, 1, "S2R S2UR B2R"},
 	{Memory, variable, 1, "LD LDG LDS LDL ST STG STS STL ATOM ATOMG ATOMS RED REDG PREFETCH"},
+	{Memory, variable, 1, "LDSM STSM LDGSTS STAS TEX TXQ"},
+	{Memory, variable | ordered, 1, "SYNCS ARRIVES"},
 	{Constant, variable, 1, "LDC"},
-	{Shuffle, variable, 1, "SHFL MATCH REDUX QSPC"},
+	{Shuffle, variable, 1, "SHFL MATCH REDUX QSPC MOVM"},
 	{Branch, bypass, 1, "BSSY"},
-	{Branch, boundary, controlPause, "BRA BRX CALL RET EXIT WARPSYNC NANOSLEEP BPT ERRBAR CCTL NOP"},
+	{Branch, boundary, controlPause, "BRA BRX CALL RET EXIT WARPSYNC NANOSLEEP BPT ERRBAR CCTL"},
+	{Branch, boundary, controlPause, "NOP USETMAXREG ACQBULK PREEXIT"},
 	{Branch, boundary, takenPause, "BRA.FAST"},
 	{Branch, boundary, convergePause, "BSYNC"},
-	{Barrier, boundary, 1, "BAR"},
+	{Barrier, boundary, 1, "BAR UCGABAR WARPGROUP FENCE"},
+	{Barrier, boundary | counted, 1, "WARPGROUP.DEPBAR"},
+	{Barrier, ordered, 1, "LDGDEPBAR UTMACMDFLUSH"},
+	{Barrier, ordered | counted, 1, "DEPBAR"},
+	{Tensor, 0, 1, "HMMA IMMA BMMA DMMA QMMA"},
+	{Tensor, ordered, 1, "HGMMA"},
+	{Async, ordered, 1, "UBLKCP UTMA"},
+	{ALU, bypass, 1, "GATHER"},
 	{Fence, boundary, 1, "MEMBAR"},
+}
+
+var kinds = map[string]Kind{
+	"HMMA": Multiply, "IMMA": Multiply, "BMMA": Multiply, "DMMA": Multiply, "QMMA": Multiply, "HGMMA": GroupMultiply,
+	"WARPGROUP.COMMIT": GroupCommit, "WARPGROUP.DEPBAR": GroupWait, "WARPGROUP.ARRIVE": GroupArrive,
+	"LDSM": MatrixAccess, "STSM": MatrixAccess, "LDGSTS": Copy, "LDGDEPBAR": CopyCommit, "DEPBAR": CopyWait,
+	"ARRIVES": CopyArrive, "UBLKCP": Bulk, "UTMA": Bulk, "UTMACMDFLUSH": BulkCommit, "DEPBAR.BULK": BulkWait,
+	"DEPBAR.READ": BulkWaitRead, "SYNCS": Phase, "TEX": Texture, "FENCE": ProxyFence,
 }
 
 // alternatives names each opcode's twins on the uniform datapath and on the integer multiplier.
@@ -82,7 +107,7 @@ func newOpcode(mnemonic string) *opcode {
 			if !strings.Contains(" "+family.names+" ", " "+name+" ") {
 				continue
 			}
-			code := &opcode{name: mnemonic, unit: family.unit, traits: family.traits, pause: family.pause}
+			code := &opcode{name: mnemonic, kind: kinds[mnemonic], unit: family.unit, traits: family.traits, pause: family.pause}
 			if twins := alternatives[mnemonic]; twins[0] != "" {
 				code.scalar = newOpcode(twins[0])
 				if twins[1] != "" {
@@ -96,6 +121,17 @@ func newOpcode(mnemonic string) *opcode {
 	panic("lower: the tables name an unknown opcode: " + mnemonic)
 }
 
+var namedOpcodes sync.Map
+
+// named is newOpcode for the mnemonics that are asked for again and again. Equal names give equal pointers.
+func named(mnemonic string) *opcode {
+	code, ok := namedOpcodes.Load(mnemonic)
+	if !ok {
+		code, _ = namedOpcodes.LoadOrStore(mnemonic, newOpcode(mnemonic))
+	}
+	return code.(*opcode)
+}
+
 // The opcodes that lowering adds by itself.
 var (
 	opMOV   = newOpcode("MOV")
@@ -107,6 +143,8 @@ var (
 	opBSSY  = newOpcode("BSSY")
 	opBSYNC = newOpcode("BSYNC")
 	opEXIT  = newOpcode("EXIT")
+	// opGather waits for all the parts of an instruction.
+	opGather = newOpcode("GATHER")
 	// opAlias gives a value another register's name. It is never issued.
 	opAlias = &opcode{name: "ALIAS"}
 )

@@ -22,6 +22,8 @@ const (
 	Branch                // branches, calls, returns, exits and reconvergence
 	Barrier               // barrier instructions
 	Fence                 // waits until the warp's earlier writes have landed
+	Tensor                // matrix products
+	Async                 // bulk copies
 	UnitCount             // the number of units
 )
 
@@ -34,6 +36,11 @@ const None = -1
 
 // Target is what lowering needs to know of a GPU.
 type Target struct {
+	// Architecture is the compute capability, such as 80. Zero is taken as 90.
+	Architecture int
+	// Tensor gives the cycles for which a product occupies a sub-core's tensor core, and those until its result. If
+	// it is nil, they are like an H100's.
+	Tensor func(Product) (interval, latency int)
 	// Latency is the cycles from a unit's issue to that of a dependent instruction. Where it varies, it is a typical
 	// figure, and only guides the order of instructions.
 	Latency [UnitCount]int
@@ -52,6 +59,9 @@ type Program struct {
 	Regions []Region
 	// Registers is the count for each thread.
 	Registers int
+	// Products are what its matrix instructions compute, and Needs what it uses that Volta lacks.
+	Products []Product
+	Needs    []Need
 
 	kernel *tracefmt.Kernel
 	// starts has the regions that begin with each block, longest first. The last is that block alone.
@@ -84,9 +94,15 @@ type Instruction struct {
 	Wait uint16
 	// Guard indexes the step's Guards and Access its Accesses, or is None.
 	Guard, Access int16
+	// Detail depends on Kind.
+	Detail uint16
 	// Step indexes Run.Steps.
-	Step uint8
-	Unit Unit
+	Step  uint8
+	Unit  Unit
+	Kind  Kind
+	Flags Flags
+	// Use indexes the Memory of the traced instruction, if there is an Access.
+	Use uint8
 	// Stall is the cycles until the warp's next instruction may issue: at least 1.
 	Stall uint8
 	// Signal is the slot that stands for this instruction's result, or None.

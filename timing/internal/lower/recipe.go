@@ -16,7 +16,7 @@ import (
 // The code is steps of the form [@]MNEMONIC[(INPUTS)][*COUNT]. In INPUTS, a to d are the instruction's sources, s is
 // all of them, and a digit is the result of that many steps ago. The default is s for the first step and 1 for the
 // others. After @, the first input is the step's guard. A step ACCESS is the memory access itself. The result is that
-// of ACCESS, or else of the last step that computes something.
+// of ACCESS, or else of the last step that computes something. A name in angle brackets is an expander.
 type rule struct{ pattern, code string }
 
 // A recipe is a parsed rule.
@@ -29,6 +29,8 @@ type recipe struct {
 	scalar, branches bool
 	// accesses is set if a step is the memory access.
 	accesses bool
+	// expander, if it is set, makes the code instead, and the steps only say what it is like.
+	expander expander
 }
 
 type step struct {
@@ -40,10 +42,12 @@ type step struct {
 	ofDivisor bool
 }
 
+func (s *step) isAccess() bool { return s.opcode == nil || s.opcode.unit == Memory }
+
 var recipes = sync.OnceValue(func() map[string][]*recipe {
 	byOperation := map[string][]*recipe{}
 	opcodes := map[string]*opcode{"ACCESS": nil}
-	for _, r := range slices.Concat(integerRules, floatRules, conversionRules, videoRules, systemRules, fusedRules) {
+	for _, r := range slices.Concat(integerRules, floatRules, conversionRules, videoRules, asyncRules, systemRules, fusedRules) {
 		fields := strings.Fields(r.pattern)
 		parsed := parseCode(r.code, opcodes)
 		for _, tag := range fields[1:] {
@@ -59,6 +63,10 @@ var recipes = sync.OnceValue(func() map[string][]*recipe {
 func parseCode(code string, opcodes map[string]*opcode) *recipe {
 	r := &recipe{scalar: true}
 	for text := range strings.FieldsSeq(code) {
+		if text[0] == '<' {
+			r.expander = expanderNamed(text)
+			continue
+		}
 		var s step
 		text, s.guarded = strings.CutPrefix(text, "@")
 		text, repeat, _ := strings.Cut(text, "*")
@@ -75,8 +83,8 @@ func parseCode(code string, opcodes map[string]*opcode) *recipe {
 					s.inputs = "s"
 				}
 			}
-			if s.opcode == nil || !r.accesses && s.opcode.unit < Branch {
-				r.result, r.accesses = len(r.steps), s.opcode == nil
+			if s.isAccess() || !r.accesses && s.opcode.unit < Branch {
+				r.result, r.accesses = len(r.steps), s.isAccess()
 			}
 			s.ofDivisor = !strings.ContainsFunc(s.inputs, func(input rune) bool {
 				return input != 'b' && (input > '9' || !r.steps[len(r.steps)-int(input-'0')].ofDivisor)

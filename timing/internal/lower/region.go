@@ -12,6 +12,7 @@ const maxSteps = 32
 // program forms the regions and schedules them, a second time if they turn out to need more registers.
 func (l *lowering) program() *Program {
 	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), longest: 1}
+	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
 	budget := l.registerBudget(0)
 	need := l.scheduleRegions(p, plans, budget)
@@ -41,7 +42,7 @@ func (l *lowering) planRegions() (plans []regionPlan) {
 			plans = append(plans, regionPlan{blocks: filled(copies, b)})
 		}
 		if !inChain[b] {
-			chain := l.chain(b, inChain)
+			chain := l.chainFrom(b, inChain)
 			if plans = append(plans, regionPlan{blocks: chain}); len(chain) == 1 {
 				continue
 			}
@@ -73,8 +74,8 @@ func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) (
 	return need
 }
 
-// chain returns the blocks that must follow each other from head on, with their predicated arms, and marks them.
-func (l *lowering) chain(head int32, inChain []bool) []int32 {
+// chainFrom returns the blocks that must follow each other from head on, with their predicated arms, and marks them.
+func (l *lowering) chainFrom(head int32, inChain []bool) []int32 {
 	var blocks []int32
 	for b := head; ; {
 		block := &l.blocks[b]

@@ -94,7 +94,7 @@ func sumOfLoads(n int) string {
 
 func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 	for _, c := range []struct{ known, want int }{{0, 32}, {64, 64}} {
-		target := hopper
+		target := h100
 		target.Registers = c.known
 		p, err := Kernel(assemble(sumOfLoads(100)), target)
 		if err != nil {
@@ -134,7 +134,7 @@ func TestRegistersFollowTheValuesThatMustBeLive(t *testing.T) {
 	}
 	bounded := assemble(kernel("bar.sync 0;"))
 	bounded.MaxThreads, bounded.MinBlocks = 512, 3
-	if p, err := Kernel(bounded, hopper); err != nil || p.Registers != 40 {
+	if p, err := Kernel(bounded, h100); err != nil || p.Registers != 40 {
 		t.Errorf("got %v, %v under launch bounds, want 40 registers", p, err)
 	}
 }
@@ -190,7 +190,7 @@ func BenchmarkKernel(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			kernel := assemble(c.text)
 			for b.Loop() {
-				if _, err := Kernel(kernel, hopper); err != nil {
+				if _, err := Kernel(kernel, h100); err != nil {
 					b.Fatal(err)
 				}
 			}

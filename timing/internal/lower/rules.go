@@ -173,6 +173,42 @@ var videoRules = []rule{
 	{"vadd4|vsub4|vavrg4|vset4", "PRMT(s)*8 IADD3(48)*4 MOV()*4 PRMT(8)*8 PRMT(4)*4 PRMT(12)*3"},
 }
 
+var asyncRules = []rule{
+	{"wmma load|store", "<fragment> LEA ACCESS"},
+	{"mma|wmma", "<product> HMMA"},
+	{"wgmma mma_async", "<group-product> HGMMA"},
+	{"wgmma fence", "WARPGROUP.ARRIVE"},
+	{"wgmma commit_group", "<group-commit> WARPGROUP.COMMIT"},
+	{"wgmma wait_group", "WARPGROUP.DEPBAR"},
+	{"ldmatrix", "LDSM"},
+	{"stmatrix", "STSM"},
+	{"movmatrix", "MOVM"},
+	{"cp bulk commit_group", "UTMACMDFLUSH"},
+	{"cp bulk wait_group read", "DEPBAR.READ"},
+	{"cp bulk wait_group", "DEPBAR.BULK CCTL()"},
+	{"cp bulk", "<bulk> UBLKCP"},
+	{"cp commit_group", "LDGDEPBAR"},
+	{"cp wait_group", "DEPBAR"},
+	{"cp wait_all", "LDGDEPBAR DEPBAR()"},
+	{"cp mbarrier", "ARRIVES"},
+	{"cp", "<copy> LDGSTS"},
+	{"st|red async", "<parts> STAS"},
+	{"mbarrier pending_count", "SHF LOP3"},
+	{"mbarrier arrive|arrive_drop release cluster", "MEMBAR() ERRBAR()*2 SYNCS(s)"},
+	{"mbarrier parity", "SHF.L(b) SYNCS(a1)"},
+	{"mbarrier", "SYNCS"},
+	{"barrier cluster arrive relaxed", "UCGABAR"},
+	{"barrier cluster arrive", "MEMBAR ERRBAR()*2 UCGABAR()"},
+	{"barrier cluster", "CCTL UCGABAR()"},
+	{"fence proxy|mbarrier_init", "FENCE"},
+	{"prefetch tensormap", "<parts> ACCESS"},
+	{"tensormap", "<parts> ACCESS"},
+	{"tex|tld4|txq|suld|sust|sured|suq|istypep", "<parts> TEX"},
+	{"setmaxnreg", "USETMAXREG"},
+	{"griddepcontrol wait", "ACQBULK"},
+	{"griddepcontrol", "PREEXIT"},
+}
+
 var systemRules = []rule{
 	{"mov|cvta|ld|st copy pred", "PLOP3"},
 	{"mov|cvta|cvt|ld|st copy i64|f64|b128", "MOV MOV(s)"},
@@ -198,7 +234,7 @@ var systemRules = []rule{
 	// The result is read before the barrier here, as a warp's arrival ends its run.
 	{"bar|barrier red", "B2R BAR(s)"},
 	{"bar|barrier", "BAR"},
-	{"membar|fence cta|proxy|mbarrier_init", "MEMBAR"},
+	{"membar|fence cta|proxy", "MEMBAR"},
 	{"membar|fence", "MEMBAR ERRBAR()*2 CCTL()"},
 	{"bra", "BRA"},
 	{"brx", "SHF.L LDC BRX"},
@@ -207,7 +243,7 @@ var systemRules = []rule{
 	{"exit", "EXIT"},
 	{"nanosleep", "NANOSLEEP"},
 	{"trap|brkpt", "BPT"},
-	{"pmevent|setmaxnreg|griddepcontrol", "NOP"},
+	{"pmevent", "NOP"},
 }
 
 // fusedRules are for the operations that simplification makes, whose names no PTX instruction has.

@@ -124,7 +124,7 @@ func (s *scheduler) earliest(n *node) int32 { return max(s.now, n.ready, s.free[
 func (s *scheduler) commit(n, seen int32) {
 	this := &s.nodes[n]
 	cycle := s.earliest(this)
-	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.opcode)
+	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
 	s.live += s.growth(this)
 	s.mostLive = max(s.mostLive, s.live)
 	s.countReads(this, -1)
@@ -140,8 +140,11 @@ func (s *scheduler) commit(n, seen int32) {
 }
 
 // interval returns the cycles for which an instruction keeps the warp's next one from its unit.
-func (l *lowering) interval(code *opcode) int32 {
-	return int32(l.target.Interval[code.unit]) * int32(code.passes())
+func (l *lowering) interval(in *inst) int32 {
+	if in.kind == Multiply {
+		return l.productTimes[in.detail].interval
+	}
+	return int32(l.target.Interval[in.unit]) * int32(in.passes())
 }
 
 func (t traits) passes() uint8 {

@@ -30,7 +30,7 @@ func TestSaxpyHasTheAssemblersNineteenInstructions(t *testing.T) {
 }
 
 func TestOlderTargetsReadParametersInPlace(t *testing.T) {
-	volta := hopper
+	volta := h100
 	volta.UniformDatapath, volta.ConstantOperands = false, true
 	p, err := Kernel(assemble(saxpy), volta)
 	if err != nil {
@@ -173,14 +173,14 @@ func TestMalformedInstructionsDoNotPanic(t *testing.T) {
 			in.Types, in.Modifiers = some("u32 s64 f32 pred"), some("lo wide cc eq shared")
 			in.Dst, in.Src = rapid.SliceOfN(operand, 0, 2).Draw(t, "dst"), rapid.SliceOfN(operand, 0, 3).Draw(t, "src")
 		}
-		if p, err := Kernel(k, hopper); err == nil && len(p.starts[0]) == 0 {
+		if p, err := Kernel(k, h100); err == nil && len(p.starts[0]) == 0 {
 			t.Fatal("the entry has no region")
 		}
 	})
 }
 
 func TestUnknownInstructionIsAnError(t *testing.T) {
-	_, err := Kernel(assemble("mov.u32 r1 0; frob.rn.f32 r2 r1; ret"), hopper)
+	_, err := Kernel(assemble("mov.u32 r1 0; frob.rn.f32 r2 r1; ret"), h100)
 	const want = "test.ptx:2: cannot time frob.rn.f32: the timing model does not know this instruction"
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v, want %s", err, want)

@@ -167,7 +167,7 @@ func (l *lowering) isUsed(r int32) bool { return l.registers[r].uses > 0 }
 
 func hasEffect(o *op) bool {
 	if o.Memory != nil {
-		return o.Memory.Direction != tracefmt.Load || o.Memory.Coherent
+		return o.Memory.Direction != tracefmt.Load || o.Memory.Coherent || o.Class == tracefmt.Async
 	}
 	// A store to a function's parameter has no destination, and is read by the callee.
 	return o.Class > tracefmt.Convert || len(o.dst) == 0

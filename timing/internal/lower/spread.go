@@ -56,7 +56,8 @@ func (l *lowering) spreadOf(o *op) spread {
 		return uniform
 	case o.name == "shfl" && o.has("idx") && len(o.src) > 1 && o.src[1].kind == immediate:
 		return uniform
-	case o.Class == tracefmt.Collective, o.Op == "ld" && o.has("param") && len(o.Src) == 0:
+	case o.Class == tracefmt.Collective, o.Class == tracefmt.Matrix, o.Op == "ldmatrix", o.Op == "wmma",
+		o.Op == "ld" && o.has("param") && len(o.Src) == 0:
 		return varying
 	case o.access != None && (o.Memory.Direction != tracefmt.Load || o.Memory.Space == tracefmt.Local):
 		return varying

@@ -129,7 +129,7 @@ func (l *lowering) mergeAccesses(b int32) {
 		}
 		if use := o.Memory; o.access != None && use.Space != tracefmt.Global && use.Space != tracefmt.Constant {
 			plain := (use.Space == tracefmt.Shared || use.Space == tracefmt.Local) && use.Direction <= tracefmt.Store &&
-				!use.Coherent && o.guard == None
+				!use.Coherent && o.guard == None && o.Class == tracefmt.Memory && (o.Op == "ld" || o.Op == "st")
 			if len(run) > 0 && (use.Direction != run[0].Memory.Direction || use.Coherent) {
 				flush()
 			}
@@ -138,7 +138,7 @@ func (l *lowering) mergeAccesses(b int32) {
 			}
 		}
 		// A register with several definitions may be the base or the data of an access in the run.
-		if o.Class == tracefmt.Fence || slices.ContainsFunc(o.dst, func(r int32) bool {
+		if o.Class == tracefmt.Fence || o.Class >= tracefmt.Matrix || slices.ContainsFunc(o.dst, func(r int32) bool {
 			return l.registers[r].definitions > 1 && slices.ContainsFunc(run, func(a *op) bool {
 				return slices.Contains(a.src, registerOperand(r))
 			})

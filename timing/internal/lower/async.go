@@ -1,0 +1,141 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// An expander makes the code of an instruction that no list of steps can describe.
+type expander func(l *lowering, o *op, code *[]inst)
+
+// expanderNamed returns the expander that a rule names, or nil.
+func expanderNamed(name string) expander {
+	switch name {
+	case "<product>":
+		return (*lowering).expandProduct
+	case "<group-product>":
+		return (*lowering).expandGroupProduct
+	case "<group-commit>":
+		return (*lowering).commitGroup
+	case "<fragment>":
+		return (*lowering).expandFragment
+	case "<copy>":
+		return (*lowering).expandCopy
+	case "<bulk>":
+		return (*lowering).expandBulk
+	case "<parts>":
+		return (*lowering).expandParts
+	}
+	return nil
+}
+
+// add appends an instruction of an op to code. The result is valid until code next grows.
+func (l *lowering) add(o *op, code *[]inst, opcode *opcode, dst []int32, src ...int32) *inst {
+	in := newInst(opcode, o.index)
+	in.predicate, in.guard, in.iterations = o.predicate, o.guard, o.iterations
+	in.dst, in.src = dst, l.numbers.take(len(src))
+	for _, r := range src {
+		if r != None {
+			in.src = append(in.src, r)
+		}
+	}
+	*code = append(*code, in)
+	return &(*code)[len(*code)-1]
+}
+
+// temporary appends an instruction, and returns the new register that it writes.
+func (l *lowering) temporary(o *op, code *[]inst, mnemonic string, src ...int32) int32 {
+	opcode := named(mnemonic)
+	r := l.newRegister(wordsOf(opcode))
+	l.add(o, code, opcode, append(l.numbers.take(1), r), src...)
+	return r
+}
+
+// chain appends instructions that each read the one before, and returns the last one's register.
+func (l *lowering) chain(o *op, code *[]inst, r int32, mnemonics ...string) int32 {
+	for _, mnemonic := range mnemonics {
+		r = l.temporary(o, code, mnemonic, r)
+	}
+	return r
+}
+
+func (l *lowering) bitsOf(s tracefmt.Operand) int {
+	if s.Kind != tracefmt.Register {
+		return 0
+	}
+	return int(l.kernel.RegisterBits[s.Value])
+}
+
+// inUniformRegister returns a uniform register that holds an operand.
+func (l *lowering) inUniformRegister(o *op, code *[]inst, s operand) int32 {
+	switch {
+	case s.kind == sharedSymbol:
+		return l.sharedAddress(o, s)
+	case s.kind == inBank:
+		return l.load(o, opULDC, s)
+	case s.kind == immediate:
+		return l.load(o, opUMOV, s)
+	}
+	r := s.register
+	for range l.registers[s.register].words {
+		r = l.temporary(o, code, "R2UR", s.register)
+	}
+	return r
+}
+
+// expandCopy makes the code of cp.async.
+func (l *lowering) expandCopy(o *op, code *[]inst) {
+	const size = 3
+	sources := l.sources(&op{Instruction: o.Instruction, index: o.index, block: o.block, Memory: o.Memory,
+		access: o.access, src: o.src[:min(2, len(o.src))]}, false)
+	if len(o.src) > size && o.src[size].kind == inRegister && l.bitsOf(o.Src[size]) <= 32 {
+		wanted := o.src[size].register
+		// The machine takes a predicate. A count that a selection made is folded back into one.
+		if l.registers[wanted].words > 0 && l.ops[max(0, l.registers[wanted].definition)].name != "selp" {
+			wanted = l.temporary(o, code, "ISETP", wanted)
+		}
+		sources = append(sources, wanted)
+	}
+	l.add(o, code, named("LDGSTS"), nil, sources...).memory = o
+}
+
+// expandBulk makes the code of a bulk copy, all of whose operands are in uniform registers.
+func (l *lowering) expandBulk(o *op, code *[]inst) {
+	var sources []int32
+	for _, s := range o.src {
+		sources = append(sources, l.inUniformRegister(o, code, s))
+	}
+	mnemonic := "UBLKCP"
+	if o.has("tensor") {
+		mnemonic = "UTMA"
+	}
+	l.add(o, code, named(mnemonic), nil, sources...)
+}
+
+// expandParts makes one machine instruction of an op that has any number of accesses.
+func (l *lowering) expandParts(o *op, code *[]inst) {
+	sources, opcode := l.sources(o, false), o.recipe.steps[0].opcode
+	used := slices.DeleteFunc(slices.Clone(o.dst), func(r int32) bool { return !l.isUsed(r) })
+	if o.Memory == nil {
+		l.add(o, code, named("TXQ"), used, sources...)
+	}
+	var parts []int32
+	for i := range o.Instruction.Memory {
+		dst := used
+		if i < len(o.Instruction.Memory)-1 && len(used) > 0 {
+			dst = []int32{l.newRegister(0)}
+			parts = append(parts, dst[0])
+		}
+		if opcode == nil {
+			opcode = l.accessOpcode(o)
+		}
+		in := l.add(o, code, opcode, dst, sources...)
+		if in.memory, in.use = o, uint8(i); i > 0 {
+			in.flags = Free
+		}
+	}
+	if len(parts) > 0 {
+		l.add(o, code, opGather, used, slices.Concat(parts, used)...).flags = Free
+	}
+}
