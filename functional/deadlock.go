@@ -32,13 +32,13 @@ func (c *cluster) deadlock(others int) *Fault {
 
 // describeWaits returns a line for each group of warps that wait for the same thing.
 func (c *threadBlock) describeWaits() (waits []string) {
-	warps := map[string][]string{}
+	k, warps := c.grid.Kernel, map[string][]string{}
 	for i := range c.warps {
 		w := &c.warps[i]
 		for j := range w.paths {
 			p := &w.paths[j]
 			instruction, wait := w.describeWait(p)
-			wait = fmt.Sprintf("at %s:%d %s", c.grid.Kernel.File, c.grid.Kernel.Instructions[instruction].Line, wait)
+			wait = fmt.Sprintf("at %s:%d %s", k.fileOf(instruction), k.Instructions[instruction].Line, wait)
 			if p.mask != w.live {
 				wait = fmt.Sprintf("(lanes %#08x) %s", p.mask, wait)
 			}

@@ -5,28 +5,15 @@
 package functional
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
-	"sort"
 
 	"github.com/warpsim/warpsim/functional/internal/heap"
-	"github.com/warpsim/warpsim/functional/internal/pages"
 )
 
-// MaxMemoryBytes is the most that a device can allocate.
-const MaxMemoryBytes = 256 << 30
-
-const (
-	// Global memory starts above 32 bits, as on the hardware, so that a truncated pointer faults.
-	highMemory = 0x2000_0000_0000
-	lowMemory  = functionWindow + WindowBytes
-	// The gap between buffers turns an overrun of one into a fault rather than an access to the next.
-	bufferGap       = 64 << 10
-	bufferAlignment = 512
-)
+const defaultStackBytes = 1024
 
 // Options configure a Device.
 type Options struct {
@@ -38,28 +25,24 @@ type Options struct {
 	Stdout io.Writer
 	// Check also faults on races in shared memory, and on reads of memory that was never written.
 	Check bool
+	// Managed, if set, supplies zeroed memory for each .managed variable, which is then attached at the given address.
+	Managed func(name string, bytes int64) (address uint64, data []byte, err error)
 }
 
 // Device is a GPU's memory and the means to run kernels on it. Its methods must not be called concurrently.
 type Device struct {
-	options   Options
-	buffers   []*Buffer
-	ranges    []pages.Range
-	next      uint64
-	allocated int64
+	options Options
+	globalMemory
 	// clock counts the warp instructions of earlier launches, so that timers never run backwards.
 	clock    uint64
 	launches uint64
 	// heap is nil until a kernel that needs it is decoded.
-	heap      *heap.Heap
-	heapBytes int64
-}
-
-// Buffer is a named range of device memory. Data may be read and written between launches.
-type Buffer struct {
-	Name    string
-	Address uint64
-	Data    []byte
+	heap       *heap.Heap
+	heapBytes  int64
+	heapBuffer *Buffer
+	stackBytes int64
+	// gridWorkspace is nil until the first cooperative launch.
+	gridWorkspace *Buffer
 }
 
 // NewDevice returns a device with empty memory.
@@ -70,58 +53,30 @@ func NewDevice(options Options) *Device {
 	if options.Stdout == nil {
 		options.Stdout = io.Discard
 	}
-	return &Device{options: options, next: highMemory}
+	return &Device{options: options, globalMemory: newGlobalMemory()}
 }
 
-// Close frees the device's memory. No buffer's Data may be used afterwards.
-func (d *Device) Close() error {
-	var err error
-	for _, r := range d.ranges {
-		err = errors.Join(err, r.Release())
-	}
-	for _, buffer := range d.buffers {
-		buffer.Data = nil
-	}
-	d.ranges, d.buffers = nil, nil
-	return err
-}
+// StackBytes returns the size that was last asked for each thread's stack.
+func (d *Device) StackBytes() int64 { return cmp.Or(d.stackBytes, defaultStackBytes) }
 
-// Allocate returns zeroed global memory that starts at a multiple of 512 bytes. The name is used in messages.
-func (d *Device) Allocate(name string, bytes int64) (*Buffer, error) {
-	return d.allocate(name, bytes, bufferAlignment)
-}
-
-func (d *Device) allocate(name string, bytes int64, alignment uint64) (*Buffer, error) {
-	address := alignUp(d.next, alignment)
-	switch {
-	case bytes < 0 || bytes > MaxMemoryBytes-d.allocated:
-		return nil, fmt.Errorf("buffer %q is too large at %d bytes: the limit for all buffers together is %d GiB",
-			name, bytes, MaxMemoryBytes>>30)
-	case address < highMemory && address+uint64(bytes) > 1<<32:
-		return nil, fmt.Errorf("buffer %q is too large at %d bytes: the module has 32-bit addresses", name, bytes)
+// SetStackBytes accepts the sizes that a GPU does. A stack grows to the largest of them whatever was asked for, as
+// the frames of PTX say little about those of machine code.
+func (d *Device) SetStackBytes(bytes int64) error {
+	if bytes < 0 || bytes > maxStackBytes {
+		return fmt.Errorf("a thread's stack cannot have %d bytes: the limit is %d", bytes, maxStackBytes)
 	}
-	r, err := pages.Get(int(bytes))
-	if err != nil {
-		return nil, fmt.Errorf("buffer %q is too large for this computer at %d bytes: %w", name, bytes, err)
-	}
-	buffer := &Buffer{Name: name, Address: address, Data: r.Data}
-	d.buffers, d.ranges = append(d.buffers, buffer), append(d.ranges, r)
-	d.next, d.allocated = address+uint64(bytes)+bufferGap, d.allocated+bytes
-	return buffer, nil
-}
-
-// Buffers returns all of global memory, in address order.
-func (d *Device) Buffers() []*Buffer { return slices.Clone(d.buffers) }
-
-// nearest returns the buffer that holds an address or lies closest to it, or nil if there is none.
-func (d *Device) nearest(address uint64) *Buffer {
-	if len(d.buffers) == 0 {
-		return nil
-	}
-	after := sort.Search(len(d.buffers), func(i int) bool { return d.buffers[i].Address > address+bufferGap/4 })
-	return d.buffers[max(after-1, 0)]
+	d.stackBytes = alignUp(max(bytes, 1), stackAlignment)
+	return nil
 }
 
 func alignUp[T int | int64 | uint64](n, alignment T) T {
 	return (n + alignment - 1) / alignment * alignment
+}
+
+// ResetHeap forgets the size of the heap that kernels malloc from, and all that they have allocated.
+func (d *Device) ResetHeap() error {
+	if d.heapBytes = 0; d.heap == nil {
+		return nil
+	}
+	return d.makeHeap()
 }

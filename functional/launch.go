@@ -39,8 +39,15 @@ type Launch struct {
 	SharedBytes int
 	// Params holds the arguments, at the offsets in Kernel.Params.
 	Params []byte
+	// Cooperative gives the kernel the workspace that cooperative groups need to synchronise the grid.
+	Cooperative bool
+	// HostMayWrite, if set, is asked again and again while threads spin on attached memory. They go on waiting for as
+	// long as it reports true, and are in a deadlock otherwise.
+	HostMayWrite func() bool
 	// Observer may be nil.
 	Observer Observer
+	// Values has each Step carry the data of its accesses.
+	Values bool
 	// Progress, if set, is called as thread blocks end. Calls do not overlap.
 	Progress func(blocksDone int)
 }
@@ -121,8 +128,27 @@ func (d *Device) Run(ctx context.Context, launch Launch) (Result, error) {
 	if launch.Kernel.code.module.device != d {
 		return Result{}, fmt.Errorf("kernel %s was loaded into another device", launch.Kernel.Name)
 	}
+	if launch.Kernel.code.module.unloaded {
+		return Result{}, fmt.Errorf("the module of kernel %s has been unloaded", launch.Kernel.Name)
+	}
+	if launch.Cooperative {
+		if err := d.resetGridWorkspace(); err != nil {
+			return Result{}, err
+		}
+	}
 	d.launches++
 	result, err := newGrid(ctx, d, launch).run()
 	d.clock += result.WarpInstructions
 	return result, err
+}
+
+// resetGridWorkspace prepares what cooperative groups find through %envreg1 and %envreg2: a size and a barrier.
+func (d *Device) resetGridWorkspace() (err error) {
+	if d.gridWorkspace == nil {
+		if d.gridWorkspace, err = d.Allocate("the grid's barrier", 8); err != nil {
+			return err
+		}
+	}
+	clear(d.gridWorkspace.Data)
+	return nil
 }

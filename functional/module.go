@@ -2,6 +2,7 @@ package functional
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
 	"math/bits"
@@ -18,7 +19,7 @@ const (
 	functionBytes  = 16
 )
 
-// Module is a PTX file whose variables are in a device's memory.
+// Module is one or more PTX files whose variables are in a device's memory.
 type Module struct {
 	// AddressBits is the size of a pointer: 32 or 64.
 	AddressBits int
@@ -30,36 +31,73 @@ type Module struct {
 	kernels      map[string]*Kernel
 	bodies       map[*ptx.Function]*ptx.Body
 	addressTaken map[*ptx.Function]bool
+	unloaded     bool
 }
 
-// Load parses PTX text and gives its variables their memory. The file's name is used in messages only. A module with
-// 32-bit addresses must be loaded before anything is allocated.
-func (d *Device) Load(file string, text []byte) (module *Module, err error) {
-	syntax, err := ptx.Parse(file, string(text))
+// Source is a PTX file. Its name is used in messages only.
+type Source struct {
+	File string
+	Text []byte
+}
+
+// Load is Link for one file.
+func (d *Device) Load(file string, text []byte) (*Module, error) { return d.Link(Source{file, text}) }
+
+// Link reads the declarations of PTX files, joins their visible names and gives their variables their memory. The
+// code of a function is read only when a kernel needs it. A module with 32-bit addresses must be loaded before
+// anything is allocated.
+func (d *Device) Link(sources ...Source) (*Module, error) {
+	files := make([]*ptx.Module, len(sources))
+	for i, source := range sources {
+		if len(source.Text) > ptx.MaxFileBytes {
+			return nil, fmt.Errorf("%s is too large: the limit for PTX is %d MiB", source.File, ptx.MaxFileBytes>>20)
+		}
+		var err error
+		if files[i], err = ptx.Parse(source.File, string(source.Text)); err != nil {
+			return nil, err
+		}
+	}
+	syntax, err := ptx.Link(files...)
 	if err != nil {
 		return nil, err
 	}
-	if syntax.AddressBits == 32 && d.next >= highMemory {
-		if len(d.buffers) > 0 {
-			return nil, fmt.Errorf("%s has 32-bit addresses, so it must be loaded before any buffer is allocated", file)
-		}
-		d.next = lowMemory
+	if syntax.AddressBits == 32 && !d.useLowMemory() {
+		return nil, fmt.Errorf("%s has 32-bit addresses, so it must be loaded before any buffer is allocated", syntax.File)
 	}
 	m := &Module{
 		AddressBits: syntax.AddressBits, device: d, syntax: syntax,
+		constants: Buffer{Name: "constant memory", Data: pages.Aligned(maxConstBytes)[:0]},
 		variables: map[string]*Buffer{}, kernels: map[string]*Kernel{}, bodies: map[*ptx.Function]*ptx.Body{},
 	}
-	defer catchRefusal(&err)
-	m.constants = Buffer{Name: "constant memory", Data: pages.Aligned(maxConstBytes)[:0]}
-	for _, v := range syntax.Variables {
-		m.place(v)
-	}
-	for _, v := range syntax.Variables {
-		if buffer := m.variables[v.Name]; buffer != nil {
-			m.initialize(v, buffer, syntax.Globals)
-		}
+	if err := m.setUpVariables(); err != nil {
+		return nil, errors.Join(err, m.Unload())
 	}
 	return m, nil
+}
+
+func (m *Module) setUpVariables() (err error) {
+	defer catchRefusal(&err)
+	for _, v := range m.syntax.Variables {
+		m.place(v)
+	}
+	for _, v := range m.syntax.Variables {
+		if buffer := m.variables[v.Name]; buffer != nil {
+			m.initialize(v, buffer)
+		}
+	}
+	return nil
+}
+
+// Unload frees the module's variables. Its kernels cannot run afterwards.
+func (m *Module) Unload() (err error) {
+	for _, name := range m.VariableNames() {
+		if buffer := m.variables[name]; m.device.BufferAt(buffer.Address) == buffer {
+			err = errors.Join(err, m.device.Free(buffer))
+		}
+	}
+	clear(m.variables)
+	m.unloaded = true
+	return err
 }
 
 func (m *Module) place(v *ptx.Variable) {
@@ -70,7 +108,7 @@ func (m *Module) place(v *ptx.Variable) {
 
 func (m *Module) storageFor(v *ptx.Variable) *Buffer {
 	if v.Space == ptx.Global {
-		buffer, err := m.device.allocate(v.Name, v.Size(), uint64(max(v.Align, bufferAlignment)))
+		buffer, err := m.device.allocateVariable(v)
 		if err != nil {
 			m.refuse(v.Pos, "%v", err)
 		}
@@ -85,7 +123,7 @@ func (m *Module) storageFor(v *ptx.Variable) *Buffer {
 	return &Buffer{Name: v.Name, Address: uint64(start), Data: m.constants.Data[start:end:end]}
 }
 
-func (m *Module) initialize(v *ptx.Variable, buffer *Buffer, scope *ptx.Scope) {
+func (m *Module) initialize(v *ptx.Variable, buffer *Buffer) {
 	size := int64(v.Type.Bytes())
 	for _, item := range v.Initial {
 		content, ok := constantBits(item.Value, v.Type)
@@ -93,7 +131,7 @@ func (m *Module) initialize(v *ptx.Variable, buffer *Buffer, scope *ptx.Scope) {
 			m.refuse(item.Pos, "%s is a .%s, so it cannot hold %v", v.Name, v.Type, item.Value.Float())
 		}
 		if item.Symbol != "" {
-			content = item.Value.Bits + m.addressInInitializer(item, scope)
+			content = item.Value.Bits + m.addressInInitializer(item)
 		} else if item.ByteMask != 0 {
 			content = item.Value.Bits
 		}
@@ -104,8 +142,8 @@ func (m *Module) initialize(v *ptx.Variable, buffer *Buffer, scope *ptx.Scope) {
 	}
 }
 
-func (m *Module) addressInInitializer(item ptx.Initializer, scope *ptx.Scope) uint64 {
-	symbol := scope.Lookup(item.Symbol)
+func (m *Module) addressInInitializer(item ptx.Initializer) uint64 {
+	symbol := m.syntax.Globals.Lookup(item.Symbol)
 	if symbol.Function != nil {
 		return m.functionAddress(symbol.Function)
 	}
@@ -121,7 +159,7 @@ func (m *Module) addressInInitializer(item ptx.Initializer, scope *ptx.Scope) ui
 }
 
 func (m *Module) functionAddress(f *ptx.Function) uint64 {
-	return functionWindow + functionBytes*uint64(slices.Index(m.syntax.Functions, f))
+	return functionWindow + functionBytes*uint64(f.Number)
 }
 
 // body parses a function once. The variables that it declares in global and constant memory get their storage then,
@@ -138,7 +176,7 @@ func (m *Module) body(f *ptx.Function) *ptx.Body {
 		if v.Space == ptx.Global || v.Space == ptx.Const {
 			v.Name = fmt.Sprintf("%s:%d:%s", f.Name, v.Line, v.Name)
 			m.variables[v.Name] = m.storageFor(v)
-			m.initialize(v, m.variables[v.Name], m.syntax.Globals)
+			m.initialize(v, m.variables[v.Name])
 		}
 	}
 	m.bodies[f] = body
@@ -175,15 +213,16 @@ func (m *Module) Kernel(name string) (kernel *Kernel, err error) {
 		return nil, fmt.Errorf("%s has no kernel %q%s", m.syntax.File, name, Nearest(name, m.KernelNames()))
 	}
 	defer catchRefusal(&err)
-	m.kernels[name] = decode(m, f)
-	return m.kernels[name], nil
+	kernel = decode(m, f)
+	kernel.File, m.kernels[name] = f.FileName(), kernel
+	return kernel, nil
 }
 
 // refusal carries an error in the PTX text up from wherever decoding finds it.
 type refusal struct{ err error }
 
 func (m *Module) refuse(pos ptx.Pos, format string, args ...any) {
-	panic(refusal{&ptx.Error{File: m.syntax.File, Pos: pos, Message: fmt.Sprintf(format, args...)}})
+	panic(refusal{pos.Errorf(format, args...)})
 }
 
 func catchRefusal(err *error) {

@@ -94,8 +94,19 @@ var specialRegisters = sync.OnceValue(func() map[string]specialRegister {
 	for i := range 32 {
 		all[fmt.Sprintf("%%envreg%d", i)] = fixedSpecial(ptx.U32, 0)
 	}
+	all["%envreg1"], all["%envreg2"] = workspaceSpecial(32), workspaceSpecial(0)
 	return all
 })
+
+// workspaceSpecial is half of the address of a cooperative launch's workspace.
+func workspaceSpecial(shift int) specialRegister {
+	return uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int {
+		if !c.grid.Cooperative {
+			return 0
+		}
+		return int(c.grid.device.gridWorkspace.Address >> shift)
+	})
+}
 
 func allocatedShared(c *threadBlock) int { return alignUp(c.grid.sharedBytes(), sharedGranule) }
 

@@ -59,8 +59,9 @@ func (w *warp) followLoop(b *block) bool {
 		case w.path.mask&^s.mask != 0:
 			w.endPass()
 		case b.loop == s.loop && depth == s.depth && w.changedNothing():
+			state := w.stateAfterFailedPass()
 			w.forgetPass()
-			return w.pause(spinning)
+			return w.pause(state)
 		case b.loop != nil || depth < s.depth || depth == s.depth && !s.loop.contains[w.path.block]:
 			w.endPass()
 		}

@@ -4,18 +4,28 @@ package ptx
 import "fmt"
 
 // Pos is a place in the PTX text. Both numbers start at 1.
-type Pos struct{ Line, Column int32 }
+type Pos struct {
+	Line, Column int32
+	in           *Module
+}
+
+// FileName returns the name of the file that holds the place.
+func (p Pos) FileName() string { return p.in.File }
+
+// Errorf returns an *Error at the place.
+func (p Pos) Errorf(format string, args ...any) error {
+	return &Error{p, fmt.Sprintf(format, args...)}
+}
 
 // Error is a fault in the PTX text.
 type Error struct {
-	File string
 	Pos
 	Message string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message) }
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.FileName(), e.Line, e.Message) }
 
-// Module is one PTX file.
+// Module is one PTX file, or several that Link has joined.
 type Module struct {
 	File        string
 	Version     string
@@ -26,7 +36,19 @@ type Module struct {
 	Functions   []*Function
 	// Globals holds the module's variables and functions by name.
 	Globals *Scope
+	// firstSource is added to the file numbers of .loc directives, to keep those of linked files apart.
+	firstSource int
 }
+
+// linkage says which of several declarations of a name in different files counts: the highest.
+type linkage uint8
+
+const (
+	static linkage = iota
+	weak
+	common
+	visible
+)
 
 // Space is a state space.
 type Space uint8
@@ -60,11 +82,14 @@ type Variable struct {
 	// Range is n in the declaration of the n registers "%r<n>".
 	Range  int
 	Extern bool
+	// Managed marks a variable that the host shares.
+	Managed bool
 	// Unsized marks a function's last parameter if it is an array of any length. Its Count is the limit.
 	Unsized bool
 	Initial []Initializer
 	// opaque marks the handle of a texture, surface or sampler.
-	opaque bool
+	opaque  bool
+	linkage linkage
 }
 
 // Size returns the variable's bytes.
@@ -91,8 +116,11 @@ type Function struct {
 	// Limits holds the performance directives by name: "maxntid", "reqntid", "maxnreg" and so on.
 	Limits map[string][]int
 
-	module *Module
-	body   *lexer
+	// Number is the index in Module.Functions.
+	Number int
+
+	linkage linkage
+	body    *lexer
 }
 
 // Defined reports whether the module holds the function's body and not only a prototype.

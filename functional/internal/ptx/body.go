@@ -18,11 +18,12 @@ type bodyParser struct {
 func (f *Function) Body() (body *Body, err error) {
 	defer catch(&err)
 	p := bodyParser{parser: parser{lexer: *f.body}, inlinedAt: map[SourceLine][]SourceLine{}}
-	scope := &Scope{parent: f.module.Globals}
+	scope := &Scope{parent: f.in.Globals}
 	for _, v := range slices.Concat(f.Returns, f.Params) {
 		p.declare(scope, v.Pos, v.Name, Symbol{Variable: v})
 	}
 	p.block(scope)
+	f.in.resolveInitializers(p.body.Variables)
 	return &p.body, nil
 }
 
@@ -58,7 +59,7 @@ func (p *bodyParser) block(parent *Scope) {
 }
 
 func (p *bodyParser) sourceLine() SourceLine {
-	return SourceLine{p.integer(), p.integer(), p.integer()}
+	return SourceLine{p.module.firstSource + p.integer(), p.integer(), p.integer()}
 }
 
 func (p *bodyParser) location() {

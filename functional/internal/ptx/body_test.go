@@ -48,7 +48,8 @@ func TestInstructions(t *testing.T) {
 	expectEqual(t, "opcode", first.Opcode, "cp")
 	expectEqual(t, "modifiers", first.Modifiers, strings.Fields("async bulk tensor 2d shared::cluster L2::128B"))
 	expectEqual(t, "text", first.Text, "@!%p cp.async.bulk.tensor.2d.shared::cluster.L2::128B [a], [c]")
-	expectEqual(t, "positions", []Pos{first.Pos, code[1].Pos, code[2].Pos}, []Pos{{3, 11}, {6, 25}, {6, 31}})
+	expectEqual(t, "positions", []Pos{first.Pos, code[1].Pos, code[2].Pos},
+		[]Pos{{3, 11, first.in}, {6, 25, first.in}, {6, 31, first.in}})
 	expectEqual(t, "nounroll", []bool{first.NoUnroll, code[1].NoUnroll, code[2].NoUnroll}, []bool{false, true, false})
 }
 

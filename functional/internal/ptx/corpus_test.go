@@ -57,8 +57,9 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		// Scopes lead back to the text itself.
-		got[0].Instructions[0].Scope = want[0].Instructions[0].Scope
+		// Scopes and positions lead back to the text itself.
+		in, clean := &got[0].Instructions[0], want[0].Instructions[0]
+		in.Scope, in.in, got[0].Variables[0].in = clean.Scope, clean.in, clean.in
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", name, got[0], want[0])
 		}

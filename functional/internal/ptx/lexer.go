@@ -33,18 +33,19 @@ func (t token) String() string {
 
 // lexer holds one token of look-ahead. A copy of it is a bookmark.
 type lexer struct {
-	file, text string
-	offset     int
-	line       int32
-	lineStart  int
-	token      token
+	module    *Module
+	text      string
+	offset    int
+	line      int32
+	lineStart int
+	token     token
 	// lastEnd is the offset just past the token before this one.
 	lastEnd int
 }
 
 // failAt abandons the parse; catch turns that into an error.
 func (l *lexer) failAt(pos Pos, message string) {
-	panic(&Error{File: l.file, Pos: pos, Message: message})
+	panic(&Error{pos, message})
 }
 
 func catch(err *error) {
@@ -68,7 +69,7 @@ func (l *lexer) at(offset int) byte {
 	return 0
 }
 
-func (l *lexer) here() Pos { return Pos{l.line, int32(l.offset - l.lineStart + 1)} }
+func (l *lexer) here() Pos { return Pos{l.line, int32(l.offset - l.lineStart + 1), l.module} }
 
 func (l *lexer) skipSpace() {
 	for l.offset < len(l.text) {
@@ -224,18 +225,35 @@ func (l *lexer) take() string {
 	return text
 }
 
-// skipBraces moves past a balanced pair of braces.
+// mattersInBraces marks the characters that skipBraces must look at.
+var mattersInBraces = [256]bool{'{': true, '}': true, '/': true, '"': true, '\n': true}
+
+// skipBraces moves past a balanced pair of braces. Most of a large file is only ever skipped, so it makes no tokens.
 func (l *lexer) skipBraces() {
 	opened := l.token.Line
-	l.expect("{")
-	for depth := 1; depth > 0; l.advance() {
-		switch l.token.text {
-		case "{":
-			depth++
-		case "}":
-			depth--
-		case "":
+	if l.token.text != "{" {
+		l.unexpected(`"{"`)
+	}
+	for text, depth := l.text, 1; depth > 0; {
+		at := l.offset
+		for at < len(text) && !mattersInBraces[text[at]] {
+			at++
+		}
+		switch l.offset = at; {
+		case at == len(text):
+			l.advance()
 			l.unexpected(fmt.Sprintf(`"}" to close the brace of line %d`, opened))
+		case text[at] == '{':
+			depth, l.offset = depth+1, at+1
+		case text[at] == '}':
+			depth, l.offset = depth-1, at+1
+		case text[at] == '"':
+			l.scan()
+		default:
+			if l.skipSpace(); l.offset == at {
+				l.offset++
+			}
 		}
 	}
+	l.advance()
 }

@@ -8,6 +8,7 @@ import (
 
 // Limits on the text, each far above what compilers write.
 const (
+	MaxFileBytes     = 1 << 30
 	maxNesting       = 256
 	maxRegisterRange = 1 << 22
 	maxVariableRange = 1 << 12
@@ -35,18 +36,18 @@ func (p *parser) leave() { p.depth-- }
 // Parse reads a module's declarations. The name is used in messages only.
 func Parse(name, text string) (module *Module, err error) {
 	defer catch(&err)
+	m := &Module{File: name, AddressBits: 32, SourceFiles: map[int]string{}, Globals: &Scope{}}
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return nil, &Error{name, Pos{1, 1}, "this file is UTF-16: save it as UTF-8"}
+		return nil, Pos{1, 1, m}.Errorf("this file is UTF-16: save it as UTF-8")
 	}
 	// Editors add the byte-order mark; PTX cut out of a binary keeps its terminator.
 	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
-	p := parser{lexer: lexer{file: name, text: text, line: 1}}
+	p := parser{lexer: lexer{module: m, text: text, line: 1}}
 	p.next()
 	if !p.accept(".version") {
 		p.failAt(p.token.Pos, fmt.Sprintf("this is not PTX, which starts with .version, not with %s; "+
 			"compile CUDA source with `nvcc -ptx` first", p.token))
 	}
-	m := &Module{File: name, AddressBits: 32, SourceFiles: map[int]string{}, Globals: &Scope{}}
 	m.Version = p.expectKind(number, "a version")
 	for p.token.kind != endOfFile {
 		p.moduleStatement(m)
@@ -92,13 +93,21 @@ func (p *parser) moduleStatement(m *Module) {
 
 func (p *parser) declaration(m *Module) {
 	extern := p.accept(".extern")
-	_ = p.accept(".visible") || p.accept(".weak") || p.accept(".common")
+	linked := static
+	switch {
+	case p.accept(".weak"):
+		linked = weak
+	case p.accept(".common"):
+		linked = common
+	case p.accept(".visible") || extern:
+		linked = visible
+	}
 	if p.token.text == ".entry" || p.token.text == ".func" {
-		p.function(m)
+		p.function(m, linked)
 		return
 	}
 	for _, v := range p.variables() {
-		v.Extern = extern
+		v.Extern, v.linkage = extern, linked
 		if f := m.Globals.Lookup(v.Name).Function; f != nil {
 			p.redeclared(v.Pos, v.Name, f.Pos)
 		}
@@ -118,10 +127,10 @@ func (p *parser) redeclared(pos Pos, name string, earlier Pos) {
 	p.failAt(pos, fmt.Sprintf("%s was already declared on line %d", name, earlier.Line))
 }
 
-func (p *parser) function(m *Module) {
-	f := &Function{Pos: p.token.Pos, module: m, Limits: map[string][]int{}}
+func (p *parser) function(m *Module, linked linkage) {
+	f := &Function{Pos: p.token.Pos, linkage: linked, Limits: map[string][]int{}}
 	f.Entry = p.take() == ".entry"
-	p.skipAttribute()
+	p.attributes()
 	if p.token.text == "(" {
 		f.Returns = p.parameters()
 	}
@@ -161,7 +170,7 @@ func (p *parser) limits(f *Function) {
 			p.next()
 			p.pragma()
 		case ".noreturn", ".explicitcluster", ".blocksareclusters":
-			p.next()
+			f.Limits[p.take()[1:]] = []int{}
 		case ".maxntid", ".reqntid", ".minnctapersm", ".maxnctapersm", ".maxnreg", ".reqnctapercluster",
 			".maxclusterrank", ".abi_preserve", ".abi_preserve_control":
 			for p.next(); ; {

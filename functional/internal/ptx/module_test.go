@@ -46,12 +46,13 @@ func TestVariables(t *testing.T) {
 		".visible .const .align 16 .b8 v[3][2*4];":   {Space: Const, Type: B8, Vector: 1, Align: 16, Count: 24},
 		".extern .shared .align 8 .b8 v[];":          {Space: Shared, Type: B8, Vector: 1, Align: 8, Extern: true},
 		".global .v4 .f32 v[2];":                     {Space: Global, Type: F32, Vector: 4, Align: 16, Count: 2},
-		".global .attribute(.managed) .f64 v;":       {Space: Global, Type: F64, Vector: 1, Align: 8, Count: 1},
+		".global .attribute(.managed) .f64 v;":       {Space: Global, Type: F64, Vector: 1, Align: 8, Count: 1, Managed: true},
 		".extern .global .s8 v[]; .global .s8 v[5];": {Space: Global, Type: S8, Vector: 1, Align: 1, Count: 5},
 	} {
 		m := mustParse(t, text)
 		got := *m.Globals.Lookup("v").Variable
-		want.Name, want.Pos = "v", Pos{1, int32(len(header) + strings.LastIndex(text, " v") + 2)}
+		want.Name, want.Pos = "v", Pos{1, int32(len(header) + strings.LastIndex(text, " v") + 2), got.in}
+		want.linkage = got.linkage
 		expectEqual(t, text, got, want)
 		expectEqual(t, text, len(m.Variables), 1)
 	}
@@ -122,11 +123,11 @@ func TestFunctions(t *testing.T) {
 	helper, stop, kernel := m.Functions[0], m.Functions[1], m.Functions[2]
 	expectEqual(t, "defined", []bool{helper.Defined(), stop.Defined(), kernel.Defined()}, []bool{true, false, true})
 	expectEqual(t, "entries", []bool{helper.Entry, kernel.Entry}, []bool{false, true})
-	expectEqual(t, "positions", []Pos{helper.Pos, kernel.Pos}, []Pos{{6, 1}, {4, 10}})
+	expectEqual(t, "positions", []Pos{helper.Pos, kernel.Pos}, []Pos{{6, 1, helper.in}, {4, 10, helper.in}})
 	expectEqual(t, "names", []string{helper.Returns[0].Name, helper.Params[0].Name}, []string{"result", "x"})
 	expectEqual(t, "alignments", []int{kernel.Params[0].Align, kernel.Params[1].Align}, []int{8, 8})
 	expectEqual(t, "size", kernel.Params[1].Size(), 24)
-	expectEqual(t, "limits", kernel.Limits, map[string][]int{"maxntid": {256, 1, 1}, "minnctapersm": {2}})
+	expectEqual(t, "limits", kernel.Limits, map[string][]int{"maxntid": {256, 1, 1}, "minnctapersm": {2}, "explicitcluster": {}})
 	if m.Globals.Lookup("twin").Function != helper {
 		t.Error("the alias does not lead to its function")
 	}

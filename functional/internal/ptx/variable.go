@@ -51,7 +51,7 @@ func (p *parser) variableHead() Variable {
 	}
 	p.next()
 	for pointee := false; p.token.kind == dotWord; {
-		p.skipAttribute()
+		v.Managed = p.attributes() || v.Managed
 		switch t := p.next(); t.text {
 		case ".align":
 			align := p.integer()
@@ -85,9 +85,10 @@ func (p *parser) variableHead() Variable {
 	return v
 }
 
-func (p *parser) skipAttribute() {
+// attributes reads an .attribute directive, if there is one, and reports whether it says .managed.
+func (p *parser) attributes() (managed bool) {
 	if !p.accept(".attribute") {
-		return
+		return false
 	}
 	p.expect("(")
 	for depth := 1; depth > 0; p.next() {
@@ -96,10 +97,13 @@ func (p *parser) skipAttribute() {
 			depth++
 		case ")":
 			depth--
+		case ".managed":
+			managed = true
 		case "":
 			p.unexpected(`")"`)
 		}
 	}
+	return managed
 }
 
 func (p *parser) declarator(v Variable) *Variable {
