@@ -27,6 +27,13 @@ type site struct {
 	remote bool
 	// An ordered site needs the turn for global memory, and one that communicates is followed by signals.
 	ordered, communicates bool
+	// strong marks an access through which threads may synchronise.
+	strong bool
+	// operands are what a reduction combines with memory.
+	operands []value
+	// flow is set in a checked kernel, and movesFlow for the instruction's first access.
+	flow      *dataFlow
+	movesFlow bool
 }
 
 // mover transfers data between registers and at+shape.Offsets[lane], for the lanes of a mask.
@@ -55,6 +62,10 @@ func (s *site) execute(w *warp, mask uint32) {
 	}
 	if c.observer != nil && !s.hidden {
 		c.step.Accesses = append(c.step.Accesses, Access{s.instruction, mask, address, &shape.Offsets, nil})
+	}
+	if c.inspects && !s.hidden {
+		s.executeInspected(w, mask, func(lane int) uint64 { return address + uint64(shape.Offsets[lane]) })
+		return
 	}
 	if s.move == nil {
 		return
@@ -142,12 +153,17 @@ func (s *site) executeScattered(w *warp, mask uint32) {
 		c.step.Accesses = append(c.step.Accesses,
 			Access{s.instruction, mask, addresses[firstLane(mask)], nil, (*[Lanes]uint64)(addresses)})
 	}
+	if w.block.inspects && !s.hidden {
+		s.executeInspected(w, mask, func(lane int) uint64 { return addresses[lane] })
+		return
+	}
 	for left := mask; left != 0 && s.move != nil; left &= left - 1 {
 		s.executeLane(w, firstLane(left), addresses[firstLane(left)])
 	}
 }
 
-func (s *site) executeLane(w *warp, lane int, address uint64) {
+// place returns the space that one of the site's addresses is in, and the address there.
+func (s *site) place(w *warp, address uint64) (Space, uint64) {
 	space := s.space
 	if space == GenericSpace {
 		space, address = locate(address)
@@ -155,6 +171,11 @@ func (s *site) executeLane(w *warp, lane int, address uint64) {
 	if space == SharedSpace && !s.remote {
 		address = w.block.own(address)
 	}
+	return space, address
+}
+
+func (s *site) executeLane(w *warp, lane int, address uint64) {
+	space, address := s.place(w, address)
 	at := w.checkedPointer(lane, space, address, s.bytes, s.direction)
 	if w.block.space = space; s.ordered && space == GlobalSpace {
 		w.block.cluster.takeTurn()
@@ -170,11 +191,20 @@ func (s *site) executeLane(w *warp, lane int, address uint64) {
 
 // checkedPointer returns the memory of one lane's access, or faults.
 func (w *warp) checkedPointer(lane int, space Space, address uint64, bytes int, direction Direction) unsafe.Pointer {
-	return unsafe.Pointer(&w.checkedBytes(lane, space, address, uint64(bytes), bytes, direction)[0])
+	return unsafe.Pointer(&w.boundedBytes(lane, space, address, uint64(bytes), bytes, direction)[0])
 }
 
-// checkedBytes returns a range of memory whose start must be a multiple of alignment, or faults.
+// checkedBytes is boundedBytes for an access that has no site, which Options.Check must see too.
 func (w *warp) checkedBytes(lane int, space Space, address, bytes uint64, alignment int, direction Direction) []byte {
+	data := w.boundedBytes(lane, space, address, bytes, alignment, direction)
+	if w.doubts != nil && bytes > 0 {
+		w.checkRange(lane, space, address, bytes, direction)
+	}
+	return data
+}
+
+// boundedBytes returns a range of memory whose start must be a multiple of alignment, or faults.
+func (w *warp) boundedBytes(lane int, space Space, address, bytes uint64, alignment int, direction Direction) []byte {
 	if bytes == 0 {
 		return nil
 	}

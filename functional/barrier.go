@@ -67,6 +67,7 @@ func (w *warp) completeArrival(id uint8) {
 	state := &c.barriers[id]
 	w.arriving[id] = 0
 	state.arrived++
+	w.publish(c.barrierSync(id))
 	c.step.Arrival = Arrival{Kind: ArriveAndContinue, Barrier: id, Warps: uint8(state.expected)}
 	for i := range w.paths {
 		if w.paths[i].waitsAt(id) {
@@ -104,9 +105,12 @@ func (c *threadBlock) tryBarrier(id uint8) {
 		c.warps[firstLane(warps)].passBarrier(id, state)
 	}
 	*state = barrier{}
+	c.cluster.endPhase(c.barrierSync(id), syncNothing)
 }
 
 func (w *warp) passBarrier(id uint8, state *barrier) {
+	w.observe(w.block.barrierSync(id))
+	w.observe(w.block.exitSync())
 	for i := 0; i < len(w.paths); {
 		p := w.paths[i]
 		if !p.waitsAt(id) {

@@ -38,6 +38,8 @@ type builder struct {
 	afterwards []simd.Op
 	// mode applies to the operations that are emitted.
 	mode fp.Mode
+	// flow is nil unless the kernel is checked.
+	flow *dataFlow
 }
 
 type describedOperand struct {
@@ -48,6 +50,9 @@ type describedOperand struct {
 
 func (b *builder) beginBlock(next *block) {
 	b.block, b.shapeOf, b.shapeCount = next, map[simd.Ref]int{}, 0
+	if b.module.device.options.Check {
+		b.run(checkStep)
+	}
 }
 
 func (b *builder) instruction(index int32) {
@@ -57,6 +62,7 @@ func (b *builder) instruction(index int32) {
 		b.refuseOpcode()
 	}
 	b.description.Class = entry.class
+	b.beginDataFlow()
 	start := b.beginGuard()
 	entry.decode(b)
 	b.pending = append(b.pending, b.afterwards...)
@@ -76,6 +82,7 @@ func (b *builder) instruction(index int32) {
 		delete(b.shapeOf, b.registers[id].ref)
 	}
 	b.describe()
+	b.endDataFlow()
 }
 
 func (b *builder) begin(index int32) {

@@ -160,11 +160,19 @@ func (t thread) failAssertion(arguments []uint64) uint64 {
 }
 
 func (t thread) malloc(arguments []uint64) uint64 {
-	return t.warp.block.grid.device.heap.Allocate(arguments[0], heap.Granule)
+	return t.allocate(arguments[0], heap.Granule)
 }
 
 func (t thread) alignedMalloc(arguments []uint64) uint64 {
-	return t.warp.block.grid.device.heap.Allocate(arguments[0], arguments[1])
+	return t.allocate(arguments[0], arguments[1])
+}
+
+func (t thread) allocate(bytes, alignment uint64) uint64 {
+	address := t.warp.block.grid.device.heap.Allocate(bytes, alignment)
+	if address != 0 {
+		t.warp.markUnwritten(t.lane, GlobalSpace, address, bytes, true)
+	}
+	return address
 }
 
 func (t thread) free(arguments []uint64) uint64 {
@@ -195,6 +203,7 @@ func (d *Device) makeHeap() error {
 	buffer, err := d.Allocate("device heap", d.HeapBytes())
 	if err == nil {
 		d.heap = heap.New(buffer.Address, uint64(len(buffer.Data)))
+		d.MarkUnwritten(buffer)
 	}
 	return err
 }

@@ -25,6 +25,8 @@ type routine struct {
 	frame                  value
 	frameBytes, frameAlign int
 	params, results        []slot
+	// locals are the variables in the frame that are no parameters.
+	locals []slot
 	// reentrant is set if the function can be called while it is running, so that its calls must save its registers.
 	reentrant bool
 }
@@ -94,7 +96,9 @@ func (w *warp) push(lane int, bytes uint64, alignment int) uint64 {
 		w.fault(lane, "stack overflow: a thread's local memory is limited to %d bytes", maxStackBytes)
 	}
 	s.reserve(int(start + bytes))
-	s.top[lane] = uint32(start + bytes)
+	if s.top[lane] = uint32(start + bytes); w.doubts != nil {
+		w.markUnwritten(lane, LocalSpace, start, bytes, true)
+	}
 	return start
 }
 
@@ -144,7 +148,9 @@ func (w *warp) enter(f *frame, callee *routine, lanes uint32) {
 	for left := lanes; left != 0; left &= left - 1 {
 		lane := firstLane(left)
 		if f.callee[lane] = callee; callee.frameBytes > 0 {
-			w.setLane(callee.frame, lane, w.push(lane, uint64(callee.frameBytes), callee.frameAlign))
+			start := w.push(lane, uint64(callee.frameBytes), callee.frameAlign)
+			w.setLane(callee.frame, lane, start)
+			w.markFrame(callee, lane, start)
 		}
 	}
 	w.unstage(callee.params[:len(f.site.arguments)], f.site.arguments, lanes)
@@ -159,7 +165,9 @@ func (w *warp) returnFromCall() {
 	results := f.callee[firstLane(lanes)].results[:len(f.site.results)]
 	w.stage(results, lanes)
 	if f.saved != nil {
-		w.restore(f.site.caller.area, f.saved, lanes)
+		if w.restore(f.site.caller.area, f.saved, lanes); w.doubts != nil {
+			clear(w.doubts.registers) // they are the inner call's
+		}
 	}
 	w.unstage(f.site.results, results, lanes)
 	for left := lanes; left != 0; left &= left - 1 {

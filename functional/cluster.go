@@ -1,6 +1,10 @@
 package functional
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/functional/internal/race"
+)
 
 // cluster runs the clusters of one launch, one after another, in the same memory. Its warps take turns on one
 // goroutine. A launch without clusters has one thread block in each.
@@ -11,6 +15,8 @@ type cluster struct {
 	blocks   []threadBlock
 	// signals follows shared memory.
 	signals signals
+	// races is nil unless the launch is checked.
+	races *race.Detector
 	// The cluster's barrier has completed phases times, and arrived of the live warps have reached it since.
 	liveWarps, arrived, phases int
 
@@ -27,6 +33,9 @@ func newCluster(g *grid) *cluster {
 	c := &cluster{grid: g, blocks: make([]threadBlock, g.Cluster.Count()), signals: signals{}, wake: make(chan struct{}, 1)}
 	for rank := range c.blocks {
 		c.blocks[rank] = threadBlock{grid: g, cluster: c, rank: rank}
+	}
+	if g.device.options.Check {
+		c.races = race.New(len(c.blocks), len(c.blocks)*g.warps(), g.sharedBytes())
 	}
 	return c
 }
@@ -71,7 +80,9 @@ func (c *cluster) run() (err error) {
 }
 
 func (c *cluster) reset() {
-	clear(c.signals)
+	if clear(c.signals); c.races != nil {
+		c.races.Reset()
+	}
 	c.liveWarps, c.arrived, c.phases = 0, 0, 0
 	for i := range c.blocks {
 		b := &c.blocks[i]

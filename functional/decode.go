@@ -170,6 +170,9 @@ func (d *decoder) function(syntax *ptx.Function) *function {
 			d.module.refuse(v.Pos, "%s is too large: the limit for a thread's local memory is %d bytes", v.Name, maxStackBytes)
 		}
 		f.offsets[v], f.frameBytes, f.frameAlign = int(start), int(start+v.Size()), max(f.frameAlign, v.Align)
+		if v.Space == ptx.Local {
+			f.locals = append(f.locals, slot{offset: int(start), bytes: int(v.Size())})
+		}
 	}
 	d.bySyntax[syntax], d.functions = f, append(d.functions, f)
 	return f

@@ -2,6 +2,7 @@ package functional
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -20,16 +21,21 @@ func (f *Fault) Error() string {
 	lines := []string{
 		fmt.Sprintf("%s:%d: %s", f.File, f.Instruction.Line, f.Cause),
 		fmt.Sprintf("in kernel %s, block %v, thread %v", f.Kernel, f.Block, f.Thread),
-		"at " + f.Instruction.Text,
 	}
-	for i, source := range f.Instruction.Source {
+	return strings.Join(slices.Concat(lines, f.Instruction.describe(), f.Details), "\n  ")
+}
+
+// describe returns the instruction's text and source lines, for a message.
+func (in *Instruction) describe() []string {
+	lines := []string{"at " + in.Text}
+	for i, source := range in.Source {
 		relation := "inlined at"
 		if i == 0 {
 			relation = "from"
 		}
 		lines = append(lines, fmt.Sprintf("%s %s:%d", relation, source.File, source.Line))
 	}
-	return strings.Join(append(lines, f.Details...), "\n  ")
+	return lines
 }
 
 func (w *warp) newFault(instruction int32, lane int, cause string) *Fault {

@@ -50,6 +50,9 @@ func newGrid(ctx context.Context, d *Device, launch Launch) *grid {
 	return g
 }
 
+// warps returns the number of warps in a thread block.
+func (g *grid) warps() int { return (g.Block.Count() + Lanes - 1) / Lanes }
+
 // sharedBytes returns the shared memory of a thread block, static and dynamic.
 func (g *grid) sharedBytes() int {
 	if g.SharedBytes == 0 {

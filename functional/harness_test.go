@@ -31,6 +31,7 @@ type trial struct {
 	cluster                int
 	options                functional.Options
 	observer               functional.Observer
+	values                 bool
 }
 
 type outcome struct {
@@ -71,6 +72,7 @@ func (tr trial) try(t testing.TB) (outcome, error) {
 	result, err := device.Run(t.Context(), functional.Launch{
 		Kernel: kernel, Grid: functional.Dim{blocks, 1, 1}, Block: functional.Dim{threads, 1, 1},
 		Params: binary.LittleEndian.AppendUint64(nil, out.Address), Observer: tr.observer, Cluster: cluster,
+		Values: tr.values,
 	})
 	for i := range words {
 		words[i] = binary.LittleEndian.Uint32(out.Data[4*i:])

@@ -62,6 +62,7 @@ func (w *warp) signalBarrier(lane int, address uint64, event mbarrierEvent) mbar
 		w.fault(lane, "the mbarrier at %s would count %d bytes: the limit is %d", w.describeShared(address), transactions, maxCount)
 	}
 	w.effects++
+	w.publish(addressSync(SharedSpace, address))
 	if state.writes++; pending == 0 && transactions == 0 {
 		if event.mustNotComplete {
 			w.fault(lane, "a .noComplete arrival completed the mbarrier at %s", w.describeShared(address))

@@ -31,6 +31,9 @@ type Step struct {
 	Waits    []Wait
 	// Transfers are the bulk copies that the step started, in order.
 	Transfers []Transfer
+	// Data is empty unless Launch.Values is set. It then has the bytes of each lane of each access but a prefetch, in
+	// order: what a load or an atomic read, what a store wrote, or a reduction's operand.
+	Data []byte
 	// Arrival is set, by its Kind, if the warp as a whole reaches a barrier when this step ends. That can be after an
 	// exit, when the lanes that were missing leave.
 	Arrival Arrival

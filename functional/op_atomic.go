@@ -56,7 +56,10 @@ func atomicOperation(b *builder) {
 	if t == ptx.B128 {
 		move = exchange128(results, firsts, seconds)
 	}
-	b.access(at, direction, count*t.Bytes(), move)
+	if s := b.newSite(at, direction, count*t.Bytes(), move, false); s != nil {
+		s.operands = firsts
+		b.run(s.execute)
+	}
 }
 
 func atomicUpdate(name string, t ptx.Type) update {

@@ -2,6 +2,7 @@ package functional
 
 import (
 	"github.com/warpsim/warpsim/functional/internal/ptx"
+	"github.com/warpsim/warpsim/functional/internal/race"
 )
 
 // clusterBarrier decodes barrier.cluster. A wait is a basic block of its own, which runs only once it can pass.
@@ -32,6 +33,7 @@ func (w *warp) completeClusterArrival() {
 		return
 	}
 	w.block.step.Arrival = Arrival{Kind: ArriveAndContinue, Barrier: ClusterBarrier}
+	w.publish(race.Sync{Kind: syncClusterArrivals})
 	w.inCluster = 0
 	w.clusterArrivals++
 	w.block.cluster.arrived++
@@ -48,6 +50,7 @@ func (w *warp) clusterHasMet() bool {
 }
 
 func (c *cluster) retire(w *warp) {
+	w.publish(race.Sync{Kind: syncClusterArrivals})
 	if c.liveWarps--; w.clusterArrivals > c.phases {
 		c.arrived--
 	}
@@ -60,6 +63,7 @@ func (c *cluster) tryBarrier() {
 	}
 	c.arrived = 0
 	c.phases++
+	c.endPhase(race.Sync{Kind: syncClusterArrivals}, syncClusterPhase)
 	for w := range c.warps {
 		for i := 0; i < len(w.paths); i++ {
 			if p := w.paths[i]; p.state == atClusterBarrier {

@@ -172,6 +172,8 @@ func (b *builder) newSite(p place, direction Direction, bytes int, move mover, n
 		wrap: ^uint64(0), move: move, index: code.sites, hidden: hidden,
 		ordered: code.ordered && p.use.Coherent, remote: p.use.Remote, communicates: code.communicates && p.use.Coherent && p.shareable(),
 	}
+	s.strong = p.use.Coherent || p.use.Signals || b.note.awaitsPhase
+	s.flow, s.movesFlow = b.flow, len(b.description.Memory) == 0
 	if code.sites++; !p.base.wide() {
 		s.wrap = 1<<32 - 1
 	}

@@ -88,6 +88,9 @@ func (p *warpgroupProduct) execute(w *warp, mask uint32) {
 	// A descriptor's addresses lack the thread block's rank.
 	rank := c.shared.Address - sharedStart
 	shared := matrix.Shared{Start: sharedStart, Data: c.shared.Data}
+	if w.doubts != nil {
+		shared.Visit = func(address uint32) { w.checkRange(0, SharedSpace, rank+uint64(address), matrix.ChunkBytes, Load) }
+	}
 	check := func(address uint32, ok bool) {
 		if !ok {
 			w.badAccess(0, SharedSpace, rank+uint64(address), matrix.ChunkBytes, matrix.ChunkBytes, Load)

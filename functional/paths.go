@@ -199,6 +199,7 @@ func (w *warp) exit() {
 	w.live &^= w.path.mask
 	w.leaveJoins(nil)
 	if w.live == 0 {
+		w.publish(w.block.exitSync())
 		w.block.retire()
 		w.block.cluster.retire(w)
 		return

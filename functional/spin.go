@@ -142,6 +142,7 @@ func (w *warp) deferStep(step *Step) {
 	}
 	copied := *step
 	copied.Guards, copied.Waits = slices.Clone(step.Guards), slices.Clone(step.Waits)
+	copied.Data = slices.Clone(step.Data)
 	copied.Transfers = nil // a pass that starts a copy has an effect
 	copied.Accesses = slices.Clone(step.Accesses)
 	for i := range copied.Accesses {

@@ -27,6 +27,8 @@ type threadBlock struct {
 	liveWarps int
 	barriers  [barrierCount]barrier
 	shared    Buffer
+	// inspects is set if accesses are checked, or their data recorded.
+	inspects bool
 
 	// step and the fields after it serve whichever warp is running.
 	step   Step
@@ -48,7 +50,7 @@ type counts struct{ warp, thread uint64 }
 
 func (c *threadBlock) allocate() {
 	g, p := c.grid, c.grid.program
-	c.warps = make([]warp, (g.Block.Count()+Lanes-1)/Lanes)
+	c.warps = make([]warp, g.warps())
 	// An odd number of cache lines between warps keeps their rows out of the same sets.
 	stride := p.registerBytes | pages.Alignment
 	constantBytes := alignUp(p.constantBytes, pages.Alignment)
@@ -60,6 +62,11 @@ func (c *threadBlock) allocate() {
 	}
 	c.warps[0].setPresets(perLaunch)
 	c.shared = Buffer{Name: "shared memory", Address: uint64(c.rank)<<RankShift + sharedStart, Data: pages.Aligned(g.sharedBytes())}
+	if c.inspects = g.device.options.Check || g.Values; g.device.options.Check {
+		for i := range c.warps {
+			c.warps[i].doubts = &doubts{registers: make([]doubt, len(g.Kernel.RegisterBits))}
+		}
+	}
 	c.shapes, c.regions = make([]simd.Shape, p.shapes), make([]*Buffer, p.sites)
 }
 
@@ -72,6 +79,7 @@ func (c *threadBlock) reset() {
 	c.counts, c.executed, c.reported, c.slept = counts{}, 0, 0, 0
 	c.scheduleCheck(c.grid.executed.Load())
 	clear(c.shared.Data)
+	c.grid.device.MarkUnwritten(&c.shared)
 	c.warps[0].setPresets(perBlock)
 	for i := range c.warps {
 		c.warps[i].reset(allLanes >> max(0, (i+1)*Lanes-c.grid.Block.Count()))

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/warpsim/warpsim/functional/internal/race"
 	"github.com/warpsim/warpsim/functional/internal/simd"
 )
 
@@ -31,6 +32,8 @@ type warp struct {
 	// effects counts what the warp has done that running the same code again would add to.
 	effects uint64
 	spin    spin
+	// doubts is nil unless the launch is checked.
+	doubts *doubts
 }
 
 func (w *warp) reset(lanes uint32) {
@@ -41,6 +44,12 @@ func (w *warp) reset(lanes uint32) {
 	entry := w.block.grid.program.entry
 	w.stack.reset(entry.frameBytes)
 	w.clearUnset(entry, allLanes)
+	if w.doubts != nil {
+		clear(w.doubts.registers)
+		for lane := range Lanes {
+			w.markFrame(entry, lane, 0)
+		}
+	}
 }
 
 func (w *warp) at(ref simd.Ref) unsafe.Pointer {
@@ -90,7 +99,7 @@ func (w *warp) execute() bool {
 	step, mask := &c.step, w.path.mask
 	step.Block, step.Mask, step.Arrival = w.path.block, mask, Arrival{}
 	step.Guards, step.Accesses, step.Waits = step.Guards[:0], step.Accesses[:0], step.Waits[:0]
-	step.Transfers = step.Transfers[:0]
+	step.Transfers, step.Data = step.Transfers[:0], step.Data[:0]
 	w.act(b.actions, mask)
 	taken := mask
 	if b.guard.present {
@@ -168,6 +177,7 @@ func (w *warp) leave(b *block, taken uint32) bool {
 	case arrivesInCluster:
 		w.arriveInCluster(b)
 	case awaitsCluster:
+		w.observe(race.Sync{Kind: syncClusterPhase})
 		w.block.step.Arrival = Arrival{Kind: WaitOnly, Barrier: ClusterBarrier}
 		w.schedule(path{block: b.next, mask: taken, join: w.path.join})
 	}

@@ -18,6 +18,8 @@ func Chunks(register *Row) *[8]Chunk { return (*[8]Chunk)(unsafe.Pointer(registe
 type Shared struct {
 	Start uint32
 	Data  []byte
+	// Visit, if set, is told the address of each chunk that is read.
+	Visit func(address uint32)
 }
 
 // Descriptor says where a wgmma operand lies in shared memory.
@@ -59,7 +61,9 @@ func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (addre
 			return address, false
 		}
 		chunks[i] = *(*Chunk)(unsafe.Add(data, offset))
-		first += width
+		if first += width; memory.Visit != nil {
+			memory.Visit(address)
+		}
 	}
 	if d.transposed {
 		transpose(into, into)
