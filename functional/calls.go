@@ -118,7 +118,7 @@ func (w *warp) call(b *block) {
 		f.saved = pages.Aligned(area.bytes())
 		copy(f.saved, unsafe.Slice((*byte)(w.at(simd.Ref(area.start))), area.bytes()))
 	}
-	j := w.newJoin(b.next, mask)
+	j := w.newJoin(joinPoint{block: b.next}, mask)
 	j.frame = f
 	for mask != 0 {
 		callee, lanes := w.callee(site, mask)

@@ -38,7 +38,7 @@ func (d *decoder) splitIntoBlocks(f *function) {
 			}
 		}
 		d.program.blocks = append(d.program.blocks,
-			block{length: uint64(info.End - info.First), last: last, end: n.end, next: next, join: noBlock})
+			block{length: uint64(info.End - info.First), last: last, end: n.end, next: next})
 	}
 }
 
@@ -60,43 +60,6 @@ func reversed(edges [][]int32) [][]int32 {
 		}
 	}
 	return back
-}
-
-// findJoins sets where lanes that part at each block meet again: at its immediate post-dominator. Edges that only lead
-// out of the function do not count, or one early return would keep the other lanes apart to the end.
-func (d *decoder) findJoins(f *function, graph flow) {
-	exit := int32(len(graph.successors))
-	leaves := func(node int32) bool {
-		b := &d.program.blocks[f.entry+node]
-		return len(graph.successors[node]) == 0 && (b.length == 1 || b.end == traps)
-	}
-	edges := make([][]int32, exit+1)
-	for node, successors := range graph.successors {
-		if edges[node] = successors; len(successors) > 1 {
-			edges[node] = slices.DeleteFunc(slices.Clone(successors), leaves)
-		}
-		if len(edges[node]) == 0 {
-			edges[node] = []int32{exit}
-		}
-	}
-	back := reversed(edges)
-	// A loop that only those edges leave now never ends. Its last block stands in for its way out.
-	seen := make([]bool, exit+1)
-	postorder(back, exit, seen)
-	for node := exit - 1; node >= 0; node-- {
-		if !seen[node] {
-			back[exit], edges[node] = append(back[exit], node), append(slices.Clone(edges[node]), exit)
-			postorder(back, node, seen)
-		}
-	}
-	for node, join := range dominators(back, edges, exit)[:exit] {
-		// Lanes that may only leave need no join: the others would have to wait for nothing.
-		if kept := len(edges[node]); join != exit && (kept > 1 || kept == len(graph.successors[node])) {
-			if b := &d.program.blocks[f.entry+int32(node)]; b.end != exits && b.end != returns {
-				b.join = f.entry + join
-			}
-		}
-	}
 }
 
 // postorder returns the nodes that can be reached from root and were not yet seen, each after those that it leads to.

@@ -32,7 +32,7 @@ const (
 
 // join is where lanes that parted meet again. A call is one too, so the chain of joins is also the call stack.
 type join struct {
-	block            int32
+	joinPoint
 	pending, arrived uint32
 	parent           *join
 	frame            *frame
@@ -67,15 +67,24 @@ func (w *warp) pickPath() bool {
 // advance moves the current path, and reports whether it is still the current one.
 func (w *warp) advance(to int32) bool {
 	w.path.block = to
-	if j := w.path.join; j == nil || j.block != to || j.frame != nil {
+	if j := w.path.join; j == nil || j.frame != nil || j.block != to && !w.leavesLoopOf(j, to) {
 		return true
 	}
 	w.schedule(path{block: to, mask: w.path.mask, join: w.path.join})
 	return false
 }
 
+func (w *warp) leavesLoopOf(j *join, to int32) bool {
+	return j.nesting > 0 && j.nesting > w.block.grid.program.blocks[to].nesting
+}
+
 // schedule queues lanes to run, unless they have reached their join.
 func (w *warp) schedule(p path) {
+	for p.join != nil && w.leavesLoopOf(p.join, p.block) {
+		left := p.join
+		p.join = left.parent
+		w.withdraw(left, p.mask)
+	}
 	if j := p.join; j != nil && j.block == p.block && j.frame == nil {
 		j.arrived |= p.mask
 		w.withdraw(j, p.mask)
@@ -97,20 +106,26 @@ func (w *warp) suspend(state pathState) {
 	w.paths = append(w.paths, w.path)
 }
 
-// openJoin has the current path's lanes meet again at a block.
-func (w *warp) openJoin(at int32) {
-	if j := w.path.join; at != noBlock && (j == nil || j.block != at || j.frame != nil) {
-		w.path.join = w.newJoin(at, w.path.mask)
+// openJoins has the current path's lanes, which part at a block, meet again wherever they are not expected already.
+func (w *warp) openJoins(b *block) {
+	for _, at := range b.joins {
+		j := w.path.join
+		for j != nil && j.block != at.block && j.nesting > at.nesting {
+			j = j.parent
+		}
+		if j == nil || j.block != at.block || j.frame != nil {
+			w.path.join = w.newJoin(at, w.path.mask)
+		}
 	}
 }
 
-func (w *warp) newJoin(at int32, lanes uint32) *join {
+func (w *warp) newJoin(at joinPoint, lanes uint32) *join {
 	j := w.spareJoins
 	if j == nil {
 		j = new(join)
 	}
 	w.spareJoins = j.parent
-	*j = join{block: at, pending: lanes, parent: w.path.join}
+	*j = join{joinPoint: at, pending: lanes, parent: w.path.join}
 	return j
 }
 
@@ -172,7 +187,7 @@ type branchTable struct {
 }
 
 func (w *warp) branchByTable(b *block) {
-	w.openJoin(b.join)
+	w.openJoins(b)
 	indexes, j := w.row(b.table.index), w.path.join
 	for left := w.path.mask; left != 0; {
 		lane := firstLane(left)

@@ -93,3 +93,22 @@ func TestCountsIncludeEveryActiveLane(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got.Result, want)
 	}
 }
+
+func TestLanesThatStayInALoopMeetInEachIteration(t *testing.T) {
+	// Odd lanes take a detour, in which lane 2n+1 breaks out in iteration n.
+	var steps recording
+	got := trial{observer: &steps, body: `and.b32 %r3, %i, 1; setp.eq.u32 %p0, %r3, 0; shr.u32 %r4, %i, 1; mov.u32 %r5, 0;
+		LOOP: @%p0 bra SKIP;
+		setp.eq.u32 %p1, %r5, %r4; @%p1 bra BREAK;
+		SKIP: add.u32 %r5, %r5, 1; setp.lt.u32 %p2, %r5, 3; @%p2 bra LOOP;
+		bra AFTER;
+		BREAK: sub.u32 %r5, %r5, 100;
+		AFTER: st.global.u32 [%mine], %r5;`}.run(t)
+	for prefix, want := range map[string][]uint32{
+		"add.u32": {^uint32(0b10), ^uint32(0b1010), ^uint32(0b101010)}, "sub.u32": {0b10, 0b1000, 0b100000}, "st.global": {^uint32(0)},
+	} {
+		if masks := steps.masksAt(got.kernel, 0, 0, prefix); !slices.Equal(masks, want) {
+			t.Errorf("%s ran with the masks %x, want %x", prefix, masks, want)
+		}
+	}
+}

@@ -45,8 +45,10 @@ type block struct {
 	end   ending
 	// next is the block that follows in the text, and target that of a branch.
 	next, target int32
-	// join is where lanes that part here meet again, or noBlock.
-	join int32
+	// nesting counts the loops around the block.
+	nesting int32
+	// joins are where lanes that part here meet again, the outermost first.
+	joins []joinPoint
 	// These are set as the ending needs them.
 	table   *branchTable
 	call    *callSite

@@ -155,7 +155,7 @@ func (w *warp) leave(b *block, taken uint32) bool {
 		return w.advance(b.target)
 	}
 	if rest := w.path.mask &^ taken; rest != 0 {
-		w.openJoin(b.join)
+		w.openJoins(b)
 		w.schedule(path{block: b.next, mask: rest, join: w.path.join})
 		w.path.mask = taken
 	}
