@@ -110,7 +110,9 @@ func (c *threadBlock) tryBarrier(id uint8) {
 
 func (w *warp) passBarrier(id uint8, state *barrier) {
 	w.observe(w.block.barrierSync(id))
-	w.observe(w.block.exitSync())
+	if state.expected == 0 || state.arrived < state.expected {
+		w.observe(w.block.exitSync())
+	}
 	for i := 0; i < len(w.paths); {
 		p := w.paths[i]
 		if !p.waitsAt(id) {

@@ -28,7 +28,7 @@ const smooth = `.version 8.0
 	st.global.u32 [%d3], %r1;
 }`
 
-func must[T any](value T, err error) T {
+func orExit[T any](value T, err error) T {
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -40,17 +40,17 @@ func runSmooth(observe func(*functional.Kernel) functional.Observer) (first [4]u
 	// With one job, thread blocks run in order, and an observer needs no lock.
 	device := functional.NewDevice(functional.Options{Jobs: 1})
 	defer func() { _ = device.Close() }()
-	kernel := must(must(device.Load("smooth.ptx", []byte(smooth))).Kernel("smooth"))
-	in, out := must(device.Allocate("in", 4*257)), must(device.Allocate("out", 4*256))
+	kernel := orExit(orExit(device.Load("smooth.ptx", []byte(smooth))).Kernel("smooth"))
+	in, out := orExit(device.Allocate("in", 4*257)), orExit(device.Allocate("out", 4*256))
 	for i := range uint32(257) {
 		binary.LittleEndian.PutUint32(in.Data[4*i:], i+1)
 	}
-	must(device.Run(context.Background(), functional.Launch{
+	orExit(device.Run(context.Background(), functional.Launch{
 		Kernel: kernel, Grid: functional.Dim{1, 1, 1}, Block: functional.Dim{256, 1, 1},
-		Params:   must(binary.Append(nil, binary.LittleEndian, []uint64{in.Address, out.Address})),
+		Params:   orExit(binary.Append(nil, binary.LittleEndian, []uint64{in.Address, out.Address})),
 		Observer: observe(kernel),
 	}))
-	must(binary.Decode(out.Data, binary.LittleEndian, &first))
+	orExit(binary.Decode(out.Data, binary.LittleEndian, &first))
 	return first
 }
 
