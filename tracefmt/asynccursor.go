@@ -19,7 +19,7 @@ func (c *Cursor) readAsync(b *blockPlan, step *Step) {
 	for i := 0; i < int(c.route.transfers) && !c.in.bad; i++ {
 		s := c.async.copy(b, i)
 		c.readTransfer(s)
-		c.require(s.last.valid(b, c.reader.launches[c.place[0]].ClusterBlocks()))
+		c.require(s.last.valid(b, c.reader.launches[c.launch].ClusterBlocks()))
 		step.Transfers, continues = append(step.Transfers, s.last), s.last.Continues
 	}
 	c.require(!continues)

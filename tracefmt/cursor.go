@@ -1,7 +1,6 @@
 package tracefmt
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -17,15 +16,9 @@ type Cursor struct {
 	predictor
 	seeds []uint64
 
-	// The warp goes on with the earlier segments, and then with last.warps[lastWarp] unless that has started.
-	earlier     chain
-	last        *chunk
-	lastWarp    int
-	lastStarted bool
-
-	reader *Reader
-	place  [3]int // launch, thread block, warp
-	err    error
+	bodies bodyList
+	warpPlace
+	err error
 }
 
 // maxSegmentEvents keeps a few bytes from standing for an endless loop. A segment passes segmentEvents by one step.
@@ -34,47 +27,27 @@ const maxSegmentEvents = 4 * segmentEvents
 // Err returns the error that ended the warp early, if any.
 func (c *Cursor) Err() error { return c.err }
 
-func (c *Cursor) start(plan *plan, chunk *chunk, warp int) {
-	c.plan, c.err = plan, nil
-	c.earlier, c.last, c.lastWarp, c.lastStarted = chunk.warps[warp].earlier, chunk, warp, false
-	c.nextSegment()
-}
-
 // stop lets go of the chunks.
-func (c *Cursor) stop() { c.plan, c.in, c.seeds, c.last = nil, scanner{}, nil, nil }
+func (c *Cursor) stop() { c.plan, c.in, c.seeds, c.bodies = nil, scanner{}, nil, bodyList{} }
 
 func (c *Cursor) fail(err error) {
-	c.err = fmt.Errorf("launch %d, thread block %d, warp %d: %w", c.place[0], c.place[1], c.place[2], err)
-	if file := c.reader.file; file != nil {
-		c.err = fmt.Errorf("%s: %w", file.Name(), c.err)
-	}
+	c.err = c.describe(err)
 	c.stop()
 }
 
 func (c *Cursor) nextSegment() {
+	chunk, index, err := c.bodies.next(c.reader.source)
 	switch {
-	case c.earlier.segments > 0:
-		segment, next, err := c.reader.source.chunk(segmentRecord, c.earlier.offset, 1)
-		if err != nil {
-			c.fail(err)
-			return
-		}
-		c.earlier = chain{c.earlier.segments - 1, next}
-		c.enter(segment, 0)
-	case !c.lastStarted:
-		c.lastStarted = true
-		c.enter(c.last, c.lastWarp)
-	default:
+	case err != nil:
+		c.fail(err)
+	case chunk == nil:
 		c.stop()
+	default:
+		warp := &chunk.warps[index]
+		c.in, c.seeds, c.allowance = chunk.body(index), chunk.seeds[warp.firstSeed:warp.endSeed], maxSegmentEvents
+		c.reset(c.plan)
+		c.readRun()
 	}
-}
-
-func (c *Cursor) enter(chunk *chunk, index int) {
-	warp := &chunk.warps[index]
-	c.in = scanner{text: chunk.text, at: int(warp.start), end: int(warp.end)}
-	c.seeds, c.allowance = chunk.seeds[warp.firstSeed:warp.endSeed], maxSegmentEvents
-	c.reset(c.plan)
-	c.readRun()
 }
 
 func (c *Cursor) readRun() {

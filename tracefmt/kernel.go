@@ -29,6 +29,19 @@ type Kernel struct {
 // DisplayName returns the name to show in a report.
 func (k *Kernel) DisplayName() string { return cmp.Or(k.Short, k.Name) }
 
+// Place returns where to show an instruction: its innermost line in the file of the function that it was inlined
+// into, so that an intrinsic from a header is charged to its call. Without line information, it is the line of PTX.
+func (k *Kernel) Place(index int) (path string, line int, text string) {
+	in := &k.Instructions[index]
+	for _, source := range in.Source {
+		if source.Line > 0 && source.File == in.Source[len(in.Source)-1].File {
+			file := &k.SourceFiles[source.File]
+			return file.Path, source.Line, file.Lines[source.Line]
+		}
+	}
+	return k.File, in.Line, in.Text
+}
+
 // SourceFile is a file that the kernel was compiled from.
 type SourceFile struct {
 	Path string

@@ -20,7 +20,9 @@ type Launch struct {
 	SharedBytes int
 	// Registers is the assembler's count for each thread, or 0 if it is not known.
 	Registers int
-	Windows   Windows
+	// Values is set if the data that was loaded and stored is recorded too.
+	Values  bool
+	Windows Windows
 	Outcome
 }
 

@@ -17,14 +17,14 @@ type LaunchWriter struct {
 	mutex sync.Mutex
 	idle  []*BlockWriter
 	// ended holds the blocks that wait for an earlier one. Block next is the first that is not in a chunk.
-	ended map[int]endedBlock
+	ended map[int][tracks]endedBlock
 	next  int
 	// assembling is set while a goroutine, which then owns the fields below, moves blocks into chunks.
 	assembling bool
 	err        error
 
-	stored  storedLaunch
-	builder chunkBuilder
+	stored   storedLaunch
+	builders [tracks]chunkBuilder
 }
 
 // BlockWriter records one thread block. Its calls, and those of its warps, must not overlap.
@@ -35,7 +35,7 @@ type BlockWriter struct {
 	packed []byte
 }
 
-// endedBlock is a thread block's warps, packed, and the earlier segments of each if any has some.
+// endedBlock is one track of a thread block: its warps, packed, and the earlier segments of each if any has some.
 type endedBlock struct {
 	packed   parcel
 	segments [][]parcel
@@ -59,6 +59,7 @@ func (l *LaunchWriter) Block(index int) *BlockWriter {
 	b.index = index
 	for i := range b.warps {
 		b.warps[i].startSegment()
+		b.warps[i].values.body = b.warps[i].values.body[:0]
 	}
 	return b
 }
@@ -68,7 +69,7 @@ func (b *BlockWriter) Warp(i int) *WarpWriter { return &b.warps[i] }
 
 // End ends the block. Neither it nor its warps may be used again.
 func (b *BlockWriter) End() error {
-	ended, err := b.pack()
+	ended, err := b.endWarps()
 	l := b.launch
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -86,9 +87,7 @@ func (b *BlockWriter) End() error {
 	return l.err
 }
 
-// pack lays out each warp as two lengths, its seeds and its body.
-func (b *BlockWriter) pack() (ended endedBlock, err error) {
-	b.packed = b.packed[:0]
+func (b *BlockWriter) endWarps() (ended [tracks]endedBlock, err error) {
 	for i := range b.warps {
 		w := &b.warps[i]
 		w.endStep()
@@ -96,6 +95,22 @@ func (b *BlockWriter) pack() (ended endedBlock, err error) {
 		if w.err != nil {
 			return ended, fmt.Errorf("thread block %d, warp %d: %w", b.index, i, w.err)
 		}
+	}
+	ended[stepsTrack], err = b.pack(func(w *WarpWriter) *trackWriter { return &w.trackWriter })
+	if err == nil && b.launch.stored.Launch.Values {
+		ended[valuesTrack], err = b.pack(func(w *WarpWriter) *trackWriter {
+			w.values.body = append(w.values.body, 0)
+			return &w.values
+		})
+	}
+	return ended, err
+}
+
+// pack lays out one track of each warp as two lengths, its seeds and its body.
+func (b *BlockWriter) pack(track func(*WarpWriter) *trackWriter) (ended endedBlock, err error) {
+	b.packed = b.packed[:0]
+	for i := range b.warps {
+		w := track(&b.warps[i])
 		b.packed = le.AppendUint32(le.AppendUint32(b.packed, uint32(len(w.seeds))), uint32(len(w.body)))
 		for _, seed := range w.seeds {
 			b.packed = le.AppendUint64(b.packed, seed)
@@ -125,7 +140,10 @@ func (l *LaunchWriter) assembleReady() {
 		l.next++
 		end := l.next
 		l.mutex.Unlock()
-		err := l.assemble(block, end)
+		err := l.assemble(&l.builders[stepsTrack], &l.stored.Chunks, block[stepsTrack], end)
+		if err == nil && l.stored.Launch.Values {
+			err = l.assemble(&l.builders[valuesTrack], &l.stored.ValueChunks, block[valuesTrack], end)
+		}
 		l.mutex.Lock()
 		l.err = cmp.Or(l.err, err)
 	}
@@ -133,7 +151,7 @@ func (l *LaunchWriter) assembleReady() {
 }
 
 // assemble adds the block before end to the chunk, and writes the chunk if it is full or the last.
-func (l *LaunchWriter) assemble(block endedBlock, end int) error {
+func (l *LaunchWriter) assemble(builder *chunkBuilder, places *[]chunkPlace, block endedBlock, end int) error {
 	packed, err := l.spool.take(block.packed)
 	if err != nil {
 		return err
@@ -151,14 +169,14 @@ func (l *LaunchWriter) assemble(block endedBlock, end int) error {
 		for i := range seedCount {
 			seeds[i], packed = le.Uint64(packed), packed[8:]
 		}
-		l.builder.add(packed[:bodyBytes], seeds[:seedCount], earlier)
+		builder.add(packed[:bodyBytes], seeds[:seedCount], earlier)
 		packed = packed[bodyBytes:]
 	}
-	if !l.builder.full() && end < l.stored.Launch.Grid.Count() {
+	if !builder.full() && end < l.stored.Launch.Grid.Count() {
 		return nil
 	}
-	offset, err := l.writer.writeRecord(blocksRecord, l.builder.finish())
-	l.stored.Chunks = append(l.stored.Chunks, chunkPlace{end, offset})
+	offset, err := l.writer.writeRecord(blocksRecord, builder.finish())
+	*places = append(*places, chunkPlace{end, offset})
 	return err
 }
 

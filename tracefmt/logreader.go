@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"weak"
 )
 
 type loadedKernel struct {
@@ -79,8 +78,7 @@ func (r *Reader) loadLaunch(stored *storedLaunch) error {
 		plan:   loaded.plan,
 		blocks: stored.Launch.Grid.Count(),
 		warps:  stored.Launch.Warps(),
-		places: stored.Chunks,
-		loaded: make([]weak.Pointer[chunk], len(stored.Chunks)),
+		tracks: [tracks]trackIndex{newTrackIndex(stored.Chunks), newTrackIndex(stored.ValueChunks)},
 	})
 	return nil
 }
@@ -108,8 +106,17 @@ func (s *storedLaunch) validate() error {
 	if !s.Buffers.valid() {
 		return errors.New("its buffers are out of order")
 	}
+	if s.Launch.Values || s.ValueChunks != nil {
+		if err := s.validateChunks(s.ValueChunks); err != nil {
+			return err
+		}
+	}
+	return s.validateChunks(s.Chunks)
+}
+
+func (s *storedLaunch) validateChunks(places []chunkPlace) error {
 	var previous chunkPlace
-	for _, place := range s.Chunks {
+	for _, place := range places {
 		most := (chunkWarps-1)/s.Launch.Warps() + 1
 		if place.End <= previous.End || place.End-previous.End > most || place.Offset <= previous.Offset {
 			return errors.New("its chunks are out of order or too large")

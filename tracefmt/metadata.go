@@ -37,10 +37,10 @@ type storedLog struct {
 }
 
 type storedLaunch struct {
-	KernelOffset int64
-	Launch       Launch
-	Buffers      bufferChange
-	Chunks       []chunkPlace
+	KernelOffset        int64
+	Launch              Launch
+	Buffers             bufferChange
+	Chunks, ValueChunks []chunkPlace
 }
 
 // chunkPlace locates the chunk that holds the thread blocks from the previous chunk's End up to its own.

@@ -1,14 +1,11 @@
 package tracefmt
 
 import (
-	"errors"
 	"fmt"
 	"hash"
 	"iter"
 	"os"
-	"sort"
 	"sync"
-	"weak"
 )
 
 // Reader gives access to any warp of a trace. It holds the kernels and launches in memory, and reads chunks of warps
@@ -42,9 +39,7 @@ type Reader struct {
 type launchIndex struct {
 	plan          *plan
 	blocks, warps int
-	places        []chunkPlace
-	// loaded holds each chunk for as long as some cursor does.
-	loaded []weak.Pointer[chunk]
+	tracks        [tracks]trackIndex
 }
 
 // Close closes the file, if Open opened it.
@@ -72,41 +67,15 @@ func (r *Reader) Answers() []Answer { return r.answers }
 
 // Warp moves c to the start of a warp. After an error, c has no steps.
 func (r *Reader) Warp(launch, block, warp int, c *Cursor) error {
-	c.reader, c.place = r, [...]int{launch, block, warp}
-	if uint(launch) >= uint(len(r.indexes)) ||
-		uint(block) >= uint(r.indexes[launch].blocks) || uint(warp) >= uint(r.indexes[launch].warps) {
-		c.fail(errors.New("the trace has no such warp"))
-		return c.err
-	}
-	index, warps := &r.indexes[launch], r.indexes[launch].warps
-	number := sort.Search(len(index.places), func(i int) bool { return block < index.places[i].End })
-	first := 0
-	if number > 0 {
-		first = index.places[number-1].End
-	}
-	chunk, err := r.chunk(index, number, (index.places[number].End-first)*warps)
-	if err != nil {
+	c.warpPlace, c.err = warpPlace{r, launch, block, warp}, nil
+	var err error
+	if c.bodies, err = c.find(stepsTrack); err != nil {
 		c.fail(err)
 		return c.err
 	}
-	c.start(index.plan, chunk, (block-first)*warps+warp)
+	c.plan = r.indexes[launch].plan
+	c.nextSegment()
 	return c.err
-}
-
-func (r *Reader) chunk(index *launchIndex, number, warps int) (*chunk, error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if c := index.loaded[number].Value(); c != nil {
-		return c, nil
-	}
-	c, _, err := r.source.chunk(blocksRecord, index.places[number].Offset, warps)
-	if err != nil {
-		return nil, err
-	}
-	index.loaded[number] = weak.Make(c)
-	r.recent[r.loads%len(r.recent)] = c
-	r.loads++
-	return c, nil
 }
 
 // WarpStep is a step, and the warp that took it.

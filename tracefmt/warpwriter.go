@@ -12,8 +12,8 @@ const (
 )
 
 // WarpWriter records one warp. For each step, call Step, then Guard for every guarded instruction of the block, then
-// Access or Scattered for every MemoryUse, then Wait, Transfer and Arrive if they apply. BlockWriter.End reports any
-// error. No argument is kept after its call.
+// Access or Scattered for every MemoryUse, then Wait, Transfer, Arrive and Values if they apply. BlockWriter.End
+// reports any error. No argument is kept after its call.
 type WarpWriter struct {
 	predictor
 	launch *LaunchWriter
@@ -34,12 +34,18 @@ type WarpWriter struct {
 
 	// run counts the correct events since the last miss, and events those before it.
 	run, events int
-	body        []byte
-	seeds       []uint64
-	segments    []parcel
+	trackWriter
+	values trackWriter
 
 	memos   []memo
 	scratch []byte
+}
+
+// trackWriter holds a warp's part of one track.
+type trackWriter struct {
+	body     []byte
+	seeds    []uint64
+	segments []parcel
 }
 
 func (w *WarpWriter) startSegment() {
@@ -66,7 +72,9 @@ func (w *WarpWriter) miss(tag byte) {
 func (w *WarpWriter) Step(block int32, mask uint32) {
 	w.endStep()
 	if len(w.body) >= segmentBytes || w.events+w.run >= segmentEvents {
-		w.cutSegment()
+		w.miss(endOfBody)
+		w.putAside(&w.trackWriter)
+		w.startSegment()
 	}
 	blocks := w.blocks
 	if block < 0 || int(block) >= len(blocks) || mask == 0 {
@@ -166,19 +174,17 @@ func (w *WarpWriter) Arrive(arrival Arrival) {
 	w.arrival = arrival
 }
 
-// cutSegment puts the body so far aside, as a chunk of its own.
-func (w *WarpWriter) cutSegment() {
-	w.miss(endOfBody)
+// putAside makes a segment of a track's body, which has been ended.
+func (w *WarpWriter) putAside(t *trackWriter) {
 	var builder chunkBuilder
-	builder.add(w.body, w.seeds, chain{})
-	record, err := newRecord(make([]byte, 0, len(w.body)), segmentRecord, builder.finish())
+	builder.add(t.body, t.seeds, chain{})
+	record, err := newRecord(make([]byte, 0, len(t.body)), segmentRecord, builder.finish())
 	if err == nil {
 		var segment parcel
 		segment, err = w.launch.spool.put(record)
-		w.segments = append(w.segments, segment)
+		t.segments = append(t.segments, segment)
 	}
 	if err != nil {
 		w.fail("%w", err)
 	}
-	w.startSegment()
 }

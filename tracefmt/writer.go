@@ -105,7 +105,7 @@ func (w *Writer) BeginAfter(launch *Launch, order Order) (*LaunchWriter, error) 
 		order:  order,
 		stored: storedLaunch{KernelOffset: kernel.offset, Launch: *launch},
 		spool:  spool{budget: spoolBytes},
-		ended:  map[int]endedBlock{},
+		ended:  map[int][tracks]endedBlock{},
 	}
 	return w.open, nil
 }

@@ -1,0 +1,103 @@
+package tracefmt
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"weak"
+)
+
+// A launch has a track of chunks for its steps, and may have another for its values.
+const (
+	stepsTrack = iota
+	valuesTrack
+	tracks
+)
+
+// trackIndex says where the chunks of a track are.
+type trackIndex struct {
+	places []chunkPlace
+	// loaded holds each chunk for as long as some cursor does.
+	loaded []weak.Pointer[chunk]
+}
+
+func newTrackIndex(places []chunkPlace) trackIndex {
+	return trackIndex{places, make([]weak.Pointer[chunk], len(places))}
+}
+
+// warpPlace names a warp of a trace.
+type warpPlace struct {
+	reader              *Reader
+	launch, block, warp int
+}
+
+func (p warpPlace) describe(err error) error {
+	err = fmt.Errorf("launch %d, thread block %d, warp %d: %w", p.launch, p.block, p.warp, err)
+	if file := p.reader.file; file != nil {
+		err = fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	return err
+}
+
+// find returns the warp's bodies in one track.
+func (p warpPlace) find(track int) (bodyList, error) {
+	r := p.reader
+	if uint(p.launch) >= uint(len(r.indexes)) ||
+		uint(p.block) >= uint(r.indexes[p.launch].blocks) || uint(p.warp) >= uint(r.indexes[p.launch].warps) {
+		return bodyList{}, errors.New("the trace has no such warp")
+	}
+	index, warps := &r.indexes[p.launch].tracks[track], r.indexes[p.launch].warps
+	if len(index.places) == 0 {
+		return bodyList{}, errors.New("the launch was recorded without values")
+	}
+	number := sort.Search(len(index.places), func(i int) bool { return p.block < index.places[i].End })
+	first := 0
+	if number > 0 {
+		first = index.places[number-1].End
+	}
+	chunk, err := r.chunk(index, number, (index.places[number].End-first)*warps)
+	if err != nil {
+		return bodyList{}, err
+	}
+	warp := (p.block-first)*warps + p.warp
+	return bodyList{chunk.warps[warp].earlier, chunk, warp}, nil
+}
+
+func (r *Reader) chunk(index *trackIndex, number, warps int) (*chunk, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if c := index.loaded[number].Value(); c != nil {
+		return c, nil
+	}
+	c, _, err := r.source.chunk(blocksRecord, index.places[number].Offset, warps)
+	if err != nil {
+		return nil, err
+	}
+	index.loaded[number] = weak.Make(c)
+	r.recent[r.loads%len(r.recent)] = c
+	r.loads++
+	return c, nil
+}
+
+// bodyList is what is left of a warp: the earlier segments, and then last.warps[lastWarp] unless last is nil.
+type bodyList struct {
+	earlier  chain
+	last     *chunk
+	lastWarp int
+}
+
+// next returns the chunk that holds the next body and the body's warp in it, or nil at the end.
+func (l *bodyList) next(s source) (*chunk, int, error) {
+	if l.earlier.segments == 0 {
+		last := l.last
+		l.last = nil
+		return last, l.lastWarp, nil
+	}
+	segment, next, err := s.chunk(segmentRecord, l.earlier.offset, 1)
+	l.earlier = chain{l.earlier.segments - 1, next}
+	return segment, 0, err
+}
+
+func (c *chunk) body(warp int) scanner {
+	return scanner{text: c.text, at: int(c.warps[warp].start), end: int(c.warps[warp].end)}
+}
