@@ -16,13 +16,31 @@ func readAll(t fataler, file []byte) error {
 	if err != nil {
 		return err
 	}
+	return readSteps(t, r)
+}
+
+func readSteps(t fataler, r *Reader) error {
 	steps := 0
+	var values ValueCursor
 	for number, launch := range r.Launches() {
+		r.Buffers(number)
 		for step, err := range r.Steps(number) {
 			if steps++; err != nil || steps > 1e6 {
 				return err
 			}
 			checkPromises(t, launch.Kernel, &step.Step)
+			if !launch.Values {
+				continue
+			}
+			if values.warpPlace != (warpPlace{r, number, step.ThreadBlock, step.Warp}) {
+				err = r.Values(number, step.ThreadBlock, step.Warp, &values)
+			}
+			if err == nil {
+				_, err = values.Next(&step.Step)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -239,5 +257,11 @@ func FuzzRecords(f *testing.F) {
 
 func FuzzFile(f *testing.F) {
 	f.Add(writeTrace(f, varied()))
-	f.Fuzz(func(t *testing.T, file []byte) { _ = readAll(t, file) })
+	f.Add(writeValues(f, streaming(2, 2, 1), 0))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		_ = readAll(t, file)
+		if r, err := NewPartialReader(bytes.NewReader(file), int64(len(file))); err == nil {
+			_ = readSteps(t, r)
+		}
+	})
 }

@@ -141,7 +141,11 @@ func openTrace(t fataler, file []byte) *Reader {
 
 func checkTrace(t fataler, file []byte, scripts ...*script) {
 	t.Helper()
-	r := openTrace(t, file)
+	checkLaunches(t, openTrace(t, file), scripts...)
+}
+
+func checkLaunches(t fataler, r *Reader, scripts ...*script) {
+	t.Helper()
 	if len(r.Launches()) != len(scripts) {
 		t.Fatalf("%d launches, want %d", len(r.Launches()), len(scripts))
 	}

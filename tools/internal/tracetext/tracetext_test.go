@@ -90,7 +90,7 @@ const secondLaunch = `launch 1: demo
 
 func TestInfo(t *testing.T) {
 	var out strings.Builder
-	must(t, Info(&out, open(t, sample(t, ""))))
+	must(t, Info(&out, open(t, sample(t, "")), All))
 	const first = "trace format 1: 2 launches of 1 kernel, 24 warp instructions\n"
 	if got := out.String(); !strings.HasPrefix(got, first) || !strings.HasSuffix(got, secondLaunch) {
 		t.Errorf("got\n%s", got)
@@ -153,7 +153,7 @@ func TestSelection(t *testing.T) {
 func TestNamesCannotControlTheTerminal(t *testing.T) {
 	r := open(t, sample(t, "\x1b[2J\r\nforged\u009b\x9b\u202e"))
 	var out bytes.Buffer
-	must(t, Info(&out, r))
+	must(t, Info(&out, r, All))
 	must(t, Dump(&out, r, Selection{All, All, All}))
 	control := func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }
 	if text := out.String(); strings.ContainsFunc(text, control) || strings.Contains(text, "\nforged") ||
@@ -166,7 +166,9 @@ func TestErrorsAreReported(t *testing.T) {
 	file := sample(t, "")
 	reader, closed := io.Pipe()
 	must(t, reader.Close())
-	for _, err := range []error{Info(closed, open(t, file)), Dump(closed, open(t, file), Selection{All, All, All})} {
+	for _, err := range []error{
+		Info(closed, open(t, file), All), Dump(closed, open(t, file), Selection{All, All, All}),
+	} {
 		if !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("writing to a closed pipe gives %v", err)
 		}
