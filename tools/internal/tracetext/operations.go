@@ -16,9 +16,11 @@ var directionNames = [...]string{
 	tracefmt.DeviceToDevice: "within the device", tracefmt.HostToHost: "within the host",
 }
 
-var kindNames = [...]string{
-	tracefmt.KernelLaunch: "launch", tracefmt.SkippedLaunch: "skipped launch", tracefmt.Copy: "copy",
-	tracefmt.Memset: "memset", tracefmt.EventRecord: "event", tracefmt.HostWait: "host wait", tracefmt.Marker: "marker",
+// kindNames holds the singular and the plural.
+var kindNames = [...][2]string{
+	tracefmt.KernelLaunch: {"launch", "launches"}, tracefmt.SkippedLaunch: {"skipped launch", "skipped launches"},
+	tracefmt.Copy: {"copy", "copies"}, tracefmt.Memset: {"memset", "memsets"}, tracefmt.EventRecord: {"event", "events"},
+	tracefmt.HostWait: {"host wait", "host waits"}, tracefmt.Marker: {"marker", "markers"},
 }
 
 // Operation says what an operation of r does, without its addresses or its place in the order.
@@ -35,7 +37,7 @@ func Operation(r *tracefmt.Reader, o *tracefmt.Operation) string {
 	case tracefmt.Memset:
 		return "memset of " + size
 	}
-	return kindNames[o.Kind]
+	return kindNames[o.Kind][0]
 }
 
 // onlyLaunches reports whether the operations say no more than the launches do.
@@ -65,7 +67,7 @@ func (p printer) program(r *tracefmt.Reader) {
 	delete(streams, tracefmt.NoStream)
 	var parts []string
 	for kind, name := range kindNames {
-		if part := english.Plural(counts[kind], name, ""); bytes[kind] > 0 {
+		if part := english.Plural(counts[kind], name[0], name[1]); bytes[kind] > 0 {
 			parts = append(parts, part+" of "+humanize.IBytes(bytes[kind]))
 		} else if counts[kind] > 0 {
 			parts = append(parts, part)

@@ -40,6 +40,9 @@ func (o blockObserver) Step(warp int, step *functional.Step) {
 			Barrier: t.Barrier, Bytes: t.Bytes, Box: tracefmt.Box(t.Box), TensorMap: t.TensorMap,
 		})
 	}
+	if len(step.Data) > 0 {
+		writer.Values(step.Data)
+	}
 	if arrival := step.Arrival; arrival.Kind != functional.NoArrival {
 		writer.Arrive(tracefmt.Arrival{
 			Kind: tracefmt.ArrivalKind(arrival.Kind), Barrier: arrival.Barrier, Warps: arrival.Warps,

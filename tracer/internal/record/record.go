@@ -94,7 +94,7 @@ func (r *Recorder) Run(ctx context.Context, launch Launch) (operation int, resul
 	if err != nil {
 		return 0, result, err
 	}
-	launch.Observer = launchObserver{writer}
+	launch.Observer, launch.Values = launchObserver{writer}, r.values
 	if result, err = r.device.Run(ctx, launch.Launch); err != nil {
 		if abandoned := writer.Abandon(); abandoned != nil {
 			err = errors.Join(err, abandoned)
@@ -133,6 +133,7 @@ func (r *Recorder) describe(launch Launch) *tracefmt.Launch {
 		Cluster:     tracefmt.Dim(launch.ClusterSize()),
 		SharedBytes: launch.SharedBytes,
 		Registers:   launch.Registers,
+		Values:      r.values,
 		Windows: tracefmt.Windows{
 			Shared: functional.SharedWindow, Local: functional.LocalWindow,
 			Constant: functional.ConstWindow, Param: functional.ParamWindow, Bytes: functional.WindowBytes,
