@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/table"
 )
 
 func gpusCommand() *cli.Command {
@@ -32,7 +28,7 @@ func listPresets(c *cli.Context) error {
 	if c.Bool("json") {
 		return printJSON(c, timing.Presets())
 	}
-	rows := [][]string{{"PRESET", "SMS", "CLOCK", "L2", "DRAM"}}
+	rows := [][]string{{"PRESET", "SMS", "CLOCK", "L2", "DRAM", "CHECKED AGAINST HARDWARE", "PRODUCT"}}
 	for _, name := range timing.Presets() {
 		gpu, err := timing.Load(name)
 		if err != nil {
@@ -40,9 +36,10 @@ func listPresets(c *cli.Context) error {
 		}
 		bandwidth := gpu.ChannelBandwidth() * float64(gpu.DRAM.Channels) * gpu.SM.Clock * 1e6
 		rows = append(rows, []string{name, fmt.Sprint(gpu.SM.Count), fmt.Sprintf("%g MHz", gpu.SM.Clock),
-			humanize.IBytes(uint64(gpu.L2.Size)), humanize.SIWithDigits(bandwidth, 2, "B/s")})
+			humanize.IBytes(uint64(gpu.L2.Size)), humanize.SIWithDigits(bandwidth, 2, "B/s"),
+			map[bool]string{true: "yes", false: "no"}[gpu.Product().Checked], gpu.Product().Name})
 	}
-	return printTable(c.App.Writer, rows)
+	return table.Print(c.App.Writer, rows)
 }
 
 func listKeys(c *cli.Context) error {
@@ -66,38 +63,5 @@ func listKeys(c *cli.Context) error {
 		}
 		rows = append(rows, []string{key.Name, key.Value, key.Unit, string(key.Origin), key.Description})
 	}
-	return printTable(c.App.Writer, rows)
-}
-
-func metricsCommand() *cli.Command {
-	return &cli.Command{
-		Name: "metrics", Usage: "list the counters that --json reports",
-		Description: "warpsim metrics | grep dram",
-		Flags:       []cli.Flag{switchFlag("json", "print JSON")},
-		Action:      listMetrics,
-	}
-}
-
-func listMetrics(c *cli.Context) error {
-	if c.Args().Present() {
-		return errors.New("metrics takes no argument; for a trace's values, use warpsim replay --json")
-	}
-	if c.Bool("json") {
-		return printJSON(c, replay.Metrics())
-	}
-	rows := [][]string{{"METRIC", "UNIT", "MEANING"}}
-	for _, metric := range replay.Metrics() {
-		rows = append(rows, []string{metric.Name, metric.Unit, metric.Meaning})
-	}
-	return printTable(c.App.Writer, rows)
-}
-
-func printTable(out io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		if _, err := fmt.Fprintln(table, strings.Join(row, "\t")); err != nil {
-			return err
-		}
-	}
-	return table.Flush()
+	return table.Print(c.App.Writer, rows)
 }

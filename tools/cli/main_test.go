@@ -190,7 +190,7 @@ func TestMistakesGetOneMessage(t *testing.T) {
 		"info cut":                                `cut: .*cut short`,
 		"dump t --warp -3":                        `--warp is -3`,
 		"dump t --launch 5":                       `launch 5`,
-		"metrics t":                               `takes no argument`,
+		"metrics drem":                            `nearest are dram__`,
 		"exec":                                    `takes one launch file or --example`,
 		"exec gone.json":                          `gone.json`,
 		"exec t":                                  `t:1: not a launch file`,

@@ -20,11 +20,15 @@ func setFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "set", Usage: "change a `KEY=VALUE` of the GPU, as in l2.size=6MiB"}
 }
 
+func gpuFlag() cli.Flag {
+	return &cli.StringFlag{Name: "gpu", Value: "h100", Usage: "simulate this `GPU`: a preset or a TOML file"}
+}
+
+func coldFlag() cli.Flag { return switchFlag("cold", "empty the caches before each launch") }
+
 func replayFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "gpu", Value: "h100", Usage: "simulate this `GPU`: a preset or a TOML file"},
-		setFlag(),
-		switchFlag("cold", "empty the caches before each launch"),
+		gpuFlag(), setFlag(), coldFlag(), metricsFlag(),
 		numberFlag("launch", "report on launch `N` alone, counting from 0"),
 		switchFlag("json", "print every metric as JSON"),
 	}
@@ -34,7 +38,8 @@ func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Usage: "time a trace on a GPU", ArgsUsage: "TRACE",
 		Description: "warpsim replay sgemm.trace --set l2.size=6MiB --cold",
-		Flags:       append(replayFlags(), jobsFlag()),
+		Flags: append(replayFlags(), jobsFlag(),
+			switchFlag("partial", "time the whole launches of a trace that is cut short or damaged")),
 		Action: func(c *cli.Context) error {
 			gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
 			if err != nil {
@@ -78,6 +83,9 @@ func simulate(ctx context.Context, c *cli.Context, trace *tracefmt.Reader, gpu *
 		outcome.Launches = outcome.Launches[chosen : chosen+1]
 	}
 	printNotes(c, outcome.Notes)
+	if c.IsSet("metrics") {
+		return printMetrics(c, outcome)
+	}
 	if c.Bool("json") {
 		return printJSON(c, outcome)
 	}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/urfave/cli/v2"
+
+	"github.com/warpsim/warpsim/replay/sweep"
+	"github.com/warpsim/warpsim/tools/internal/progress"
+	"github.com/warpsim/warpsim/tools/internal/sweeptext"
+)
+
+func init() { moreCommands = append(moreCommands, sweepCommand) }
+
+const sweepExamples = `warpsim sweep app.trace --vary l2.size=1MiB..64MiB:x2 --html l2.html
+warpsim sweep a.trace b.trace --vary sm.count=66,132 --vary dram.channels=40..120:40 --csv out.csv
+warpsim sweep app.trace --vary gpu=h100,h200 --baseline h100
+warpsim sweep study.toml --slurm --sbatch=--partition=short
+
+warpsim trace records a trace, and warpsim gpus h100 lists the keys. Finished points are kept, so a sweep that is
+run again, or with more values, replays only what is new.`
+
+func sweepCommand() *cli.Command {
+	return &cli.Command{
+		Name: "sweep", Usage: "replay traces on a grid of GPUs, and compare", ArgsUsage: "TRACE... | STUDY.toml",
+		Description: sweepExamples,
+		Flags: slices.Concat(studyFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "csv", Usage: "write a row for each point, trace and launch to `FILE` (- for the screen)"},
+			&cli.StringFlag{Name: "jsonl", Usage: "write the same rows to `FILE` as JSON Lines"},
+			switchFlag("json", "print the summary as JSON"),
+			jobsFlag(),
+		}, clusterFlags()),
+		Action: runSweep,
+	}
+}
+
+func runSweep(c *cli.Context) (err error) {
+	study, inputs, err := readStudy(c)
+	if err != nil {
+		return err
+	}
+	rows := sweeptext.Rows{}
+	if rows.Metrics, err = selectMetrics(study.Metrics); err != nil {
+		return err
+	}
+	if rows.Shard, err = readShard(c); err != nil {
+		return err
+	}
+	if err := checkOutputs(c, inputs, "csv", "jsonl", "html"); err != nil {
+		return err
+	}
+	store, err := storeFolder(c)
+	if err != nil {
+		return err
+	}
+	if rows.Plan, err = sweep.NewPlan(*study, store); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, rows.Plan.Close()) }()
+	printNotes(c, planNotes(rows.Plan))
+	ctx, stop := interruptible(c.Context)
+	defer stop()
+	if c.Bool("slurm") {
+		err = runOnSlurm(ctx, c, study, rows.Plan, store)
+	} else {
+		err = runHere(ctx, c, rows)
+	}
+	if errors.Is(err, context.Canceled) && store != "" {
+		return errors.New("interrupted; finished points are kept, and the same command goes on from there")
+	}
+	if err != nil {
+		return err
+	}
+	return writeSweep(c, rows)
+}
+
+// planNotes tells, before anything runs, what is rounded and what is impossible.
+func planNotes(plan *sweep.Plan) (notes []string) {
+	const most = 8
+	var impossible []*sweep.Point
+	for _, point := range plan.Points {
+		if point.Problem != "" {
+			impossible = append(impossible, point)
+		}
+		for _, note := range point.Notes {
+			if len(notes) <= most && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	if len(notes) > most {
+		notes[most] = "more values are rounded; the notes column of --csv has them all"
+	}
+	if impossible != nil {
+		notes = append(notes, fmt.Sprintf("%s cannot run; at %s, %s",
+			english.Plural(len(impossible), "point", ""), impossible[0].Label, impossible[0].Problem))
+	}
+	return notes
+}
+
+func runHere(ctx context.Context, c *cli.Context, rows sweeptext.Rows) error {
+	update, erase := progress.Start(c.App.ErrWriter, "sweeping")
+	outcome, err := rows.Plan.Run(ctx, sweep.Options{Jobs: c.Int("jobs"), Shard: rows.Shard, Progress: update})
+	erase()
+	if outcome.Kept > 0 && err == nil {
+		printNotes(c, []string{fmt.Sprintf("%s kept from earlier, %d new",
+			english.Plural(outcome.Kept, "replay", ""), outcome.Ran)})
+	}
+	if outcome.Unsaved == nil {
+		return err
+	}
+	unsaved := fmt.Errorf("results could not be kept for later (--store DIR moves them): %w", outcome.Unsaved)
+	if c.IsSet("shard") && !c.IsSet("csv") && !c.IsSet("jsonl") { // the store is then the only output
+		return cmp.Or(err, unsaved)
+	}
+	printNotes(c, []string{unsaved.Error()})
+	return err
+}
+
+func writeSweep(c *cli.Context, rows sweeptext.Rows) error {
+	err := cmp.Or(writeOutput(c, "csv", rows.WriteCSV), writeOutput(c, "jsonl", rows.WriteJSONLines))
+	if err != nil || c.IsSet("shard") {
+		return err
+	}
+	summary, err := rows.Plan.Summarize()
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, summary)
+	}
+	return printUnlessTaken(c, func(out io.Writer) error { return sweeptext.WriteSummary(out, summary) })
+}

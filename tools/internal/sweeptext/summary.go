@@ -1,0 +1,146 @@
+package sweeptext
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/warpsim/warpsim/replay/sweep"
+	"github.com/warpsim/warpsim/tools/internal/report"
+	"github.com/warpsim/warpsim/tools/internal/table"
+)
+
+const (
+	shownPoints   = 24
+	shownTraces   = 6
+	shownValues   = 6
+	shownProblems = 5
+)
+
+// WriteSummary writes the points' speed-ups, each key's effect, the Pareto front, and why points cannot run.
+func WriteSummary(out io.Writer, s *sweep.Summary) error {
+	rows := [][]string{{Headline(s)}, nil}
+	rows = append(rows, pointRows(s)...)
+	if len(s.Effects) > 1 {
+		rows = append(rows, nil, []string{"each key's effect: its best value over its worst, and each value's mean speed-up"})
+		for _, effect := range s.Effects {
+			rows = append(rows, effectRow(effect))
+		}
+	}
+	if s.Front != nil {
+		rows = append(rows, nil, []string{"Pareto front: no other point is both faster and lower in " + s.Cost})
+		rows = append(rows, Table(s, s.Front, shownTraces)...)
+	}
+	return table.Print(out, append(rows, problemRows(s)...))
+}
+
+// Headline says what was compared with what.
+func Headline(s *sweep.Summary) string {
+	traces := english.Plural(len(s.Traces), "trace", "")
+	if len(s.Traces) == 1 {
+		traces = s.Traces[0]
+	}
+	return fmt.Sprintf("%s on %s; speed-ups are over %s",
+		traces, english.Plural(len(s.Points), "point", ""), cmp.Or(s.Baseline.Label, "the unchanged GPU"))
+}
+
+// Fastest returns the indexes of all points in order if there are no more than limit, and otherwise of the fastest.
+func Fastest(s *sweep.Summary, limit int) []int {
+	indexes := make([]int, len(s.Points))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	if len(indexes) > limit {
+		slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(s.Points[b].Speedup, s.Points[a].Speedup) })
+	}
+	return indexes[:min(len(indexes), limit)]
+}
+
+func pointRows(s *sweep.Summary) [][]string {
+	rows := Table(s, Fastest(s, shownPoints), shownTraces)
+	if len(s.Points) > shownPoints {
+		rows = append(rows, []string{fmt.Sprintf("These are the %d fastest; --csv FILE has every point.", shownPoints)})
+	}
+	return rows
+}
+
+// Table returns a heading, and a row for each of some points. Traces get a column each if there are at most limit.
+func Table(s *sweep.Summary, indexes []int, limit int) [][]string {
+	var rows [][]string
+	column := func(heading string, cell func(*sweep.Score) string) {
+		if rows == nil {
+			rows = make([][]string, 1+len(indexes))
+		}
+		rows[0] = append(rows[0], heading)
+		for i, index := range indexes {
+			rows[i+1] = append(rows[i+1], cell(&s.Points[index]))
+		}
+	}
+	for _, effect := range s.Effects {
+		column(effect.Key, func(score *sweep.Score) string { return score.Settings[effect.Key] })
+	}
+	if s.Front != nil {
+		column("cost", func(score *sweep.Score) string { return known(score, strconv.FormatFloat(score.Cost, 'g', 6, 64)) })
+	}
+	if len(s.Traces) == 1 {
+		column("time", func(score *sweep.Score) string { return known(score, report.Duration(score.Nanoseconds[0])) })
+		column("speed-up", func(score *sweep.Score) string { return times(score.Speedup) })
+		return rows
+	}
+	for i, trace := range s.Traces {
+		if len(s.Traces) <= limit {
+			column(trace, func(score *sweep.Score) string { return times(score.Speedups[i]) })
+		}
+	}
+	column("geomean", func(score *sweep.Score) string { return times(score.Speedup) })
+	return rows
+}
+
+func known(score *sweep.Score, text string) string {
+	if score.Problem != "" {
+		return "-"
+	}
+	return text
+}
+
+func times(speedup float64) string {
+	if speedup == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.3fx", speedup)
+}
+
+func effectRow(effect sweep.Effect) []string {
+	var ran []float64
+	var items []string
+	for i, speedup := range effect.Speedups {
+		if speedup > 0 {
+			ran, items = append(ran, speedup), append(items, effect.Values[i]+" "+times(speedup))
+		}
+	}
+	if len(items) > shownValues {
+		items = slices.Concat(items[:shownValues/2], []string{"..."}, items[len(items)-shownValues/2:])
+	}
+	return []string{effect.Key, times(slices.Max(ran) / slices.Min(ran)), strings.Join(items, ", ")}
+}
+
+func problemRows(s *sweep.Summary) (rows [][]string) {
+	for _, point := range s.Points {
+		if point.Problem != "" {
+			rows = append(rows, []string{point.Label + ": " + point.Problem})
+		}
+	}
+	if rows == nil {
+		return nil
+	}
+	heading := [][]string{nil, {english.Plural(len(rows), "point", "") + " cannot run"}}
+	if len(rows) > shownProblems {
+		rows = append(rows[:shownProblems], []string{"--csv FILE has every reason."})
+	}
+	return append(heading, rows...)
+}
