@@ -1,6 +1,7 @@
 package tracetext
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/warpsim/warpsim/tracefmt"
@@ -29,10 +30,12 @@ func (d *dumper) instructions(kernel *tracefmt.Kernel, step *tracefmt.Step, valu
 		}
 		d.printf("\n")
 		for ; len(transfers) > 0 && transfers[0].Instruction <= i; transfers = transfers[1:] {
-			d.transfer(&transfers[0])
+			d.printf("%19s%s\n", "", Transfer(&transfers[0], hexadecimal))
 		}
 	}
-	d.arrival(step.Arrival)
+	if step.Arrival.Kind != tracefmt.NoArrival {
+		d.printf("  %s\n", Arrival(step.Arrival))
+	}
 }
 
 func (d *dumper) addresses(access *tracefmt.Access, executed uint32) {
@@ -76,43 +79,41 @@ var transferNames = [...]string{
 	tracefmt.SharedToShared: "sends", tracefmt.GlobalToCache: "prefetches",
 }
 
-func (d *dumper) transfer(t *tracefmt.Transfer) {
-	d.printf("%19s%s %d bytes", "", transferNames[t.Kind], t.Bytes)
+// Transfer describes a bulk copy, with global addresses as address writes them.
+func Transfer(t *tracefmt.Transfer, address func(uint64) string) string {
+	text := fmt.Sprintf("%s %d bytes", transferNames[t.Kind], t.Bytes)
 	if box := &t.Box; box.RowBytes > 0 {
-		d.printf("  at %#x row %d", box.Address, box.RowBytes)
+		text += fmt.Sprintf("  at %s row %d", address(box.Address), box.RowBytes)
 		for i, count := range box.Counts {
 			if count > 1 {
-				d.printf(" x %d stride %d", count, box.Strides[i])
+				text += fmt.Sprintf(" x %d stride %d", count, box.Strides[i])
 			}
 		}
 	}
 	if t.TensorMap != 0 {
-		d.printf("  map %#x", t.TensorMap)
+		text += "  map " + address(t.TensorMap)
 	}
 	if t.Continues {
-		d.printf("  continues")
+		text += "  continues"
 	} else if t.Blocks != 0 {
-		d.printf("  signals %#x in blocks %04x", t.Barrier, t.Blocks)
+		text += fmt.Sprintf("  signals %#x in blocks %04x", t.Barrier, t.Blocks)
 	}
-	d.printf("\n")
+	return text
 }
 
-func (d *dumper) arrival(arrival tracefmt.Arrival) {
-	switch arrival.Kind {
-	case tracefmt.NoArrival:
-		return
-	case tracefmt.ArriveAndWait, tracefmt.WaitOnly:
-		d.printf("  waits at")
-	case tracefmt.ArriveAndContinue:
-		d.printf("  passes")
+func hexadecimal(address uint64) string { return fmt.Sprintf("%#x", address) }
+
+// Arrival describes a warp's arrival at a barrier.
+func Arrival(arrival tracefmt.Arrival) string {
+	verb := "waits at"
+	if arrival.Kind == tracefmt.ArriveAndContinue {
+		verb = "passes"
 	}
-	if arrival.Barrier == tracefmt.ClusterBarrier {
-		d.printf(" the cluster's barrier\n")
-		return
+	switch {
+	case arrival.Barrier == tracefmt.ClusterBarrier:
+		return verb + " the cluster's barrier"
+	case arrival.Warps > 0:
+		return fmt.Sprintf("%s barrier %d, which counts to %d", verb, arrival.Barrier, arrival.Warps)
 	}
-	d.printf(" barrier %d", arrival.Barrier)
-	if arrival.Warps > 0 {
-		d.printf(", which counts to %d", arrival.Warps)
-	}
-	d.printf("\n")
+	return fmt.Sprintf("%s barrier %d", verb, arrival.Barrier)
 }

@@ -44,6 +44,16 @@ func Value(in *tracefmt.Instruction, data string) string {
 	return "{" + strings.Join(elements, ",") + "}"
 }
 
+// Number is Value, with what bits would be as floating-point numbers, as compilers load and store those untyped.
+func Number(in *tracefmt.Instruction, data string) string {
+	kind, bytes := elementType(in, len(data))
+	if kind != 'b' || bytes < 4 {
+		return Value(in, data)
+	}
+	float := fmt.Sprint("f", 8*bytes)
+	return fmt.Sprintf("%s (%s as %s)", Value(in, data), Value(&tracefmt.Instruction{Types: []string{float}}, data), float)
+}
+
 func element(kind byte, bytes int, bits uint64) string {
 	switch kind {
 	case 'u':
