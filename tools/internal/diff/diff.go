@@ -88,6 +88,9 @@ func (c *comparer) compareLaunches(p launchPair) error {
 	c.placement.update(c.traces[0].Buffers(p.launch[0]), c.traces[1].Buffers(p.launch[1]))
 	kernel, before := p.group.result, c.done
 	kernel.CodeChanged = kernel.CodeChanged || !same
+	if !same && (a.Kernel.SourceFiles == nil || b.Kernel.SourceFiles == nil) {
+		c.note("code without line information is compared by lines of PTX; nvcc -lineinfo gives lines of source")
+	}
 	differs := compareSettings(kernel, a, b) || !same
 	if a.Grid == b.Grid && a.Block == b.Block && a.ClusterBlocks() == b.ClusterBlocks() {
 		warps := lockstep{comparer: c, pair: p, sameCode: same, values: values}

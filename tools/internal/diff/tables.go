@@ -38,11 +38,11 @@ func (p page) findings(k *Kernel) {
 	for _, finding := range k.Findings {
 		line := k.Lines[finding.Line]
 		counter := counters[slices.IndexFunc(counters, func(c counter) bool { return c.name == finding.Counter })]
-		where := "all"
-		if own := change(counter.pair(&line.Counts)); own != change(finding.Pair) {
-			where = fmt.Sprintf("%s of the change", count(math.Abs(own)))
+		where := ", all at"
+		if own := counter.pair(&line.Counts); change(own) != change(finding.Pair) {
+			where = fmt.Sprintf(", with the most (%s -> %s) at", count(own.A), count(own.B))
 		}
-		p.line("  %s %s, %s at\n    %s", finding.Counter, arrow(finding.Pair), where, line.title())
+		p.line("  %s %s%s\n    %s", finding.Counter, arrow(finding.Pair), where, line.title())
 	}
 }
 

@@ -59,7 +59,7 @@ func Text(r *Result, paths Pair[string], rows int) string {
 	}
 	p.line("\n%s", verdict(r))
 	if r.Cycles != nil {
-		p.line("On %s they take %s cycles.", tracetext.Printable(r.GPU), arrow(*r.Cycles))
+		p.line("Cycles on %s: %s", tracetext.Printable(r.GPU), arrow(*r.Cycles))
 	}
 	for _, note := range r.Notes {
 		p.line("Note: %s.", note)
@@ -96,10 +96,12 @@ func verdict(r *Result) string {
 		return "The traces are the same in code, paths, masks, addresses and values."
 	case r.Same:
 		return "The traces are the same in code, paths, masks and addresses."
+	case differing == len(r.Kernels):
+		return "The traces differ."
 	case differing == 0:
 		return "The traces differ, though each kernel is the same."
 	}
-	return fmt.Sprintf("The traces differ in %d of %s.", differing, english.Plural(len(r.Kernels), "kernel", ""))
+	return fmt.Sprintf("The traces differ in %d of %d kernels.", differing, len(r.Kernels))
 }
 
 func (p page) kernel(k *Kernel) {
