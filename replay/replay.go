@@ -3,7 +3,6 @@ package replay
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -13,8 +12,12 @@ import (
 type Options struct {
 	// Jobs is the number of threads, or 0 for all cores. It never changes a result.
 	Jobs int
-	// Cold empties the caches before each launch.
+	// Cold runs one operation at a time and empties the caches before each launch, as a profiler does.
 	Cold bool
+	// Select, if set, chooses launches by their index in the trace. The others take no time, and are not reported.
+	Select func(index int, launch *tracefmt.Launch) bool
+	// Timeline, if set, gives each launch one.
+	Timeline *timing.Watch
 	// Progress, if set, is told now and then how many of the trace's thread blocks have ended.
 	Progress func(done, total int64)
 }
@@ -22,14 +25,38 @@ type Options struct {
 // Report is the outcome of a replay.
 type Report struct {
 	GPU string `json:"gpu"`
-	// Notes say where the GPU was simulated with a value other than the one that was set.
-	Notes    []string `json:"notes,omitempty"`
-	Launches []Launch `json:"launches"`
+	// Notes say where the GPU was simulated with a value other than the one that was set, and where the program was
+	// told something else of its GPU.
+	Notes []string `json:"notes,omitempty"`
+	// Nanoseconds is the time until the last operation ends. The host's own work takes none.
+	Nanoseconds float64  `json:"nanoseconds"`
+	Launches    []Launch `json:"launches"`
+	// Operations has an entry for each of the trace's.
+	Operations []Operation `json:"operations"`
+}
+
+// Operation is when a launch, a copy, a memset, an event or a wait took place, in nanoseconds from the program's start.
+type Operation struct {
+	Kind   string `json:"kind"`
+	Stream int    `json:"stream"`
+	// Start is when those that it follows have ended. It may then still have to wait for room or for a copy engine.
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
+}
+
+var kindNames = map[tracefmt.OperationKind]string{
+	tracefmt.KernelLaunch: "launch", tracefmt.SkippedLaunch: "skipped launch", tracefmt.Copy: "copy",
+	tracefmt.Memset: "memset", tracefmt.EventRecord: "event", tracefmt.HostWait: "host wait", tracefmt.Marker: "marker",
 }
 
 // Launch is the outcome of one launch.
 type Launch struct {
+	// Index is the launch's place in the trace.
+	Index  int    `json:"index"`
 	Kernel string `json:"kernel"`
+	// Start and End are in nanoseconds from the program's start.
+	Start float64 `json:"start"`
+	End   float64 `json:"end"`
 	// Metrics has a value for each entry of Metrics.
 	Metrics map[string]float64 `json:"metrics"`
 	// Limiter is what keeps an SM from holding more thread blocks: "warps", "registers", "shared memory" or "blocks".
@@ -37,42 +64,19 @@ type Launch struct {
 	// Traced is the launch in the trace, and Instructions has an entry for each of Traced.Kernel.Instructions.
 	Traced       *tracefmt.Launch `json:"-"`
 	Instructions []timing.Cost    `json:"-"`
+	// Timeline is nil unless the options ask for it.
+	Timeline *timing.Timeline `json:"-"`
 }
 
 // Metrics returns the name, unit and meaning of every counter.
 func Metrics() []timing.Metric { return timing.Metrics() }
 
-// Run replays every launch of a trace, one after another. It refuses a launch that the GPU cannot hold before it
-// simulates any.
+// Run replays a whole trace. Operations overlap as far as their streams allow. It refuses a launch that the GPU cannot
+// run before it simulates any.
 func Run(ctx context.Context, trace *tracefmt.Reader, gpu *timing.GPU, options Options) (*Report, error) {
-	device, err := timing.NewDevice(gpu, options.Jobs)
+	session, err := NewSession(gpu, options)
 	if err != nil {
 		return nil, err
 	}
-	var done, total int64
-	for index, launch := range trace.Launches() {
-		if err := device.Check(launch); err != nil {
-			return nil, fmt.Errorf("launch %d (%s) cannot run on %s: %w", index, launch.Kernel.Name, gpu.Name, err)
-		}
-		total += int64(launch.Grid.Count())
-	}
-	progress := func(blocks int) {
-		if options.Progress != nil {
-			options.Progress(done+int64(blocks), total)
-		}
-	}
-	report := &Report{GPU: gpu.Name, Notes: gpu.Notes(), Launches: []Launch{}}
-	for index, launch := range trace.Launches() {
-		if options.Cold {
-			device.EmptyCaches()
-		}
-		result, err := device.Run(ctx, trace, index, progress)
-		if err != nil {
-			return nil, fmt.Errorf("launch %d (%s): %w", index, launch.Kernel.Name, err)
-		}
-		done += int64(launch.Grid.Count())
-		report.Launches = append(report.Launches,
-			Launch{launch.Kernel.Name, result.Metrics, result.Limiter, launch, result.Instructions})
-	}
-	return report, nil
+	return session.Finish(ctx, trace)
 }

@@ -2,26 +2,29 @@ package timing
 
 import (
 	"context"
+	"math"
 	"runtime"
 
-	"github.com/warpsim/warpsim/timing/internal/count"
-	"github.com/warpsim/warpsim/timing/internal/dram"
-	"github.com/warpsim/warpsim/timing/internal/l2"
-	"github.com/warpsim/warpsim/timing/internal/lower"
-	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-// Device is a simulated GPU, with what its L2 holds between launches. It runs one launch at a time.
+// Device is a simulated GPU, with what its L2 holds between launches. Launches that are started before others have
+// ended share it with them. Times are in nanoseconds.
 type Device struct {
+	// Watch, if set, gives the launches that are started a Timeline.
+	Watch *Watch
+
 	gpu  GPU
 	jobs int
-	// window is the cycles for which SMs run without hearing from the rest of the GPU.
-	window   int64
-	programs map[lowering]*lower.Program
-	// machine is nil until a launch needs it.
-	machine *machine
+	// longestWindow bounds the cycles for which SMs run without hearing from the rest of the GPU.
+	longestWindow int64
+	kernels       map[lowering]*sm.Kernel
+	// engine is nil until something needs it.
+	engine *engine
+	// ended counts thread blocks.
+	ended int64
 }
 
 // lowering is what a lowered kernel depends on, beside the GPU.
@@ -29,19 +32,6 @@ type lowering struct {
 	kernel    *tracefmt.Kernel
 	registers int
 }
-
-// machine is the state of the hardware.
-type machine struct {
-	now     int64
-	events  count.Events
-	l2      *l2.Cache
-	network *network.Network
-	// sms are made when they first get a thread block.
-	sms []*sm.SM
-}
-
-// longestWindow keeps the requests of a window, and their sorting, small.
-const longestWindow = 512
 
 // NewDevice returns an idle GPU with empty caches, simulated by that many threads, or by all cores if jobs is 0.
 func NewDevice(gpu *GPU, jobs int) (*Device, error) {
@@ -51,12 +41,8 @@ func NewDevice(gpu *GPU, jobs int) (*Device, error) {
 	if jobs <= 0 {
 		jobs = runtime.GOMAXPROCS(0)
 	}
-	// Nothing that an SM does in a window can come back to it, as a reply or a new block, before the window ends.
-	window := min(gpu.L2.Latency, gpu.Launch.BlockLatency, longestWindow)
-	if window > sm.Meeting {
-		window -= window % sm.Meeting
-	}
-	return &Device{gpu: *gpu, jobs: jobs, window: int64(window), programs: map[lowering]*lower.Program{}}, nil
+	// A short window keeps its requests, and their sorting, small.
+	return &Device{gpu: *gpu, jobs: jobs, longestWindow: 512, kernels: map[lowering]*sm.Kernel{}}, nil
 }
 
 // Check says why the GPU cannot run a launch, if it cannot.
@@ -65,57 +51,95 @@ func (d *Device) Check(l *tracefmt.Launch) error {
 	return err
 }
 
-func (d *Device) prepare(l *tracefmt.Launch) (*lower.Program, occupancy, error) {
+func (d *Device) prepare(l *tracefmt.Launch) (*sm.Kernel, occupancy, error) {
 	key := lowering{l.Kernel, l.Registers}
-	program := d.programs[key]
-	if program == nil {
+	kernel := d.kernels[key]
+	if kernel == nil {
 		var err error
-		if program, err = lower.Kernel(l.Kernel, sm.Target(&d.gpu, l.Registers)); err != nil {
+		if kernel, err = sm.NewKernel(&d.gpu, l.Kernel, l.Registers); err != nil {
 			return nil, occupancy{}, err
 		}
-		d.programs[key] = program
+		if err := supports(&d.gpu, l.Kernel, kernel.Program); err != nil {
+			return nil, occupancy{}, err
+		}
+		d.kernels[key] = kernel
 	}
 	registers := l.Registers
 	if registers == 0 {
-		registers = min(program.Registers, mostRegisters(&d.gpu, l))
+		registers = min(kernel.Registers, mostRegisters(&d.gpu, l))
 	}
 	o, err := fit(&d.gpu, l, registers)
-	return program, o, err
+	return kernel, o, err
 }
 
-// EmptyCaches forgets all that earlier launches left behind, so that the next runs as if it were the first.
-func (d *Device) EmptyCaches() { d.machine = nil }
+// EmptyCaches forgets all that earlier work left behind, so that the next launch runs as if it were the first. It
+// abandons launches that have not ended.
+func (d *Device) EmptyCaches() { d.engine = nil }
 
-func newMachine(g *GPU) *machine {
-	m := &machine{sms: make([]*sm.SM, g.SM.Count)}
-	m.l2 = l2.New(g, dram.New(g, &m.events), &m.events)
-	m.network = network.New(g, m.l2)
-	return m
+// engineAt returns the engine. A new one starts its cycles at that time.
+func (d *Device) engineAt(time float64) *engine {
+	if d.engine == nil {
+		d.engine = newEngine(d, time)
+	}
+	return d.engine
 }
 
-// Run simulates one launch of a trace. progress, if it is not nil, is told now and then how many thread blocks have
-// ended. After an error the caches are empty.
-func (d *Device) Run(ctx context.Context, trace *tracefmt.Reader, index int, progress func(blocks int)) (*Result, error) {
+// Start submits a launch of a trace at a time, which is no earlier than that of any work before it.
+func (d *Device) Start(trace *tracefmt.Reader, index int, time float64) error {
 	traced := trace.Launches()[index]
-	program, o, err := d.prepare(traced)
+	kernel, o, err := d.prepare(traced)
+	if err != nil {
+		return err
+	}
+	launch := &sm.Launch{Kernel: kernel, Trace: trace, Index: index, Traced: traced, Carveout: o.carveout}
+	d.engineAt(time).submit(&flight{Launch: launch, occupancy: o, submitted: time, watch: d.Watch})
+	return nil
+}
+
+// Advance simulates until launches end, and returns them. It returns none once it has come near a time, or when none
+// is running. progress, if it is not nil, is told now and then how many thread blocks the device has run. After an
+// error the caches are empty.
+func (d *Device) Advance(ctx context.Context, until float64, progress func(blocks int64)) ([]*Result, error) {
+	if d.engine == nil {
+		return nil, nil
+	}
+	if progress == nil {
+		progress = func(int64) {}
+	}
+	results, err := d.engine.run(ctx, until, progress)
+	if err != nil {
+		d.EmptyCaches()
+	}
+	return results, err
+}
+
+// Run simulates one launch on a device that is running no other.
+func (d *Device) Run(ctx context.Context, trace *tracefmt.Reader, index int) (*Result, error) {
+	time := 0.0
+	if e := d.engine; e != nil {
+		time = e.timeOf(e.now)
+	}
+	if err := d.Start(trace, index, time); err != nil {
+		return nil, err
+	}
+	results, err := d.Advance(ctx, math.Inf(1), nil)
 	if err != nil {
 		return nil, err
 	}
-	if d.machine == nil {
-		d.machine = newMachine(&d.gpu)
+	return results[0], nil
+}
+
+var copyKinds = [...]hierarchy.CopyKind{
+	tracefmt.HostToDevice: hierarchy.HostToDevice, tracefmt.DeviceToHost: hierarchy.DeviceToHost,
+	tracefmt.DeviceToDevice: hierarchy.DeviceToDevice, tracefmt.HostToHost: hierarchy.HostToHost,
+}
+
+// Copy starts a copy or a memset at a time, as Start does a launch, and returns when it ends. What it touches on the
+// device stays in the L2; rows with a pitch are taken to follow each other.
+func (d *Device) Copy(o *tracefmt.Operation, time float64) (end float64) {
+	e, kind := d.engineAt(time), hierarchy.Set
+	if o.Kind == tracefmt.Copy {
+		kind = copyKinds[o.Direction]
 	}
-	start := d.machine.now
-	e := newEngine(d, sm.NewLaunch(&d.gpu, trace, index, program, o.carveout), traced.Grid.Count(), o.blocks)
-	if err := e.run(ctx, progress); err != nil {
-		d.EmptyCaches()
-		return nil, err
-	}
-	result := &Result{Limiter: o.limiter}
-	t := tally{gpu: &d.gpu, launch: traced, occupancy: o, cycles: d.machine.now - start}
-	t.events, result.Instructions = e.finish()
-	for i := range result.Instructions {
-		t.total.Add(&result.Instructions[i])
-	}
-	result.Metrics = t.metrics()
-	return result, nil
+	return max(time, e.timeOf(e.memory.Copy(kind, o.To, o.From, o.TotalBytes(), e.cycleOf(time))))
 }

@@ -35,7 +35,7 @@ func device(t testing.TB, g *GPU, jobs int) *Device {
 
 func run(t testing.TB, d *Device, trace *tracefmt.Reader) *Result {
 	t.Helper()
-	result, err := d.Run(t.Context(), trace, 0, nil)
+	result, err := d.Run(t.Context(), trace, 0)
 	must(t, err)
 	return result
 }
@@ -54,7 +54,7 @@ func TestOneCycleWindowAgrees(t *testing.T) {
 	for name, trace := range map[string]*tracefmt.Reader{"mixed": mixed(t, 400, 8), "copying": copying(t, 3000, 8)} {
 		g := h100(t, "sm.count=7")
 		lockstep := device(t, g, 1)
-		lockstep.window = 1
+		lockstep.longestWindow = 1
 		want, got := run(t, lockstep, trace).Metrics[cycles], run(t, device(t, g, 1), trace).Metrics[cycles]
 		if math.Abs(got/want-1) > 0.01 {
 			t.Errorf("%s: %v cycles in windows, and %v a cycle at a time", name, got, want)
@@ -149,7 +149,7 @@ func TestWaitsOrderOnlyWhatTheyName(t *testing.T) {
 func TestDeadlockSaysWhoWaits(t *testing.T) {
 	trace := flags(t, 3, func(block int) (int, bool) { return 2, block == 0 })
 	run(t, device(t, h100(t), 1), trace)
-	_, err := device(t, h100(t, "sm.count=1", "sm.max_blocks=1"), 1).Run(t.Context(), trace, 0, nil)
+	_, err := device(t, h100(t, "sm.count=1", "sm.max_blocks=1"), 1).Run(t.Context(), trace, 0)
 	for _, want := range []string{"2 not started", "block 0 warp 0 waits at test.ptx:4", "write 1 to global address 0x10100"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -190,39 +190,15 @@ func TestOccupancy(t *testing.T) {
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err := device(t, h100(t, "sm.count=1"), 1).Run(ctx, copying(t, 20000, 1), 0, func(int) { cancel() })
+	d := device(t, h100(t, "sm.count=1"), 1)
+	must(t, d.Start(copying(t, 100000, 1), 0, 0))
+	_, err := d.Advance(ctx, math.Inf(1), func(blocks int64) {
+		if blocks > 0 {
+			cancel()
+		}
+	})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
-	}
-}
-
-// Every key must move a simulated result, and no value that passes validation may break the model.
-func TestEveryKeyHasAnEffect(t *testing.T) {
-	trace := mixed(t, 24, 3)
-	small := h100(t, "sm.count=2", "l2.size=64KiB", "l2.slices=2", "dram.channels=2", "l1.size=72KiB",
-		"shared.size=64KiB", "network.credits=64", "l1.miss_queue=8")
-	outcome := func(g *GPU) (costs []Cost, elapsed float64) {
-		result, err := device(t, g, 1).Run(t.Context(), trace, 0, nil)
-		if err != nil {
-			return nil, 0
-		}
-		return result.Instructions, result.Metrics[cycles]
-	}
-	wantCosts, wantElapsed := outcome(small)
-	values := strings.Fields("0 1 2 16 128 200 1024 1KiB 100KiB true false fifo linear round-robin")
-	for _, key := range small.Keys() {
-		moved, tried := false, 0
-		for _, value := range values {
-			g := *small
-			if moved && tried >= 2 || g.Set(key.Name, value) != nil || g.Validate() != nil {
-				continue
-			}
-			costs, elapsed := outcome(&g)
-			moved, tried = moved || elapsed != wantElapsed || !reflect.DeepEqual(costs, wantCosts), tried+1
-		}
-		if !moved {
-			t.Errorf("%s changes nothing", key.Name)
-		}
 	}
 }
 

@@ -8,61 +8,164 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/sm"
 )
 
-// dispatcher hands out thread blocks in order, each to the seat that has been free the longest.
+// dispatcher hands out thread blocks in order, each to the SM with the most room. A launch gets what those before it
+// leave, once they have no more blocks to hand out.
 type dispatcher struct {
-	sent, ended, total int
-	// free holds the seats that are free, or will be at a known cycle.
-	free     []sm.Seat
-	port     clock.Resource
-	interval clock.Ticks
-	latency  int64
-	// last is the cycle by which the blocks counted in ended have ended.
-	last int64
+	gpu   *GPU
+	queue []*flight
+	// releases are the blocks that have ended, or will at a known cycle, and whose room is still taken.
+	releases []release
+	loads    []tenancy
+	gpcs     [][]int
+	// room has the further blocks of queue[0] that each SM could take, if counted is set, and total their sum.
+	room    []int
+	total   int
+	counted bool
+	// turn is the SM, or for clusters the GPC, that wins a tie.
+	turn int
+	// full is set while no block fits, and free is when the next can leave.
+	full bool
+	free clock.Ticks
 }
 
-// newDispatcher deals the first blocks round the SMs, so that a small grid spreads over all of them.
-func newDispatcher(g *GPU, blocks, perSM int, start int64) *dispatcher {
-	d := &dispatcher{
-		total: blocks, interval: clock.Of(g.Launch.BlockInterval), latency: int64(g.Launch.BlockLatency), last: start,
-	}
-	for i := range min(blocks, perSM*g.SM.Count) {
-		d.free = append(d.free, sm.Seat{Cycle: start, SM: i % g.SM.Count, Slot: i / g.SM.Count})
-	}
-	return d
+type release struct {
+	cycle  int64
+	sm     int
+	flight *flight
 }
 
-// collect takes the seats that an SM has freed.
-func (d *dispatcher) collect(from *sm.SM) {
-	before := len(d.free)
-	d.free = from.TakeFreed(d.free)
-	for _, seat := range d.free[before:] {
-		d.ended++
-		d.last = max(d.last, seat.Cycle)
-	}
+// tenancy is what an SM's blocks take, and the shared memory that it set aside for the first of them.
+type tenancy struct{ blocks, warps, registers, shared, carveout int }
+
+func (d *dispatcher) init(g *GPU) {
+	d.gpu, d.loads, d.room, d.gpcs = g, make([]tenancy, g.SM.Count), make([]int, g.SM.Count), smsByGPC(g)
 }
 
-// next returns the first cycle at which a seat comes free for a block that waits.
+func (d *dispatcher) add(f *flight) { d.queue = append(d.queue, f) }
+
+func (d *dispatcher) releaseAt(cycle int64, sm int, f *flight) {
+	d.releases = append(d.releases, release{cycle, sm, f})
+}
+
+// next returns the first cycle at which a block that waits may leave.
 func (d *dispatcher) next() int64 {
-	if len(d.free) == 0 {
+	switch {
+	case len(d.queue) == 0 || d.full && len(d.releases) == 0:
 		return clock.Never
+	case d.full:
+		return d.releases[0].cycle
 	}
-	return d.free[0].Cycle
+	return max(d.queue[0].ready, d.free.Floor())
 }
 
-// dispatch fills the seats that are free before a cycle. No other seat can come free that early any more.
-func (d *dispatcher) dispatch(end int64, assign func(seat sm.Seat, block int)) {
-	slices.SortFunc(d.free, func(a, b sm.Seat) int {
-		return cmp.Or(cmp.Compare(a.Cycle, b.Cycle), a.Slot-b.Slot, a.SM-b.SM)
-	})
-	filled := 0
-	for ; filled < len(d.free) && d.free[filled].Cycle < end && d.sent < d.total; filled++ {
-		seat := d.free[filled]
-		seat.Cycle = d.port.Book(clock.At(seat.Cycle), d.interval).Floor() + d.latency
-		assign(seat, d.sent)
-		d.sent++
+// dispatch hands out the blocks that leave before a cycle. No other block can end that early any more.
+func (d *dispatcher) dispatch(end int64, assign func(sm.Stay)) {
+	slices.SortStableFunc(d.releases, func(a, b release) int { return cmp.Compare(a.cycle, b.cycle) })
+	for now := d.next(); now < end; now = d.next() {
+		d.release(now)
+		f := d.queue[0]
+		if !d.counted {
+			d.counted, d.turn = true, 0
+			for i := range d.room {
+				d.recount(i)
+			}
+		}
+		d.free = max(d.free, clock.At(now))
+		if d.full = !d.place(f, assign); f.sent == f.Traced.Grid.Count() {
+			d.queue, d.counted = slices.Delete(d.queue, 0, 1), false
+		}
 	}
-	if d.sent == d.total {
-		filled = len(d.free)
+	d.release(end - 1)
+}
+
+// release frees the room of the blocks that have ended by a cycle.
+func (d *dispatcher) release(now int64) {
+	for ; len(d.releases) > 0 && d.releases[0].cycle <= now; d.releases = d.releases[1:] {
+		d.change(d.releases[0].sm, d.releases[0].flight, -1)
 	}
-	d.free = slices.Delete(d.free, 0, filled)
+}
+
+func (d *dispatcher) change(sm int, f *flight, blocks int) {
+	l, warps := &d.loads[sm], blocks*f.Traced.Warps()
+	if l.blocks == 0 {
+		l.carveout = f.carveout
+	}
+	l.blocks, l.warps, l.shared = l.blocks+blocks, l.warps+warps, l.shared+blocks*f.shared
+	l.registers += warps * f.warpRegisters
+	if f.held[sm] += blocks; d.counted {
+		d.recount(sm)
+	}
+}
+
+// recount works out an SM's room. It cannot set aside more shared memory until it is empty.
+func (d *dispatcher) recount(sm int) {
+	f, l, g := d.queue[0], &d.loads[sm], &d.gpu.SM
+	room := f.blocks - f.held[sm]
+	if warps := f.Traced.Warps(); l.blocks > f.held[sm] {
+		room = min(room, g.MaxBlocks-l.blocks, (g.MaxWarps-l.warps)/warps, (g.Registers-l.registers)/(warps*f.warpRegisters))
+		if l.carveout < f.carveout {
+			room = 0
+		} else if f.shared > 0 {
+			room = min(room, (l.carveout-l.shared)/f.shared)
+		}
+	}
+	d.total += room - d.room[sm]
+	d.room[sm] = room
+}
+
+// place hands out the next block or cluster, if it fits.
+func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
+	size := f.Traced.ClusterBlocks()
+	if d.total < size {
+		return false
+	}
+	var candidates []int
+	if size > 1 {
+		if candidates = d.roomiestGPC(size); candidates == nil {
+			return false
+		}
+	}
+	stay := sm.Stay{Launch: f.Launch, Start: d.free.Floor() + int64(d.gpu.Launch.BlockLatency)}
+	if f.Clustered() {
+		stay.Cluster = sm.NewCluster(f.Traced)
+	}
+	for range size {
+		if size > 1 {
+			stay.SM = slices.MaxFunc(candidates, func(a, b int) int { return d.room[a] - d.room[b] })
+		} else {
+			stay.SM = d.roomiestSM()
+		}
+		stay.Block, f.gpcs[d.gpu.GPCOf(stay.SM)] = f.sent, true
+		assign(stay)
+		d.change(stay.SM, f, 1)
+		f.sent++
+		d.free += clock.Of(d.gpu.Launch.BlockInterval)
+	}
+	return true
+}
+
+func (d *dispatcher) roomiestSM() int {
+	most := slices.Max(d.room)
+	best := d.turn + slices.Index(d.room[d.turn:], most)
+	if best < d.turn {
+		best = slices.Index(d.room, most)
+	}
+	d.turn = best + 1
+	return best
+}
+
+// roomiestGPC returns the SMs of the GPC where a cluster's blocks would have the most room, or nil if it fits in none.
+func (d *dispatcher) roomiestGPC(size int) (best []int) {
+	first, most := d.turn, 0
+	for i := range d.gpcs {
+		gpc := (first + i) % len(d.gpcs)
+		room := 0
+		for _, sm := range d.gpcs[gpc] {
+			room += d.room[sm]
+		}
+		if room >= size && room > most {
+			best, most, d.turn = d.gpcs[gpc], room, gpc+1
+		}
+	}
+	return best
 }

@@ -9,22 +9,29 @@ import (
 	"sync/atomic"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
-	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 )
 
-// engine runs one launch, a window at a time: first each SM alone, then the memory system and the dispatcher on what
-// the SMs did.
+// engine is the state of the hardware. It runs a window at a time: first each SM alone, then the memory system and
+// the dispatcher on what the SMs did.
 type engine struct {
 	*Device
-	launch     *sm.Launch
-	dispatcher *dispatcher
-	board      sm.Board
-	workers    []*sm.Worker
-	// active lists the SMs that have work, in order, and due those of them that have some in this window.
-	active []int
-	due    []*sm.SM
-	begun  []bool
+	timebase
+	// now is the first cycle that has not been simulated.
+	now        int64
+	memory     *hierarchy.System
+	dispatcher dispatcher
+	// flights are the launches that are under way, and waiting those that lack a tag.
+	flights, waiting []*flight
+
+	// sms are made when they first get a thread block. active lists those that have work, in order, and due those of
+	// them that have some in this window.
+	sms      []*sm.SM
+	active   []int
+	due      []*sm.SM
+	stays    []sm.Stay
+	messages []sm.Message
 }
 
 const (
@@ -34,72 +41,86 @@ const (
 	reportEvery = 4096
 )
 
-func newEngine(d *Device, launch *sm.Launch, blocks, perSM int) *engine {
-	return &engine{
-		Device: d, launch: launch, begun: make([]bool, d.gpu.SM.Count), workers: []*sm.Worker{launch.NewWorker(&d.gpu)},
-		dispatcher: newDispatcher(&d.gpu, blocks, perSM, d.machine.now+int64(d.gpu.Launch.Overhead)),
-	}
+func newEngine(d *Device, time float64) *engine {
+	e := &engine{Device: d, timebase: timebase{clocked: &d.gpu, time: time}, sms: make([]*sm.SM, d.gpu.SM.Count)}
+	e.memory = hierarchy.New(e.clocked)
+	e.dispatcher.init(&d.gpu)
+	return e
 }
 
-// run simulates until every block has ended and every request has been answered, and moves the machine's time there.
-func (e *engine) run(ctx context.Context, progress func(blocks int)) error {
-	if progress == nil {
-		progress = func(int) {}
+// window returns the cycles for which nothing that an SM does can come back to it or reach another, as a reply, a
+// message or a new block.
+func (e *engine) window() int64 {
+	window := min(e.longestWindow, int64(min(e.clocked.L2.Latency, e.gpu.Launch.BlockLatency)))
+	if slices.ContainsFunc(e.flights, (*flight).Clustered) {
+		window = min(window, int64(e.gpu.Cluster.Latency))
 	}
-	work := reportEvery
-	for start := e.next(0); start != clock.Never; {
-		if work += len(e.active); work >= reportEvery {
+	if window > sm.Meeting {
+		window -= window % sm.Meeting
+	}
+	return window
+}
+
+// run is Device.Advance.
+func (e *engine) run(ctx context.Context, until float64, progress func(blocks int64)) ([]*Result, error) {
+	window, limit := e.window(), e.cycleOf(until)
+	for work := reportEvery; len(e.flights) > 0; work += len(e.active) + 1 {
+		if work >= reportEvery {
+			progress(e.ended)
 			if err := ctx.Err(); err != nil {
-				return err
+				return nil, err
 			}
-			progress(e.dispatcher.ended)
 			work = 0
 		}
-		end := start + e.window
-		e.runSMs(end)
-		if err := e.exchange(start, end); err != nil {
-			return err
+		start := e.next(window)
+		if start == clock.Never {
+			return nil, e.deadlock()
+		} else if start+window > limit {
+			break
 		}
-		start = e.next(end)
+		e.now = start + window
+		e.runSMs(start, e.now)
+		if err := e.exchange(start, e.now); err != nil {
+			return nil, err
+		}
+		if results := e.land(); len(results) > 0 {
+			progress(e.ended)
+			return results, nil
+		}
 	}
-	if e.dispatcher.ended < e.dispatcher.total {
-		return e.deadlock()
-	}
-	progress(e.dispatcher.ended)
-	e.machine.now = max(e.dispatcher.last, e.machine.network.LastReply())
-	return nil
+	return nil, nil
 }
 
-// next returns the start of the next window in which anything happens, from a cycle on.
-func (e *engine) next(from int64) int64 {
+// next returns the start of the next window in which anything happens.
+func (e *engine) next(window int64) int64 {
 	next := e.dispatcher.next()
 	for _, i := range e.active {
-		if next = min(next, e.machine.sms[i].Next(), e.machine.network.Port(i).Next()); next <= from {
-			return from
+		if next = min(next, e.sms[i].Next(), e.memory.Port(i).Next()); next <= e.now {
+			return e.now
 		}
 	}
-	if e.window >= sm.Meeting {
+	if window >= sm.Meeting {
 		next -= next % sm.Meeting
 	}
-	return max(next, from)
+	return max(next, e.now)
 }
 
-func (e *engine) runSMs(end int64) {
+func (e *engine) runSMs(start, end int64) {
 	e.due = e.due[:0]
 	for _, i := range e.active {
-		if s := e.machine.sms[i]; s.Next() < end {
+		if s := e.sms[i]; s.Next() < end {
 			e.due = append(e.due, s)
 		}
 	}
-	jobs := min(e.jobs, len(e.due)/smsPerJob)
-	if jobs <= 1 {
+	jobs := max(min(e.jobs, len(e.due)/smsPerJob), 1)
+	for _, f := range e.flights {
+		f.Staff(&e.gpu, jobs)
+	}
+	if jobs == 1 {
 		for _, s := range e.due {
-			s.Run(e.workers[0], end)
+			s.Run(0, start, end)
 		}
 		return
-	}
-	for len(e.workers) < jobs {
-		e.workers = append(e.workers, e.launch.NewWorker(&e.gpu))
 	}
 	// Each thread starts on its own share, whose state its core is likely to hold, and then helps the others.
 	shares := make([]struct {
@@ -111,7 +132,7 @@ func (e *engine) runSMs(end int64) {
 			share := (job + i) % jobs
 			sms := e.due[share*len(e.due)/jobs : (share+1)*len(e.due)/jobs]
 			for n := shares[share].taken.Add(1); int(n) <= len(sms); n = shares[share].taken.Add(1) {
-				sms[n-1].Run(e.workers[job], end)
+				sms[n-1].Run(job, start, end)
 			}
 		}
 	}
@@ -125,73 +146,50 @@ func (e *engine) runSMs(end int64) {
 
 // exchange is the serial part of a window.
 func (e *engine) exchange(start, end int64) error {
-	e.machine.network.Exchange(e.active, start, end)
+	e.memory.Exchange(e.active, start, end)
+	e.stays, e.messages = e.stays[:0], e.messages[:0]
 	busy := e.active[:0]
 	for _, i := range e.active {
-		s := e.machine.sms[i]
+		s := e.sms[i]
 		if err := s.Err(); err != nil {
 			return err
 		}
-		s.Post(&e.board)
-		e.dispatcher.collect(s)
+		e.messages, e.stays = s.Post(start, e.messages), s.TakeEnded(e.stays)
 		if s.Busy() {
 			busy = append(busy, i)
 		}
 	}
 	e.active = busy
+	sm.Deliver(e.messages, start)
+	for _, stay := range e.stays {
+		f := e.flights[slices.IndexFunc(e.flights, func(f *flight) bool { return f.Launch == stay.Launch })]
+		f.blockEnds(stay)
+		e.dispatcher.releaseAt(stay.End, stay.SM, f)
+		e.ended++
+	}
 	e.dispatcher.dispatch(end, e.assign)
 	return nil
 }
 
-func (e *engine) assign(seat sm.Seat, block int) {
-	s := e.machine.sms[seat.SM]
-	if s == nil {
-		s = sm.New(&e.gpu, seat.SM, e.machine.network.Port(seat.SM))
-		e.machine.sms[seat.SM] = s
+func (e *engine) assign(stay sm.Stay) {
+	if e.sms[stay.SM] == nil {
+		e.sms[stay.SM] = sm.New(&e.gpu, stay.SM, e.memory.Port(stay.SM))
 	}
-	if !e.begun[seat.SM] {
-		s.Begin(e.launch)
-		e.begun[seat.SM] = true
+	if at, found := slices.BinarySearch(e.active, stay.SM); !found {
+		e.active = slices.Insert(e.active, at, stay.SM)
 	}
-	if at, found := slices.BinarySearch(e.active, seat.SM); !found {
-		e.active = slices.Insert(e.active, at, seat.SM)
-	}
-	s.Assign(seat, block)
+	e.sms[stay.SM].Assign(stay)
 }
 
 // deadlock says who waits for what, when nothing more can happen.
 func (e *engine) deadlock() error {
 	const listed = 8
-	var polling, atBarriers []string
-	for _, i := range e.active {
-		polls, barriers := e.machine.sms[i].Waits(&e.board)
-		polling, atBarriers = append(polling, polls...), append(atBarriers, barriers...)
-	}
-	waits := slices.Concat(polling, atBarriers)
+	f := e.flights[0]
+	waits := f.Waits()
 	if len(waits) > listed {
 		waits = append(waits[:listed], fmt.Sprintf("and %d more warps", len(waits)-listed))
 	}
-	d := e.dispatcher
-	return fmt.Errorf("no warp can go on, with %d of %d blocks ended and %d not started:\n  %s",
-		d.ended, d.total, d.total-d.sent, strings.Join(waits, "\n  "))
-}
-
-// finish gathers the launch's counts.
-func (e *engine) finish() (count.Events, []Cost) {
-	m := e.machine
-	events := m.events
-	m.events = count.Events{}
-	events[count.L2Cycles], events[count.GPCCycles] = m.l2.TakeBusy(), m.network.TakeBusy()
-	for i, begun := range e.begun {
-		if begun {
-			m.sms[i].Finish(&events)
-		}
-	}
-	costs := e.workers[0].Costs
-	for _, w := range e.workers[1:] {
-		for i := range costs {
-			costs[i].Add(&w.Costs[i])
-		}
-	}
-	return events, costs
+	total := f.Traced.Grid.Count()
+	return f.Blame(fmt.Errorf("no warp can go on, with %d of %d blocks ended and %d not started:\n  %s",
+		f.ended, total, total-f.sent, strings.Join(waits, "\n  ")))
 }

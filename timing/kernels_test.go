@@ -171,15 +171,15 @@ func mixed(t testing.TB, blocks, trips int) *tracefmt.Reader {
 			strided(w, uint64(warp)*128, 4)
 			w.Arrive(tracefmt.Arrival{Kind: tracefmt.ArriveAndWait})
 			w.Step(2, allLanes)
-			strided(w, 0, 8)
-			strided(w, piece%7*128, 4*int32(piece%2))
-			strided(w, 2<<30+piece*piece%97*1024, 4+124*int32(piece%8/7))
-			strided(w, 3<<30+piece*128, 4)
 			if trip+1 < trips {
 				w.Guard(allLanes)
 			} else {
 				w.Guard(0)
 			}
+			strided(w, 0, 8)
+			strided(w, piece%7*128, 4*int32(piece%2))
+			strided(w, 2<<30+piece*piece%97*1024, 4+124*int32(piece%8/7))
+			strided(w, 3<<30+piece*128, 4)
 		}
 		for _, half := range []uint32{0xffff, 0xffff0000} {
 			w.Step(3, half)

@@ -34,8 +34,10 @@ type tally struct {
 	launch *tracefmt.Launch
 	occupancy
 	cycles int64
-	events count.Events
-	total  Cost
+	// fastestClock is that of a GPC which the launch leaves idle, if there is one.
+	fastestClock float64
+	events       count.Events
+	total        Cost
 }
 
 func (t *tally) metrics() map[string]float64 {
@@ -94,5 +96,5 @@ func subCores(t *tally) float64 { return float64(t.gpu.SM.SubCores) }
 func maxWarps(t *tally) float64 { return float64(t.gpu.SM.MaxWarps) }
 
 func catalogue() []metric {
-	return slices.Concat(timeMetrics(), launchMetrics(), issueMetrics(), l1Metrics(), l2Metrics())
+	return slices.Concat(timeMetrics(), launchMetrics(), issueMetrics(), tensorMetrics(), flopMetrics(), l1Metrics(), l2Metrics())
 }

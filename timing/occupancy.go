@@ -14,6 +14,10 @@ type occupancy struct {
 	byWarps, byRegisters, byShared int
 	// registers is the count of each thread, and carveout the shared memory that the SM sets aside.
 	registers, carveout int
+	// warpRegisters is what a warp is given, and shared what a block is.
+	warpRegisters, shared int
+	// capacity is the blocks that the GPU holds, in whole clusters.
+	capacity int
 }
 
 func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }
@@ -26,7 +30,7 @@ func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 		byWarps:     g.SM.MaxWarps / l.Warps(),
 		byRegisters: g.SM.Registers / g.SM.SubCores / warpRegisters * g.SM.SubCores / l.Warps(),
 		byShared:    g.SM.MaxBlocks,
-		registers:   registers,
+		registers:   registers, warpRegisters: warpRegisters, shared: shared,
 	}
 	if shared > 0 {
 		o.byShared = g.Shared.Size / shared
@@ -48,10 +52,21 @@ func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 			o.carveout = min(o.carveout, size)
 		}
 	}
-	return o, o.refusal(g, l, shared)
+	for _, sms := range smsByGPC(g) {
+		o.capacity += len(sms) * o.blocks / l.ClusterBlocks() * l.ClusterBlocks()
+	}
+	return o, o.refusal(g, l)
 }
 
-func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch, shared int) error {
+func smsByGPC(g *GPU) [][]int {
+	gpcs := make([][]int, g.Network.GPCs)
+	for sm := range g.SM.Count {
+		gpcs[g.GPCOf(sm)] = append(gpcs[g.GPCOf(sm)], sm)
+	}
+	return gpcs
+}
+
+func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch) error {
 	switch {
 	case o.byWarps == 0:
 		return fmt.Errorf("a block of %d threads is %d warps, and sm.max_warps is %d",
@@ -63,11 +78,16 @@ func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch, shared int) error {
 			l.Block.Count(), o.registers, g.SM.Registers)
 	case o.byShared == 0:
 		return fmt.Errorf("a block needs %d bytes of shared memory with shared.reserved, and shared.size is %d",
-			shared, g.Shared.Size)
-	case l.ResidentBlocks > o.blocks*g.SM.Count:
+			o.shared, g.Shared.Size)
+	case l.ClusterBlocks() > g.Cluster.MaxBlocks:
+		return fmt.Errorf("a cluster has %d blocks, and cluster.max_blocks is %d", l.ClusterBlocks(), g.Cluster.MaxBlocks)
+	case o.capacity == 0:
+		return fmt.Errorf("a cluster of %d blocks fits in no GPC: sm.count is %d, network.gpcs is %d, "+
+			"and each SM holds %d (limited by %s)", l.ClusterBlocks(), g.SM.Count, g.Network.GPCs, o.blocks, o.limiter)
+	case l.ResidentBlocks > o.capacity:
 		return fmt.Errorf("%d blocks wait for each other and must be resident together, but the GPU holds %d: "+
 			"sm.count is %d, and each SM holds %d (limited by %s)",
-			l.ResidentBlocks, o.blocks*g.SM.Count, g.SM.Count, o.blocks, o.limiter)
+			l.ResidentBlocks, o.capacity, g.SM.Count, o.blocks, o.limiter)
 	}
 	return nil
 }

@@ -34,10 +34,15 @@ type Cost = count.Cost
 
 // Result is what one launch did.
 type Result struct {
+	// Launch is its index in the trace. It was submitted at Start and ended at End, in nanoseconds.
+	Launch     int
+	Start, End float64
 	// Metrics has a value for each entry of Metrics.
 	Metrics map[string]float64
 	// Limiter is what keeps an SM from holding more thread blocks: "warps", "registers", "shared memory" or "blocks".
 	Limiter string
 	// Instructions has an entry for each instruction of the traced kernel.
 	Instructions []Cost
+	// Timeline is nil unless the device has a Watch.
+	Timeline *Timeline
 }

@@ -54,6 +54,7 @@ type Control struct {
 	DivergenceLatency int `key:"divergence_latency" unit:"cycles" range:"0 100000"`
 	BarrierInterval   int `key:"barrier_interval" unit:"cycles" range:"0 1000"`
 	BarrierLatency    int `key:"barrier_latency" unit:"cycles" range:"1 100000"`
+	WakeLatency       int `key:"wake_latency" unit:"cycles" range:"0 100000"`
 	FenceLatency      int `key:"fence_latency" unit:"cycles" range:"0 100000"`
 }
 
@@ -125,6 +126,7 @@ var coreMeanings = map[string]string{
 	"control.divergence_latency": "added when a warp goes on with other lanes",
 	"control.barrier_interval":   "time between two barrier arrivals on an SM",
 	"control.barrier_latency":    "from a barrier's last arrival to its release",
+	"control.wake_latency":       "from a write in shared memory, or an mbarrier's phase, to the end of a wait for it",
 	"control.fence_latency":      "cost of a GPU-wide fence once the warp's writes have landed",
 
 	"fetch.miss_latency": "wait for code that the SM has neither run nor prefetched",
@@ -151,7 +153,7 @@ var coreMeanings = map[string]string{
 func meaning(key string) string {
 	rest, isPipe := strings.CutPrefix(key, "pipe.")
 	if !isPipe {
-		return cmp.Or(coreMeanings[key], memoryMeanings[key])
+		return cmp.Or(coreMeanings[key], unitMeanings[key], memoryMeanings[key])
 	}
 	pipe, property, _ := strings.Cut(rest, ".")
 	if property == "latency" {

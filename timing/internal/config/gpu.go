@@ -10,6 +10,10 @@ type GPU struct {
 	SM       SM       `key:"sm"`
 	Launch   Launch   `key:"launch"`
 	Pipe     Pipes    `key:"pipe"`
+	Tensor   Tensor   `key:"tensor"`
+	TMA      TMA      `key:"tma"`
+	Cluster  Cluster  `key:"cluster"`
+	Texture  Texture  `key:"texture"`
 	Control  Control  `key:"control"`
 	Fetch    Fetch    `key:"fetch"`
 	LSU      LSU      `key:"lsu"`

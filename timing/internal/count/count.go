@@ -28,10 +28,10 @@ var stallText = [Stalls]struct{ name, meaning string }{
 	NotSelected:      {"not_selected", "ready, while another warp issued"},
 	MathPipeThrottle: {"math_pipe_throttle", "waiting for a busy execution pipe"},
 	ShortScoreboard:  {"short_scoreboard", "waiting for shared memory, a constant, a shuffle or a special function"},
-	LongScoreboard:   {"long_scoreboard", "waiting for global or local memory"},
+	LongScoreboard:   {"long_scoreboard", "waiting for global or local memory, or an mbarrier"},
 	MIOThrottle:      {"mio_throttle", "waiting for room in the queue of shared, constant and shuffle instructions"},
 	LGThrottle:       {"lg_throttle", "waiting for room in the queue of global and local accesses"},
-	Barrier:          {"barrier", "waiting for other warps at a barrier"},
+	Barrier:          {"barrier", "waiting for other warps at a barrier, or for wgmma"},
 	BranchResolving:  {"branch_resolving", "waiting after a jump or a change of lanes"},
 	NoInstruction:    {"no_instruction", "waiting for code or parameters to be fetched"},
 	Membar:           {"membar", "waiting at a memory fence"},
@@ -82,9 +82,20 @@ const (
 	WarpCycles         // cycles from a warp's start to its end
 	ActiveCycles       // cycles in which an SM holds a thread block
 	LSUCycles          // cycles in which a load/store unit is busy
+	TensorCycles       // cycles in which a tensor core is busy
+	TensorPeakTime     // what its products would take at its peak rate, in PeakParts of a cycle
+	FlopsTensor
+	FlopsFP16
+	FlopsFP32
+	FlopsFP64
+	BulkBytes    // what bulk copies read or write in shared memory
+	ClusterBytes // what moves between SMs
 
 	issued // the first of one event for each lower.Unit
 )
+
+// PeakParts divides a cycle for TensorPeakTime.
+const PeakParts = 1024
 
 // The instructions issued to each unit.
 const (
@@ -98,6 +109,7 @@ const (
 	IssuedMemory   = issued + Event(lower.Memory)
 	IssuedShuffle  = issued + Event(lower.Shuffle)
 	IssuedConstant = issued + Event(lower.Constant)
+	IssuedTensor   = issued + Event(lower.Tensor)
 )
 
 // Issued returns the event of an issue to a unit.

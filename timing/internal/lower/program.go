@@ -77,6 +77,8 @@ type Region struct {
 	Blocks []int32
 	// Code may be empty.
 	Code []Instruction
+	// Index is the region's place in Program.Regions.
+	Index int32
 
 	// absent has, for each predicated arm, the step that stands in when no lane takes it. Other entries are nil, and so
 	// is the slice if there is no such arm.

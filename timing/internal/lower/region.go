@@ -21,7 +21,7 @@ func (l *lowering) program() *Program {
 	}
 	for i := range p.Regions {
 		region := &p.Regions[i]
-		region.absent = l.absentSteps(region.Blocks)
+		region.Index, region.absent = int32(i), l.absentSteps(region.Blocks)
 		p.starts[region.Blocks[0]] = append(p.starts[region.Blocks[0]], region)
 		p.longest = max(p.longest, len(region.Blocks))
 	}

@@ -2,6 +2,7 @@ package sm
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -9,66 +10,104 @@ import (
 
 // block is a resident thread block.
 type block struct {
-	number, slot int
+	Stay
+	rank  int
+	warps []*warp
 	// running counts the warps that have not reached their end, and resident those that have not drained.
 	running, resident int
-	end               int64
 	// barriers grows to hold those that are used.
 	barriers []barrier
-	// board has the waits on the block's shared memory.
-	board Board
+	// board has the waits on the block's shared memory. It is own, unless other blocks can write there.
+	board *board
+	own   board
 }
 
 type barrier struct {
 	// needed is the arrivals that complete it, or 0 for those of all running warps.
-	arrived, needed int
-	latest          int64
-	waiters         *warp
+	arrived, waiting, needed int
+	latest                   int64
+	waiters                  *warp
 }
 
 // admit starts a thread block's warps.
-func (s *SM) admit(a assignment) {
-	if s.resident == 0 && a.Cycle > s.activeUntil {
-		s.events[count.ActiveCycles] += uint64(s.activeUntil - s.activeSince)
-		s.activeSince, s.activeUntil = a.Cycle, a.Cycle
+func (s *SM) admit(stay Stay) {
+	t := stay.Launch.tenants[s.index]
+	if s.resident == 0 && s.cached != t {
+		s.memory.Begin(t.Carveout)
+		s.cached = t
+	}
+	if t.resident == 0 && stay.Start > t.activeUntil {
+		t.events[count.ActiveCycles] += uint64(t.activeUntil - t.activeSince)
+		t.activeSince, t.activeUntil = stay.Start, stay.Start
 	}
 	s.resident++
-	if s.parameters == 0 {
-		s.parameters = a.Cycle + int64(s.gpu.Fetch.MissLatency+s.gpu.Constant.ParameterLatency)
+	t.resident++
+	if t.parameters == 0 {
+		t.parameters = stay.Start + int64(s.gpu.Fetch.MissLatency+s.gpu.Constant.ParameterLatency)
 	}
-	if s.blocks[a.Slot] == nil {
-		s.blocks[a.Slot] = &block{}
-	}
-	b, warps := s.blocks[a.Slot], s.launch.traced.Warps()
-	*b = block{number: a.block, slot: a.Slot, running: warps, resident: warps, barriers: b.barriers[:0]}
-	for i := range warps {
-		w := s.warpAt(a.Slot*warps + i)
-		if err := s.launch.trace.Warp(s.launch.index, a.block, i, &w.feed.Cursor); err != nil {
-			s.fail(err)
+	b := s.newBlock(stay)
+	for i, w := range b.warps {
+		if err := t.Trace.Warp(t.Index, stay.Block, i, &w.feed.Cursor); err != nil {
+			s.fail(t, err)
 			return
 		}
-		w.feed.Start(s.launch.program)
-		w.subcore.history.Start(w.index / len(s.subcores))
-		w.started = s.starts.Book(a.Cycle, int64(s.gpu.Launch.WarpInterval))
-		w.since, w.block, w.last, w.long, w.branched, w.ended = w.started, b, 0, 0, false, false
-		s.fetch([]int32{0}, w.since)
-		s.stall(w, 0, count.NoInstruction, s.parameters)
+		w.feed.Start(t.Program)
+		w.subcore.history.Start(int(w.place))
+		w.started = s.starts.Book(stay.Start, int64(s.gpu.Launch.WarpInterval))
+		w.tenant, w.block, w.log, w.clustered = t, b, t.Logs[WarpName{stay.Block, i}], stay.Cluster != nil
+		w.since, w.last, w.long, w.branched, w.ended = w.started, 0, 0, false, false
+		if w.groups != nil {
+			w.groups.reset()
+		}
+		s.fetch(t, []int32{0}, w.since)
+		w.stall(0, count.NoInstruction, t.parameters)
 		s.proceed(w)
 	}
 }
 
-func (s *SM) warpAt(index int) *warp {
-	if s.warps[index] == nil {
-		c, place := &s.subcores[index%len(s.subcores)], index/len(s.subcores)
-		s.warps[index] = &warp{index: index, subcore: c, bit: 1 << place, place: uint8(place)}
-		c.warps[place] = s.warps[index]
+// newBlock finds places for a block's warps. They go round the sub-cores, from the one that holds the fewest.
+func (s *SM) newBlock(stay Stay) *block {
+	if len(s.spare) == 0 {
+		s.spare = append(s.spare, &block{})
 	}
-	return s.warps[index]
+	b, warps := s.spare[len(s.spare)-1], stay.Launch.Traced.Warps()
+	s.spare = s.spare[:len(s.spare)-1]
+	clear(b.own.addresses)
+	*b = block{Stay: stay, running: warps, resident: warps, warps: b.warps[:0], barriers: b.barriers[:0], own: b.own}
+	if b.board = &b.own; stay.Cluster != nil {
+		b.rank = stay.Launch.Traced.Rank(stay.Block)
+		b.board = &stay.Cluster.members[b.rank].board
+	}
+	next := 0
+	for i := range s.subcores {
+		if bits.OnesCount32(s.subcores[i].taken) < bits.OnesCount32(s.subcores[next].taken) {
+			next = i
+		}
+	}
+	for len(b.warps) < warps {
+		c := &s.subcores[next]
+		place := bits.TrailingZeros32(^c.taken)
+		if index := place*len(s.subcores) + next; index < len(s.warps) {
+			if s.warps[index] == nil {
+				s.warps[index] = &warp{index: index, subcore: c, bit: 1 << place, place: uint8(place)}
+				c.warps[place] = s.warps[index]
+			}
+			c.taken |= 1 << place
+			b.warps = append(b.warps, s.warps[index])
+		}
+		if next++; next == len(s.subcores) {
+			next = 0
+		}
+	}
+	return b
 }
 
-// arrive brings a warp to a barrier, and reports whether it is the barrier that lets it go on.
+// arrive brings a warp to a barrier, and reports whether something else is to let it go on.
 func (s *SM) arrive(w *warp) (waits bool) {
 	arrival, b := w.arrival, w.block
+	if arrival.Barrier == tracefmt.ClusterBarrier {
+		return s.arriveInCluster(w)
+	}
 	w.arrival = tracefmt.Arrival{}
 	for int(arrival.Barrier) >= len(b.barriers) {
 		b.barriers = append(b.barriers, barrier{})
@@ -79,56 +118,72 @@ func (s *SM) arrive(w *warp) (waits bool) {
 	at.latest = max(at.latest, s.barriers.Book(w.since, int64(s.gpu.Control.BarrierInterval)))
 	if waits = arrival.Kind == tracefmt.ArriveAndWait; waits {
 		w.nextWaiter, at.waiters = at.waiters, w
+		at.waiting++
 	}
-	s.release(b, at)
+	if b.completes(at) {
+		s.release(at)
+	}
 	return waits
 }
 
-// release lets a barrier's warps go if it is complete.
-func (s *SM) release(b *block, at *barrier) {
-	if at.arrived < at.needed || at.needed == 0 && at.arrived < b.running {
-		return
+// completes reports whether a barrier has its count, or lacks only warps that have exited.
+func (b *block) completes(at *barrier) bool {
+	if at.needed == 0 {
+		return at.arrived >= b.running
 	}
+	return at.arrived >= at.needed || at.waiting == b.running && at.arrived+len(b.warps)-b.running >= at.needed
+}
+
+func (s *SM) release(at *barrier) {
 	w, cycle := at.waiters, at.latest+int64(s.gpu.Control.BarrierLatency)
 	*at = barrier{}
 	for w != nil {
 		next := w.nextWaiter
-		s.stall(w, w.last, count.Barrier, cycle)
+		w.stall(w.last, count.Barrier, cycle)
 		s.proceed(w)
 		w = next
 	}
 }
 
-// exit ends a warp's trace. Barriers for the whole block no longer wait for it.
+// exit ends a warp's trace. Barriers no longer wait for it.
 func (s *SM) exit(w *warp) {
-	if err := w.feed.Cursor.Err(); err != nil {
-		s.fail(fmt.Errorf("block %d: %w", w.block.number, err))
-	}
 	b := w.block
+	if err := w.feed.Cursor.Err(); err != nil {
+		s.fail(w.tenant, fmt.Errorf("block %d: %w", b.Block, err))
+	}
 	w.ended = true
 	b.running--
 	for i := range b.barriers {
-		if at := &b.barriers[i]; at.arrived > 0 && at.needed == 0 {
+		if at := &b.barriers[i]; at.waiting > 0 && b.completes(at) {
 			at.latest = max(at.latest, w.since)
-			s.release(b, at)
+			s.release(at)
 		}
+	}
+	if w.tenant.meets {
+		s.send(w, Message{kind: warpExits, cycle: w.since, owner: w.owner(clusterSlot)})
 	}
 	s.drain(w)
 }
 
-// drain frees an ended warp's place once its results have come, and the block's with that of its last warp.
+// drain ends a warp once its results have come, and the block with its last warp.
 func (s *SM) drain(w *warp) {
 	if w.unknown != 0 {
 		w.blockedOn = allSlots
 		return
 	}
-	s.stall(w, w.last, count.Drain, w.readyAt(allSlots))
-	s.events[count.WarpCycles] += uint64(w.since - w.started)
-	b := w.block
-	b.end = max(b.end, w.since)
-	if b.resident--; b.resident == 0 {
-		s.resident--
-		s.activeUntil = max(s.activeUntil, b.end)
-		s.freed = append(s.freed, Seat{b.end, s.index, b.slot})
+	b, t := w.block, w.tenant
+	w.stall(w.last, count.Drain, w.latest)
+	t.events[count.WarpCycles] += uint64(w.since - w.started)
+	b.End = max(b.End, w.since)
+	if b.resident--; b.resident > 0 {
+		return
 	}
+	for _, w := range b.warps {
+		w.subcore.taken &^= w.bit
+	}
+	s.resident--
+	t.resident--
+	t.blocks--
+	t.activeUntil, t.sent = max(t.activeUntil, b.End), s.port.Sent()
+	s.ended, s.spare = append(s.ended, b.Stay), append(s.spare, b)
 }

@@ -1,62 +1,87 @@
 package sm
 
 import (
-	"fmt"
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-// Board matches the waits of a trace with the signalling writes that end them. The zero value is empty.
-type Board struct{ addresses map[uint64]*address }
+// board matches the waits of a trace with the signalling writes that end them. The zero value is empty.
+type board struct{ addresses map[uint64]*address }
 
 type address struct {
-	// landed[n] is the cycle by which n+1 writes have landed.
-	landed []int64
-	polls  []poll
+	// landings are those of the writes that a new poll could still have to wait for: all but the first forgotten.
+	writes, forgotten uint32
+	landings          []landing
+	polls             []poll
+}
+
+// landing is the cycle by which a number of writes have landed.
+type landing struct {
+	writes uint32
+	cycle  int64
 }
 
 // poll is a load that does not complete until some writes have landed.
 type poll struct {
 	sm      *SM
 	owner   l1.Owner
+	writes  uint32
+	address uint64
+	// delay is the time from the landing to the load's result.
+	delay int64
+}
+
+type globalPoll struct {
+	poll
+	board *board
+}
+
+// signal is some global writes to one address, which land when their request is answered.
+type signal struct {
+	board   *board
+	ticket  network.Ticket
 	address uint64
 	writes  uint32
 }
 
-// signal is a global write that lands when its request is answered.
-type signal struct {
-	ticket  network.Ticket
-	address uint64
-}
-
-// answer ends a poll.
+// answer is a reply that an SM takes in when it next runs.
 type answer struct {
 	owner l1.Owner
 	ready int64
 }
 
-func (b *Board) at(number uint64) *address {
-	if b.addresses == nil {
-		b.addresses = map[uint64]*address{}
+func (b *board) at(number uint64) *address {
+	a := b.addresses[number]
+	if a == nil {
+		if b.addresses == nil {
+			b.addresses = map[uint64]*address{}
+		}
+		a = &address{}
+		b.addresses[number] = a
 	}
-	if b.addresses[number] == nil {
-		b.addresses[number] = &address{}
-	}
-	return b.addresses[number]
+	return a
 }
 
-func (b *Board) land(number uint64, cycle int64, tell func(poll, int64)) {
-	a := b.at(number)
-	if n := len(a.landed); n > 0 {
-		cycle = max(cycle, a.landed[n-1])
+// land notes that some writes land in a cycle. No poll that is yet to come starts before past.
+func (a *address) land(writes uint32, cycle, past int64, tell func(poll, int64)) {
+	old := 0
+	for old < len(a.landings) && a.landings[old].cycle < past {
+		a.forgotten = a.landings[old].writes
+		old++
 	}
-	a.landed = append(a.landed, cycle)
+	if a.landings = slices.Delete(a.landings, 0, old); len(a.landings) > 0 {
+		cycle = max(cycle, a.landings[len(a.landings)-1].cycle)
+	}
+	a.writes += writes
+	a.landings = append(a.landings, landing{a.writes, cycle})
 	kept := a.polls[:0]
 	for _, p := range a.polls {
-		if int(p.writes) <= len(a.landed) {
+		if p.writes <= a.writes {
 			tell(p, cycle)
 		} else {
 			kept = append(kept, p)
@@ -65,94 +90,95 @@ func (b *Board) land(number uint64, cycle int64, tell func(poll, int64)) {
 	a.polls = kept
 }
 
-func (b *Board) watch(p poll, tell func(poll, int64)) {
-	switch a := b.at(p.address); {
-	case p.writes == 0:
-		tell(p, 0)
-	case int(p.writes) <= len(a.landed):
-		tell(p, a.landed[p.writes-1])
-	default:
+func (b *board) watch(p poll, tell func(poll, int64)) {
+	a := b.at(p.address)
+	if p.writes > a.writes {
 		a.polls = append(a.polls, p)
+		return
+	}
+	if p.writes <= a.forgotten {
+		tell(p, 0)
+		return
+	}
+	i, _ := slices.BinarySearchFunc(a.landings, p.writes, func(l landing, writes uint32) int {
+		return cmp.Compare(l.writes, writes)
+	})
+	tell(p, a.landings[i].cycle)
+}
+
+// tellLater answers a poll while no SM runs.
+func tellLater(p poll, cycle int64) {
+	p.sm.answers = append(p.sm.answers, answer{p.owner, cycle + p.delay})
+}
+
+// tell answers a poll of the shared memory of one of this SM's blocks, while it runs.
+func (s *SM) tell(p poll, cycle int64) {
+	if p.sm == s {
+		s.reply(p.owner, cycle+p.delay)
+	} else {
+		s.messages = append(s.messages, Message{kind: pollEnds, cycle: cycle + p.delay, from: p.sm, owner: p.owner})
 	}
 }
 
-// Within a block a poll is answered at once. Another SM's is answered when it next runs.
-func tellNow(p poll, cycle int64)   { p.sm.reply(p.owner, cycle) }
-func tellLater(p poll, cycle int64) { p.sm.answers = append(p.sm.answers, answer{p.owner, cycle}) }
+// poll makes a slot wait for a condition of the trace.
+func (s *SM) poll(w *warp, slot int, wait *tracefmt.Wait, now int64) {
+	w.expectReplies(slot, 1)
+	p := poll{sm: s, owner: w.owner(slot), address: wait.Address, writes: wait.Writes}
+	if wait.Space != tracefmt.Shared {
+		s.polls = append(s.polls, globalPoll{p, &w.tenant.board})
+		return
+	}
+	p.address, p.delay = p.address&withinBlock, int64(s.gpu.Control.WakeLatency)
+	if rank := w.block.rankOf(wait.Address); rank != w.block.rank {
+		s.send(w, Message{kind: pollStarts, cycle: now, rank: rank, owner: p.owner, address: p.address, writes: p.writes})
+		return
+	}
+	w.block.board.watch(p, s.tell)
+}
 
-func (s *SM) poll(w *warp, p poll, space tracefmt.Space) {
-	if space == tracefmt.Shared {
-		w.block.board.watch(p, tellNow)
-	} else {
-		s.polls = append(s.polls, p)
+// eachAddress visits an access's addresses with the number of lanes on each. Only neighbours are counted together.
+func eachAddress(op *l1.Op, visit func(address uint64, lanes uint32)) {
+	if op.Pattern == "" {
+		visit(op.Base, uint32(bits.OnesCount32(op.Mask)))
+		return
+	}
+	var offsets [tracefmt.Lanes]int64
+	op.Pattern.Offsets(&offsets)
+	for lanes := op.Mask; lanes != 0; lanes &= lanes - 1 {
+		visit(op.Base+uint64(offsets[bits.TrailingZeros32(lanes)%tracefmt.Lanes]), 1)
 	}
 }
 
 // signal notes each lane's write of an access that has just been carried out.
 func (s *SM) signal(w *warp, op *l1.Op) {
-	var offsets [tracefmt.Lanes]int64
-	op.Pattern.Offsets(&offsets)
-	for lanes := op.Mask; lanes != 0; lanes &= lanes - 1 {
-		address := op.Base + uint64(offsets[bits.TrailingZeros32(lanes)%tracefmt.Lanes])
+	eachAddress(op, func(address uint64, lanes uint32) {
 		switch op.Site.Space {
 		case tracefmt.Shared:
-			w.block.board.land(address, op.Ready, tellNow)
+			s.landInBlock(w.block, address, lanes, op.Ready)
 		case tracefmt.Global:
-			s.signals = append(s.signals, signal{s.port.Sent() - 1, address})
+			s.signals = append(s.signals, signal{&w.tenant.board, s.port.Sent() - 1, address, lanes})
 		}
-	}
+	})
 }
 
-// Post puts the SM's polls of global memory on the GPU's board, and its writes that have landed. No SM may be running.
-func (s *SM) Post(board *Board) {
+func (s *SM) landInBlock(b *block, address uint64, writes uint32, cycle int64) {
+	b.board.at(address&withinBlock).land(writes, cycle, s.start, s.tell)
+}
+
+// Post puts the SM's polls of global memory on their boards, and its writes that have landed. It appends what the SM
+// has to say to others. No SM may be running, and start is that of the last window.
+func (s *SM) Post(start int64, messages []Message) []Message {
 	for _, p := range s.polls {
-		board.watch(p, tellLater)
+		p.board.watch(p.poll, tellLater)
 	}
 	s.polls = s.polls[:0]
 	for len(s.signals) > 0 && s.signals[0].ticket < s.port.Served() {
-		board.land(s.signals[0].address, s.port.Reply(s.signals[0].ticket), tellLater)
+		first := &s.signals[0]
+		first.board.at(first.address).land(first.writes, s.port.Reply(first.ticket), start, tellLater)
 		s.signals = s.signals[1:]
 	}
-}
-
-// Waits says what each of the SM's warps is waiting for, when none can go on: first those that poll.
-func (s *SM) Waits(board *Board) (polling, atBarriers []string) {
-	for _, w := range s.warps {
-		if w == nil || w.block == nil || w.block.resident == 0 {
-			continue
-		}
-		kernel := s.launch.traced.Kernel
-		who := fmt.Sprintf("block %d warp %d", w.block.number, w.index%s.launch.traced.Warps())
-		place := func(source int32) string { return fmt.Sprintf("%s:%d", kernel.File, kernel.Instructions[source].Line) }
-		if w.blockedOn == 0 {
-			if !w.ended {
-				atBarriers = append(atBarriers, fmt.Sprintf("%s waits at the barrier at %s", who, place(w.last)))
-			}
-			continue
-		}
-		source := w.last
-		if !w.ended {
-			source = w.code[w.pc].Source
-		}
-		what := w.block.board.awaited(s, w, "shared")
-		if what == "" {
-			what = board.awaited(s, w, "global")
-		}
-		polling = append(polling, fmt.Sprintf("%s waits at %s for %s", who, place(source), what))
+	if len(s.messages) > 0 {
+		messages, s.messages = append(messages, s.messages...), s.messages[:0]
 	}
-	return polling, atBarriers
-}
-
-// awaited describes the lowest address that a warp polls, if there is one.
-func (b *Board) awaited(s *SM, w *warp, space string) (text string) {
-	lowest := ^uint64(0)
-	for number, a := range b.addresses {
-		for _, p := range a.polls {
-			if p.sm == s && int(p.owner)/slotCount == w.index && number <= lowest {
-				lowest = number
-				text = fmt.Sprintf("write %d to %s address %#x, which has had %d", p.writes, space, number, len(a.landed))
-			}
-		}
-	}
-	return text
+	return messages
 }

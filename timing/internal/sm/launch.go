@@ -1,98 +1,167 @@
 package sm
 
 import (
-	"slices"
-
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-// Launch is what all SMs know of a launch. It does not change while they run.
+// Launch is a launch as the SMs see it. While they run, each writes only to its own tenant and its thread's worker.
 type Launch struct {
-	trace   *tracefmt.Reader
-	index   int
-	traced  *tracefmt.Launch
-	program *lower.Program
-	// carveout is the shared memory that each SM sets aside.
-	carveout int
-	sites    []site
-	// spans has, for each basic block, the pieces of code that it lies in.
-	spans []span
-	// fences is set if warps have to know when their writes land.
-	fences bool
+	*Kernel
+	Trace *tracefmt.Reader
+	// Index is the launch's place in the trace, and Traced is what the trace says of it.
+	Index  int
+	Traced *tracefmt.Launch
+	Tag    network.Tag
+	// Carveout is the shared memory that an SM sets aside for it.
+	Carveout int
+	// Logs has an entry for each warp whose cycles are to be listed.
+	Logs map[WarpName]*[]Span
+
+	// tenants has an entry for each SM, which is nil until that gets a block.
+	tenants []*tenant
+	workers []*worker
+	// board has the waits on global memory.
+	board board
 }
 
-// site is what issuing needs to know of a traced instruction.
-type site struct {
-	l1.Site
-	// pipe is where its memory accesses queue.
-	pipe lower.Unit
-	// narrow marks a fence that orders writes within the thread block only.
-	narrow bool
+// worker holds what one thread needs to run a launch, and what it has counted. Which thread runs which SM changes no
+// sum. What follows from the code alone is not counted at each issue, but worked out from runs and lanes.
+type worker struct {
+	costs  []count.Cost
+	shapes *l1.Shapes
+	// runs counts the executions of each region, and lanes the threads that have executed each basic block.
+	runs, lanes []uint64
 }
 
-type span struct{ first, last int32 }
+// tenant is a launch on one SM.
+type tenant struct {
+	// worker is a copy of that of the thread which is running the SM.
+	worker
+	*Launch
+	sm     *SM
+	events count.Events
+	// blocks counts those that were assigned and have not ended, and resident those of them that have started.
+	blocks, resident int
+	// The SM has been active for the launch from activeSince, and stays so at least until activeUntil.
+	activeSince, activeUntil int64
+	// sent is above all of the launch's requests from blocks that have ended.
+	sent network.Ticket
 
-// instructionBytes is the size of a machine instruction. Code is laid out as one for each traced instruction.
-const instructionBytes = 16
+	// code has the cycle at which each piece of code arrives, and blockCode that of each basic block. Zero means that
+	// it has not been asked for.
+	code, blockCode []int64
+	parameters      int64
+	// tensorMaps are the descriptors that the copy engine has read lately.
+	tensorMaps []uint64
+}
 
-// NewLaunch prepares one launch of a trace.
-func NewLaunch(g *config.GPU, trace *tracefmt.Reader, index int, program *lower.Program, carveout int) *Launch {
-	traced := trace.Launches()[index]
-	l := &Launch{trace: trace, index: index, traced: traced, program: program, carveout: carveout}
-	for i := range traced.Kernel.Instructions {
-		in := &traced.Kernel.Instructions[i]
-		s := site{Site: l1.SiteOf(in, 0), pipe: lower.Memory, narrow: slices.Contains(in.Modifiers, "cta")}
-		if s.Space == tracefmt.Shared {
-			s.pipe = lower.Shuffle
-		}
-		l.sites = append(l.sites, s)
-	}
-	piece := int32(g.Fetch.Prefetch / instructionBytes)
-	for _, b := range traced.Kernel.Blocks {
-		l.spans = append(l.spans, span{b.First / piece, b.End / piece})
-	}
-	for _, region := range program.Regions {
-		l.fences = l.fences || slices.ContainsFunc(region.Code, func(in lower.Instruction) bool {
-			return in.Unit == lower.Fence
+// Clustered reports whether the launch's blocks need a Cluster.
+func (l *Launch) Clustered() bool { return l.meets || l.Traced.ClusterBlocks() > 1 }
+
+// Staff readies the launch to be run by that many threads.
+func (l *Launch) Staff(g *config.GPU, jobs int) {
+	for len(l.workers) < jobs {
+		l.workers = append(l.workers, &worker{
+			costs: make([]count.Cost, len(l.sites)), shapes: l1.NewShapes(g, len(l.sites)),
+			runs: make([]uint64, len(l.Regions)), lanes: make([]uint64, len(l.traced.Blocks)),
 		})
 	}
-	return l
 }
 
-// Worker holds what one thread needs to run SMs, and the costs that it has charged. Which thread runs which SM changes
-// no sum.
-type Worker struct {
-	// Costs has an entry for each traced instruction.
-	Costs  []count.Cost
-	shapes *l1.Shapes
-}
-
-// NewWorker returns a worker for this launch.
-func (l *Launch) NewWorker(g *config.GPU) *Worker {
-	return &Worker{make([]count.Cost, len(l.sites)), l1.NewShapes(g, len(l.sites))}
-}
-
-// Target describes a GPU to lowering. registers is the launch's count, or 0.
-func Target(g *config.GPU, registers int) lower.Target {
-	t := lower.Target{
-		UniformDatapath: g.SM.UniformDatapath, ConstantOperands: g.SM.ConstantOperands,
-		MaxRegisters: g.SM.ThreadRegisters, Registers: registers,
+func (l *Launch) tenantOn(s *SM) *tenant {
+	if l.tenants == nil {
+		l.tenants = make([]*tenant, s.gpu.SM.Count)
 	}
-	for unit, p := range [lower.UnitCount]config.Pipe{
-		lower.ALU: g.Pipe.ALU, lower.FMA: g.Pipe.FMA, lower.FMAHeavy: g.Pipe.IMAD, lower.FP16: g.Pipe.FP16,
-		lower.FP64: g.Pipe.FP64, lower.XU: g.Pipe.XU, lower.Uniform: g.Pipe.Uniform, lower.Special: g.Pipe.Special,
-		lower.Memory:   {Latency: g.L1.Latency, Interval: g.LSU.Interval},
-		lower.Constant: {Latency: g.Constant.Latency, Interval: g.Constant.Interval},
-		lower.Shuffle:  {Latency: g.LSU.ShuffleLatency, Interval: g.LSU.ShuffleInterval},
-		lower.Branch:   {Latency: g.Control.BranchLatency, Interval: g.Control.BranchInterval},
-		lower.Barrier:  {Latency: 1, Interval: 1},
-		lower.Fence:    {Latency: 1, Interval: 1},
-	} {
-		t.Latency[unit], t.Interval[unit] = p.Latency, p.Interval
+	if l.tenants[s.index] == nil {
+		l.tenants[s.index] = &tenant{
+			Launch: l, sm: s,
+			code: make([]int64, l.spans[len(l.spans)-1].last+2), blockCode: make([]int64, len(l.spans)),
+		}
 	}
-	return t
+	return l.tenants[s.index]
+}
+
+// Answered reports whether every request of the blocks that have ended has been served.
+func (l *Launch) Answered() bool {
+	for _, t := range l.tenants {
+		if t != nil && t.sm.port.Served() < t.sent {
+			return false
+		}
+	}
+	return true
+}
+
+// Counts returns what the SMs have counted so far, and the cost of each traced instruction.
+func (l *Launch) Counts() (events count.Events, costs []count.Cost) {
+	for _, t := range l.tenants {
+		if t != nil {
+			events.Add(&t.events)
+			events[count.ActiveCycles] += uint64(t.activeUntil - t.activeSince)
+		}
+	}
+	costs = make([]count.Cost, len(l.sites))
+	for _, w := range l.workers {
+		for i := range costs {
+			costs[i].Add(&w.costs[i])
+		}
+		for i, runs := range w.runs {
+			if runs > 0 {
+				l.countRuns(l.Regions[i].Code, runs, &events, costs)
+			}
+		}
+		for block, lanes := range w.lanes {
+			if lanes > 0 {
+				countArithmetic(l.traced, block, lanes, &events)
+			}
+		}
+	}
+	return events, costs
+}
+
+// countRuns charges the issues and fixed stalls of some runs of a region.
+func (l *Launch) countRuns(code []lower.Instruction, runs uint64, events *count.Events, costs []count.Cost) {
+	for i := range code {
+		in := &code[i]
+		costs[waiter(code, i)].Stalled[count.Wait] += runs * uint64(in.Stall-1)
+		if in.Flags&lower.Free != 0 {
+			costs[in.Source].Stalled[count.Wait] += runs
+			continue
+		}
+		costs[in.Source].Issued += runs
+		events[count.Issued(in.Unit)] += runs * uint64(min(in.Passes, 1))
+	}
+}
+
+// waiter returns the traced instruction that is charged for the fixed stall after code[i].
+func waiter(code []lower.Instruction, i int) int32 {
+	if i+1 == len(code) || code[i].Unit == lower.Fence {
+		return code[i].Source
+	}
+	return code[i+1].Source
+}
+
+var (
+	operations = map[string]uint64{"add": 1, "sub": 1, "mul": 1, "fma": 2, "mad": 2}
+	precisions = map[string]struct {
+		event  count.Event
+		values uint64
+	}{
+		"f64": {count.FlopsFP64, 1}, "f32": {count.FlopsFP32, 1}, "f16": {count.FlopsFP16, 1},
+		"bf16": {count.FlopsFP16, 1}, "f16x2": {count.FlopsFP16, 2}, "bf16x2": {count.FlopsFP16, 2},
+	}
+)
+
+// countArithmetic counts the floating-point operations of the threads that executed a basic block.
+func countArithmetic(k *tracefmt.Kernel, block int, lanes uint64, events *count.Events) {
+	for i := k.Blocks[block].First; i < k.Blocks[block].End; i++ {
+		if in := &k.Instructions[i]; in.Class == tracefmt.Float && len(in.Types) > 0 {
+			p := precisions[in.Types[0]]
+			events[p.event] += lanes * p.values * operations[in.Op]
+		}
+	}
 }

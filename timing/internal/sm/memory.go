@@ -12,6 +12,7 @@ import (
 // issueToMemory passes an access, a constant load or a shuffle through the sub-core's queue to its unit.
 func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64) {
 	op := l1.Op{Start: now}
+	s.memory.Charge(w.tenant.Tag, &w.tenant.events)
 	if in.Unit != lower.Constant {
 		op.Start = c.dequeue.Book(now, int64(s.gpu.LSU.Interval))
 	}
@@ -19,7 +20,7 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64
 	case in.Unit == lower.Shuffle:
 		op.Start = max(op.Start, s.memory.Hold(now, int64(s.gpu.LSU.ShuffleInterval)))
 		op.Ready = op.Start + int64(s.gpu.LSU.ShuffleLatency)
-	case in.Access != lower.None:
+	case in.Access != lower.None || in.Kind == lower.Spill:
 		s.access(w, in, &op, now)
 	case in.Unit == lower.Constant:
 		op.Ready = now + int64(s.gpu.Constant.Latency)
@@ -46,71 +47,108 @@ func (s *SM) checkGate(c *subcore) {
 	c.pipes[lower.Memory].refuseUntil(leaves)
 }
 
-// access carries out a traced access.
-func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
+// placeOf numbers a warp's place on the whole GPU.
+func (s *SM) placeOf(w *warp) int { return s.index*len(s.warps) + w.index }
+
+// spills has the sites of a spill's load and store.
+var spills = [2]l1.Site{localSite(tracefmt.Load), localSite(tracefmt.Store)}
+
+func localSite(direction tracefmt.Direction) l1.Site {
+	use := tracefmt.MemoryUse{Space: tracefmt.Local, Direction: direction, Bytes: 4}
+	return l1.SiteOf(&tracefmt.Instruction{Memory: []tracefmt.MemoryUse{use}}, 0)
+}
+
+// describe fills in an instruction's site and addresses.
+func (w *warp) describe(in *lower.Instruction, op *l1.Op) {
 	if in.Step != w.step {
 		w.turnTo(in.Step)
 	}
-	a := &w.accesses[in.Access]
-	if a.Mask == 0 {
+	if in.Kind == lower.Spill {
+		if op.Site = spills[0]; in.Flags&lower.Stores != 0 {
+			op.Site = spills[1]
+		}
+		op.Mask, op.Base = w.steps[in.Step].Mask, uint64(w.tenant.traced.LocalBytes+3)&^3+4*uint64(in.Detail)
 		return
 	}
-	slot := int(in.Signal)
-	op.Site, op.Source, op.Bytes, op.Cost = s.launch.sites[in.Source].Site, in.Source, in.Bytes, &s.costs[in.Source]
-	op.Mask, op.Base, op.Pattern = a.Mask, a.Base, a.Pattern
-	op.Warp, op.Owner = s.index*len(s.warps)+w.index, l1.NoOwner
-	if slot == lower.None && s.launch.fences {
+	a := &w.accesses[in.Access]
+	op.Site, op.Mask, op.Base, op.Pattern = w.tenant.sites[in.Source].uses[in.Use], a.Mask, a.Base, a.Pattern
+}
+
+// access carries out a traced access or a spill.
+func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
+	if w.describe(in, op); op.Mask == 0 {
+		return
+	}
+	t, slot := w.tenant, int(in.Signal)
+	op.Source, op.Bytes, op.Cost = in.Source, in.Bytes, &t.costs[in.Source]
+	op.Warp, op.Owner = s.placeOf(w), l1.NoOwner
+	if in.Kind == lower.Copy {
+		slot = copySlot
+	} else if slot == lower.None && t.fences {
 		slot = writeSlot
 	}
 	if slot != lower.None {
 		op.Owner = w.owner(slot)
 	}
 	if op.Site.Space == tracefmt.Generic {
-		s.accessGeneric(w, a, op, now)
+		s.accessGeneric(w, in, op, now)
 	} else {
-		s.accessSpace(w, op, now)
+		s.accessSpace(w, in, op, now)
+	}
+	switch in.Kind {
+	case lower.Copy: // the data goes to shared memory as it arrives, in the passes that a load would have taken
+		w.expect(copySlot, op.Ready)
+	case lower.Texture:
+		op.Start = max(op.Start, s.textures.Book(now, int64(s.gpu.Texture.Interval)*int64(in.Passes)))
+		op.Ready = max(op.Ready, op.Start+int64(s.gpu.Texture.Latency))
 	}
 	if slot == lower.None {
 		return
 	}
 	w.expectReplies(slot, op.Replies)
-	if w.pipe == lower.Memory {
+	if w.pipe == lower.Memory || in.Kind == lower.Phase {
 		w.long |= 1 << slot
 	}
 	if !w.polls {
 		return
 	}
-	for _, wait := range w.steps[in.Step].Waits {
-		if wait.Access == int32(in.Access) {
-			w.expectReplies(slot, 1)
-			s.poll(w, poll{s, op.Owner, wait.Address, wait.Writes}, wait.Space)
+	for i := range w.steps[in.Step].Waits {
+		if wait := &w.steps[in.Step].Waits[i]; wait.Access == int32(in.Access) && slot < firstGroupSlot {
+			s.poll(w, slot, wait, now)
 		}
 	}
 }
 
 // accessGeneric carries out an access once for each space that its lanes fall in.
-func (s *SM) accessGeneric(w *warp, a *tracefmt.Access, op *l1.Op, now int64) {
+func (s *SM) accessGeneric(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 	var offsets [tracefmt.Lanes]int64
-	a.Pattern.Offsets(&offsets)
+	op.Pattern.Offsets(&offsets)
 	var lanes [tracefmt.Param + 1]uint32
 	var bases [tracefmt.Param + 1]uint64
-	for rest := a.Mask; rest != 0; rest &= rest - 1 {
+	for rest := op.Mask; rest != 0; rest &= rest - 1 {
 		offset := uint64(offsets[bits.TrailingZeros32(rest)%tracefmt.Lanes])
-		space, address := s.launch.traced.Windows.Locate(a.Base + offset)
+		space, address := w.tenant.Traced.Windows.Locate(op.Base + offset)
 		lanes[space] |= rest & -rest
 		bases[space] = address - offset
 	}
 	for space, mask := range lanes {
 		if mask != 0 {
 			op.Site.Space, op.Mask, op.Base = tracefmt.Space(space), mask, bases[space]
-			s.accessSpace(w, op, now)
+			s.accessSpace(w, in, op, now)
 		}
 	}
 }
 
-func (s *SM) accessSpace(w *warp, op *l1.Op, now int64) {
-	s.memory.Execute(op, s.shapes, now)
-	if op.Site.Signals {
+func (s *SM) accessSpace(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
+	if w.clustered && op.Site.Space == tracefmt.Shared && w.tenant.sites[in.Source].remote {
+		if s.accessCluster(w, op, now); op.Mask == 0 {
+			return
+		}
+	}
+	s.memory.Execute(op, w.tenant.shapes, now)
+	if in.Kind == lower.CopyArrive {
+		s.signalAfterCopies(w, op)
+	} else if op.Site.Signals {
 		s.signal(w, op)
 	}
 }

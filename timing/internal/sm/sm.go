@@ -1,14 +1,13 @@
-// Package sm models a streaming multiprocessor: its thread blocks, warps, sub-cores and barriers.
+// Package sm models a streaming multiprocessor: its thread blocks, warps, sub-cores, barriers and copy engine.
 package sm
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
-	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
-	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/timing/internal/prefetch"
 )
@@ -17,93 +16,80 @@ import (
 // share ahead of the others.
 const Meeting = 8
 
-// Seat is a place for a thread block on an SM, at some cycle.
-type Seat struct {
-	Cycle int64
-	SM    int
-	Slot  int
+// Stay is a thread block's time on an SM.
+type Stay struct {
+	Launch    *Launch
+	Block, SM int
+	// Cluster is nil unless the launch is Clustered.
+	Cluster    *Cluster
+	Start, End int64
 }
 
 // SM is one multiprocessor. While it runs it touches nothing that another SM does, so SMs can run in parallel.
 type SM struct {
 	gpu      *config.GPU
 	index    int
-	launch   *Launch
-	costs    []count.Cost
-	shapes   *l1.Shapes
 	subcores []subcore
 	memory   l1.Unit
 	port     *network.Port
-	events   count.Events
-	// end is that of the window being run.
-	end int64
-	err error
+	// The window being run is from start up to end.
+	start, end int64
+	err        error
 
-	// warps and blocks are made when first needed.
+	// tenants are the launches that have blocks here, and cached is the one that the L1 was last emptied for.
+	tenants []*tenant
+	cached  *tenant
+	// warps and blocks are made when first needed, and used again.
 	warps    []*warp
-	blocks   []*block
-	incoming []assignment
-	freed    []Seat
+	spare    []*block
+	incoming []Stay
+	ended    []Stay
 	resident int
-	// The SM has been active from activeSince, and stays so at least until activeUntil.
-	activeSince, activeUntil int64
 
-	starts, barriers clock.Unit
-	// code has the cycle at which each piece of code arrives, and blockCode that of each basic block. Zero means that
-	// it has not been asked for.
-	code, blockCode []int64
-	parameters      int64
+	starts, barriers, textures clock.Unit
+	operands                   operandPort
+	tma                        copyEngine
+	// outward and inward carry data between the SM and the others of a cluster.
+	outward, inward clock.Resource
 
-	signals []signal
-	polls   []poll
-	answers []answer
-}
-
-type assignment struct {
-	Seat
-	block int
+	signals  []signal
+	polls    []globalPoll
+	messages []Message
+	answers  []answer
 }
 
 // New returns an idle SM.
 func New(g *config.GPU, index int, port *network.Port) *SM {
 	s := &SM{gpu: g, index: index, port: port, subcores: make([]subcore, g.SM.SubCores)}
-	s.warps, s.blocks = make([]*warp, g.SM.MaxWarps), make([]*block, g.SM.MaxBlocks)
-	s.memory = l1.New(g, port, &s.events)
+	s.warps = make([]*warp, (g.SM.MaxWarps+g.SM.SubCores-1)/g.SM.SubCores*g.SM.SubCores)
+	s.memory, s.tma.next = l1.New(g, port, nil), clock.Never
 	for i := range s.subcores {
 		s.subcores[i].init(g)
 	}
 	return s
 }
 
-// Begin readies an idle SM for a launch.
-func (s *SM) Begin(l *Launch) {
-	s.launch, s.parameters = l, 0
-	s.code, s.blockCode = make([]int64, l.spans[len(l.spans)-1].last+2), make([]int64, len(l.spans))
-	s.memory.Begin(l.carveout)
-}
-
-// Finish adds the SM's counts for the launch to events.
-func (s *SM) Finish(events *count.Events) {
-	s.events[count.ActiveCycles] += uint64(s.activeUntil - s.activeSince)
-	for i := range s.subcores {
-		for unit := range lower.UnitCount {
-			p := &s.subcores[i].pipes[unit]
-			s.events[count.Issued(unit)] += p.issued
-			p.issued = 0
-		}
+// Assign gives the SM a thread block. Blocks must start in order, and after the window that was run last.
+func (s *SM) Assign(stay Stay) {
+	t := stay.Launch.tenantOn(s)
+	if t.blocks++; t.blocks == 1 {
+		s.tenants = append(s.tenants, t)
 	}
-	events.Add(&s.events)
-	s.events, s.activeSince = count.Events{}, s.activeUntil
+	if stay.Cluster != nil {
+		stay.Cluster.members[stay.Launch.Traced.Rank(stay.Block)].sm = s
+	}
+	s.incoming = append(s.incoming, stay)
 }
 
-// Assign gives the SM a thread block. Seats must come in time order, and after the window that was run last.
-func (s *SM) Assign(seat Seat, block int) { s.incoming = append(s.incoming, assignment{seat, block}) }
-
-// TakeFreed appends the seats of the thread blocks that have ended since the last call.
-func (s *SM) TakeFreed(seats []Seat) []Seat {
-	seats = append(seats, s.freed...)
-	s.freed = s.freed[:0]
-	return seats
+// TakeEnded appends the thread blocks that have ended since the last call. They may end after the window.
+func (s *SM) TakeEnded(stays []Stay) []Stay {
+	if len(s.ended) == 0 {
+		return stays
+	}
+	stays = append(stays, s.ended...)
+	s.ended = slices.Delete(s.ended, 0, len(s.ended))
+	s.tenants = slices.DeleteFunc(s.tenants, func(t *tenant) bool { return t.blocks == 0 })
+	return stays
 }
 
 // Err returns what went wrong in reading the trace, if anything did.
@@ -123,9 +109,9 @@ func (s *SM) Next() int64 {
 }
 
 func (s *SM) nextEvent() int64 {
-	next := clock.Never
+	next := s.tma.next
 	if len(s.incoming) > 0 {
-		next = s.incoming[0].Cycle
+		next = min(next, s.incoming[0].Start)
 	}
 	for i := range s.subcores {
 		next = min(next, s.subcores[i].next)
@@ -133,11 +119,14 @@ func (s *SM) nextEvent() int64 {
 	return next
 }
 
-// Run simulates the SM up to a cycle.
-func (s *SM) Run(w *Worker, end int64) {
-	s.costs, s.shapes, s.end = w.Costs, w.shapes, end
+// Run simulates a window, on the thread with that number.
+func (s *SM) Run(job int, start, end int64) {
+	s.start, s.end = start, end
 	prefetch.Slice(s.subcores)
 	s.memory.Prefetch()
+	for _, t := range s.tenants {
+		t.worker = *t.workers[job]
+	}
 	if s.memory.HasReplies() {
 		s.memory.EachAnswered(s.prefetchOwner)
 		s.memory.Collect(s.reply)
@@ -155,24 +144,29 @@ func (s *SM) Run(w *Worker, end int64) {
 	}
 	for now := s.nextEvent(); now < end; now = s.nextEvent() {
 		stop := min(end, now&^(Meeting-1)+Meeting)
-		for len(s.incoming) > 0 && s.incoming[0].Cycle < stop {
+		for len(s.incoming) > 0 && s.incoming[0].Start < stop {
 			s.admit(s.incoming[0])
-			s.incoming = s.incoming[:copy(s.incoming, s.incoming[1:])]
+			s.incoming = slices.Delete(s.incoming, 0, 1)
 		}
 		for i := range s.subcores {
 			if c := &s.subcores[i]; c.next < stop {
 				s.runSubcore(c, stop)
 			}
 		}
+		if s.tma.next < stop {
+			s.runCopies(stop)
+		}
 	}
 }
 
 func (s *SM) prefetchOwner(owner l1.Owner) {
-	prefetch.Bytes(s.warps[uint(owner)/slotCount], unsafe.Offsetof(warp{}.index))
+	if owner < firstCopyOwner {
+		prefetch.Bytes(s.warps[uint(owner)/slotCount], unsafe.Offsetof(warp{}.index))
+	}
 }
 
-func (s *SM) fail(err error) {
+func (s *SM) fail(t *tenant, err error) {
 	if s.err == nil {
-		s.err = err
+		s.err = t.Blame(err)
 	}
 }

@@ -30,7 +30,9 @@ type subcore struct {
 	now, next int64
 	ready     uint32
 	far       uint32
-	farFirst  int64
+	// taken has the places that hold a warp.
+	taken    uint32
+	farFirst int64
 	// due has a bit for each entry of wheel that is not empty.
 	due       uint64
 	scheduler policy.Scheduler
@@ -48,6 +50,9 @@ type subcore struct {
 	// While gated, global accesses wait for the request gate to leave the SM, and it is not yet known when it does.
 	gate  network.Ticket
 	gated bool
+	// products are the wgmma that wait for the tensor core.
+	tensor   clock.Unit
+	products queue
 }
 
 // pipe is a unit as the scheduler sees it.
@@ -55,7 +60,6 @@ type pipe struct {
 	free int64
 	// refusals counts the cycles before free in which the pipe would not have taken an instruction.
 	refusals int64
-	issued   uint64
 	// want holds the ready warps whose next instruction goes here.
 	want              uint32
 	interval, latency int16
@@ -73,18 +77,20 @@ var throttles = [pipeCount]count.Stall{
 	lower.FP16: count.MathPipeThrottle, lower.FP64: count.MathPipeThrottle, lower.XU: count.MathPipeThrottle,
 	lower.Uniform: count.MathPipeThrottle, lower.Special: count.MIOThrottle, lower.Memory: count.LGThrottle,
 	lower.Constant: count.MIOThrottle, lower.Shuffle: count.MIOThrottle, lower.Branch: count.BranchResolving,
-	lower.Barrier: count.Barrier, lower.Fence: count.Membar,
+	lower.Barrier: count.Barrier, lower.Fence: count.Membar, lower.Tensor: count.MathPipeThrottle,
+	lower.Async: count.MIOThrottle,
 }
 
 func (c *subcore) init(g *config.GPU) {
 	c.next, c.farFirst, c.scheduler = clock.Never, clock.Never, policy.Schedulers[g.SM.Scheduler]
-	target := Target(g, 0)
+	units := target(g, 0)
 	for unit := range lower.UnitCount {
-		c.pipes[unit] = pipe{interval: int16(target.Interval[unit]), latency: int16(target.Latency[unit])}
+		c.pipes[unit] = pipe{interval: int16(units.Interval[unit]), latency: int16(units.Latency[unit])}
 	}
 	for i := range c.queues {
 		c.queues[i].starts = make([]int64, g.LSU.Queue)
 	}
+	c.products.starts = make([]int64, g.Tensor.Queue)
 }
 
 // refuseUntil keeps the pipe from taking instructions before a cycle.
@@ -204,43 +210,4 @@ func (s *SM) runSubcore(c *subcore, stop int64) {
 		}
 	}
 	c.next = now
-}
-
-// issue starts a warp's next instruction, and works out when the one after it can follow.
-func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
-	in := &w.code[w.pc]
-	cost := &s.costs[in.Source]
-	throttled := p.refusals - w.refusals
-	cost.Issued++
-	cost.Stalled[throttles[w.pipe%pipeCount]] += uint64(throttled)
-	cost.Stalled[count.NotSelected] += uint64(now - w.since - throttled)
-	p.issued += uint64(min(in.Passes, 1))
-	p.want &^= w.bit
-	c.ready &^= w.bit
-	w.since = now + int64(in.Stall)
-
-	if in.Unit >= lower.Memory && in.Unit <= lower.Shuffle {
-		p.free = now + 1
-		s.issueToMemory(c, w, in, now)
-	} else {
-		p.free = now + max(int64(p.interval)*int64(in.Passes), 1)
-		p.refusals += p.free - now - 1
-		if in.Signal != lower.None {
-			w.expect(int(in.Signal), now+int64(p.latency))
-		}
-	}
-
-	if w.pc++; w.pc == len(w.code) || in.Unit == lower.Fence {
-		cost.Stalled[count.Wait] += uint64(in.Stall) - 1
-		s.after(w, in)
-		return
-	}
-	next := &w.code[w.pc]
-	s.costs[next.Source].Stalled[count.Wait] += uint64(in.Stall) - 1
-	if next.Wait != 0 || next.Unit >= lower.Memory {
-		s.prepare(w)
-		return
-	}
-	w.pipe = next.Unit
-	c.sleep(w.place, w.since)
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/lower"
-	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -51,20 +51,21 @@ func simulate(t *testing.T, warps int, barrier bool, code []lower.Instruction) (
 	g.Pipe.XU, g.Pipe.FMA = config.Pipe{Latency: 100, Interval: 8}, config.Pipe{Latency: 4, Interval: 1}
 	g.Control.BarrierInterval, g.Control.BarrierLatency = 2, 10
 	trace := exiting(t, warps, barrier)
-	program, err := lower.Kernel(trace.Launches()[0].Kernel, Target(g, 0))
+	kernel, err := NewKernel(g, trace.Launches()[0].Kernel, 0)
 	must(t, err)
-	program.Regions[0].Code = code
-	launch := NewLaunch(g, trace, 0, program, 0)
-	s, worker := New(g, 0, network.New(g, nil).Port(0)), launch.NewWorker(g)
-	s.Begin(launch)
+	kernel.Regions[0].Code = code
+	launch := &Launch{Kernel: kernel, Trace: trace, Traced: trace.Launches()[0]}
+	launch.Staff(g, 1)
+	s := New(g, 0, hierarchy.New(g).Port(0))
 	const start = 1000
-	s.Assign(Seat{Cycle: start}, 0)
-	s.Run(worker, 2*start)
-	freed := s.TakeFreed(nil)
+	s.Assign(Stay{Launch: launch, Start: start})
+	s.Run(0, 0, 2*start)
+	freed := s.TakeEnded(nil)
 	if len(freed) != 1 || s.Busy() {
 		t.Fatalf("the block has not ended: %v", s.Err())
 	}
-	return freed[0].Cycle - start, worker.Costs[0]
+	_, costs := launch.Counts()
+	return freed[0].End - start, costs[0]
 }
 
 func TestExactCycles(t *testing.T) {

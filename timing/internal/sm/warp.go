@@ -11,11 +11,20 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
+// The slots beside lowering's.
 const (
-	// writeSlot is a dependence slot beside lowering's. It stands for the writes that a fence waits for.
-	writeSlot = lower.Slots
-	slotCount = lower.Slots + 1
-	allSlots  = 1<<slotCount - 1
+	writeSlot    = lower.Slots + iota // the writes that a fence waits for
+	clusterSlot                       // the cluster's barrier
+	transferSlot                      // bulk copies that belong to no group
+	copySlot                          // cp.async
+	productSlot                       // wgmma
+	storeSlot                         // bulk stores
+	sourceSlot                        // their reads of shared memory
+	slotCount
+
+	firstGroupSlot = copySlot
+	groupSlots     = slotCount - firstGroupSlot
+	allSlots       = 1<<slotCount - 1
 )
 
 // warp is a resident warp.
@@ -34,13 +43,19 @@ type warp struct {
 	// the slots that the warp waits for while any of them is unknown.
 	unknown, long, blockedOn uint32
 	subcore                  *subcore
-	steps                    []tracefmt.Step
+	tenant                   *tenant
+	// log is nil unless the warp's cycles are to be listed.
+	log   *[]Span
+	steps []tracefmt.Step
 	// accesses are those of steps[step], and polls says whether it has waits.
-	accesses []tracefmt.Access
-	step     uint8
-	polls    bool
-	ready    [slotCount]int64
-	replies  [slotCount]int32
+	accesses  []tracefmt.Access
+	step      uint8
+	polls     bool
+	clustered bool
+	// latest is the last of ready.
+	latest  int64
+	replies [slotCount]int32
+	ready   [slotCount]int64
 
 	index int
 	block *block
@@ -54,7 +69,9 @@ type warp struct {
 	ended       bool
 	started     int64
 	nextWaiter  *warp
-	feed        lower.Feed
+	// groups is nil until the warp has asynchronous work.
+	groups *groups
+	feed   lower.Feed
 }
 
 func (w *warp) owner(slot int) l1.Owner { return l1.Owner(w.index*slotCount + slot) }
@@ -63,8 +80,16 @@ func (w *warp) turnTo(step uint8) {
 	w.step, w.accesses, w.polls = step, w.steps[step].Accesses, len(w.steps[step].Waits) > 0
 }
 
+// idle reports whether no lane executes an instruction.
+func (w *warp) idle(in *lower.Instruction) bool {
+	step := &w.steps[in.Step]
+	return step.Mask == 0 || in.Guard != lower.None && step.Guards[in.Guard] == 0
+}
+
 // expect notes that a slot is not ready before a cycle.
-func (w *warp) expect(slot int, cycle int64) { w.ready[slot] = max(w.ready[slot], cycle) }
+func (w *warp) expect(slot int, cycle int64) {
+	w.ready[slot], w.latest = max(w.ready[slot], cycle), max(w.latest, cycle)
+}
 
 // expectReplies notes that a slot is not ready before that many more replies have come.
 func (w *warp) expectReplies(slot int, replies int32) {
@@ -83,26 +108,39 @@ func (w *warp) readyAt(slots uint32) (cycle int64) {
 }
 
 // stall charges a warp's cycles up to until, if there are any, to a traced instruction.
-func (s *SM) stall(w *warp, source int32, reason count.Stall, until int64) {
-	cycles := max(until-w.since, 0)
-	s.costs[source].Stalled[reason] += uint64(cycles)
-	w.since += cycles
+func (w *warp) stall(source int32, reason count.Stall, until int64) {
+	cycles := until - w.since
+	if cycles <= 0 {
+		return
+	}
+	if w.log != nil {
+		w.note(Span{Start: w.since, Cycles: cycles, Instruction: source, Stall: reason})
+	}
+	w.tenant.costs[source].Stalled[reason] += uint64(cycles)
+	w.since = until
 }
 
-// reply takes in one of the replies that a slot awaits.
+// reply takes in one of the replies that a slot or a bulk copy awaits.
 func (s *SM) reply(owner l1.Owner, ready int64) {
+	if owner >= firstCopyOwner {
+		s.answerCopy(s.tma.all[owner-firstCopyOwner], ready)
+		return
+	}
 	w, slot := s.warps[uint(owner)/slotCount], int(uint(owner)%slotCount)
 	w.expect(slot, ready)
-	if w.replies[slot]--; w.replies[slot] > 0 {
+	completed := slot >= firstGroupSlot && s.settle(w, slot) && w.blockedOn == 1<<slot
+	if w.replies[slot]--; w.replies[slot] == 0 {
+		w.unknown &^= 1 << slot
+	}
+	if w.blockedOn == 0 || w.blockedOn&w.unknown != 0 && !completed {
 		return
 	}
-	w.unknown &^= 1 << slot
-	if w.blockedOn == 0 || w.blockedOn&w.unknown != 0 {
-		return
-	}
-	if w.blockedOn = 0; w.ended {
+	switch w.blockedOn = 0; {
+	case w.ended:
 		s.drain(w)
-	} else {
+	case w.pc == len(w.code):
+		s.proceed(w)
+	default:
 		s.prepare(w)
 	}
 }
@@ -115,11 +153,16 @@ func (s *SM) prepare(w *warp) {
 		reason = count.LongScoreboard
 	}
 	w.pipe = in.Unit
-	if in.Unit == lower.Memory {
-		w.prefetchAccess(in)
-		w.pipe = s.launch.sites[in.Source].pipe
-	} else if in.Unit == lower.Fence && !s.launch.sites[in.Source].narrow {
+	switch {
+	case in.Unit == lower.Memory:
+		if in.Access != lower.None {
+			w.prefetchAccess(in)
+			w.pipe = w.tenant.sites[in.Source].pipe
+		}
+	case in.Unit == lower.Fence && !w.tenant.sites[in.Source].narrow:
 		slots, reason = slots|1<<writeSlot, count.Membar
+	case in.Kind != lower.Plain && !w.awaitBackground(in):
+		return
 	}
 	if slots&w.unknown != 0 {
 		w.blockedOn = slots
@@ -128,16 +171,13 @@ func (s *SM) prepare(w *warp) {
 	w.long &^= slots
 	c := w.subcore
 	// A sub-core that has run ahead of the one that wakes this warp cannot go back.
-	s.stall(w, in.Source, reason, max(w.readyAt(slots), c.now))
+	w.stall(in.Source, reason, max(w.readyAt(slots), c.now))
 	c.sleep(w.place, w.since)
 	c.next = min(c.next, w.since)
 }
 
 // prefetchAccess starts to load an instruction's addresses into the host's cache while the warp sleeps.
 func (w *warp) prefetchAccess(in *lower.Instruction) {
-	if in.Access == lower.None {
-		return
-	}
 	if in.Step != w.step {
 		w.turnTo(in.Step)
 	}
@@ -150,10 +190,10 @@ func (w *warp) prefetchAccess(in *lower.Instruction) {
 func (s *SM) after(w *warp, in *lower.Instruction) {
 	if in.Unit == lower.Fence {
 		latency := s.gpu.Control.FenceLatency
-		if s.launch.sites[in.Source].narrow {
+		if w.tenant.sites[in.Source].narrow {
 			latency = s.gpu.L1.Latency
 		}
-		s.stall(w, in.Source, count.Membar, w.since+int64(latency))
+		w.stall(in.Source, count.Membar, w.since+int64(latency))
 	}
 	if w.pc < len(w.code) {
 		s.prepare(w)
@@ -193,30 +233,20 @@ func (s *SM) enter(w *warp, run *lower.Run) {
 		if first.Mask != w.lanes {
 			delay += s.gpu.Control.DivergenceLatency
 		}
-		s.stall(w, w.last, count.BranchResolving, w.since+int64(delay))
+		w.stall(w.last, count.BranchResolving, w.since+int64(delay))
 		w.branched = false
 	}
-	if arrives := s.blockCode[first.Block]; arrives == 0 || arrives > w.since {
-		source := min(s.launch.traced.Kernel.Blocks[first.Block].First, int32(len(s.costs)-1))
-		s.stall(w, source, count.NoInstruction, s.fetch(blocks, w.since))
+	t := w.tenant
+	if arrives := t.blockCode[first.Block]; arrives == 0 || arrives > w.since {
+		source := min(t.traced.Blocks[first.Block].First, int32(len(t.costs)-1))
+		w.stall(source, count.NoInstruction, s.fetch(t, blocks, w.since))
 	}
 	w.code, w.pc, w.steps = run.Region.Code, 0, run.Steps
 	w.turnTo(0)
 	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
-	s.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
-}
-
-// fetch returns when the first of these basic blocks is in the instruction cache. The others, and the piece of code
-// after each, are prefetched. Code is never evicted.
-func (s *SM) fetch(blocks []int32, now int64) int64 {
-	for _, block := range blocks {
-		span := s.launch.spans[block]
-		for piece := span.first; piece <= span.last+1; piece++ {
-			if s.code[piece] == 0 {
-				s.code[piece] = now + int64(s.gpu.Fetch.MissLatency)
-			}
-		}
+	t.runs[run.Region.Index]++
+	t.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
+	for i, block := range blocks {
+		t.lanes[block] += uint64(bits.OnesCount32(run.Steps[i].Mask))
 	}
-	s.blockCode[blocks[0]] = s.code[s.launch.spans[blocks[0]].first]
-	return s.blockCode[blocks[0]]
 }

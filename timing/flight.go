@@ -1,0 +1,142 @@
+package timing
+
+import (
+	"math"
+	"slices"
+
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/sm"
+)
+
+// flight is a launch from when it is submitted until it ends.
+type flight struct {
+	*sm.Launch
+	occupancy
+	submitted float64
+	// It starts in cycle start, its blocks can from ready on, and those counted in ended have ended by last.
+	start, ready, last int64
+	sent, ended        int
+	// held counts its blocks on each SM, and gpcs says which GPCs have had any.
+	held []int
+	gpcs []bool
+	// beyond is what has been taken so far of its counts in the memory system.
+	beyond   count.Events
+	watch    *Watch
+	recorder *recorder
+}
+
+// timebase turns cycles into time. The SMs' clock changes only while no launch is running.
+type timebase struct {
+	// clocked is the GPU with that clock, which has run since cycle, at time.
+	clocked *GPU
+	cycle   int64
+	time    float64
+}
+
+func (b *timebase) timeOf(cycle int64) float64 {
+	return b.time + float64(cycle-b.cycle)*1000/b.clocked.SM.Clock
+}
+
+func (b *timebase) cycleOf(time float64) int64 {
+	return b.cycle + int64(min(math.Round((time-b.time)*b.clocked.SM.Clock/1000), float64(clock.Never)))
+}
+
+// clockFor returns the GPU as it is while a kernel runs. What lies beyond the SMs keeps its speed.
+func clockFor(g *GPU, program *lower.Program) *GPU {
+	if !slices.ContainsFunc(program.Products, func(p lower.Product) bool { return p.Input != lower.F64 }) {
+		return g
+	}
+	slow := *g
+	slow.SM.Clock *= g.Tensor.ClockShare
+	for _, cycles := range []*int{&slow.L2.Latency, &slow.L2.CrossingLatency, &slow.Launch.Overhead} {
+		*cycles = int(math.Ceil(float64(*cycles) * g.Tensor.ClockShare))
+	}
+	return &slow
+}
+
+// submit lets a launch wait for the dispatcher, or for one of those before it to end if all tags are in use.
+func (e *engine) submit(f *flight) {
+	if len(e.flights) == network.Tags {
+		e.waiting = append(e.waiting, f)
+		return
+	}
+	for slices.ContainsFunc(e.flights, func(other *flight) bool { return other.Tag == f.Tag }) {
+		f.Tag++
+	}
+	f.start = e.cycleOf(f.submitted)
+	if clocked := clockFor(&e.gpu, f.Program); len(e.flights) == 0 && clocked.SM.Clock != e.clocked.SM.Clock {
+		e.timebase = timebase{clocked, f.start, f.submitted}
+		e.memory = e.memory.Retime(clocked)
+		clear(e.sms)
+		e.active = e.active[:0]
+	}
+	f.ready = max(f.start+int64(e.clocked.Launch.Overhead), e.now)
+	f.last, f.held, f.gpcs = f.ready, make([]int, e.gpu.SM.Count), make([]bool, e.gpu.Network.GPCs)
+	if f.watch != nil {
+		f.recorder = newRecorder(f)
+	}
+	e.flights = append(e.flights, f)
+	e.dispatcher.add(f)
+}
+
+func (f *flight) blockEnds(stay sm.Stay) {
+	f.ended++
+	f.last = max(f.last, stay.End)
+	if f.recorder != nil {
+		f.recorder.blockEnds(stay)
+	}
+}
+
+// counts returns all that the launch has counted so far.
+func (e *engine) counts(f *flight) (count.Events, []Cost) {
+	taken := e.memory.Take(f.Tag)
+	f.beyond.Add(&taken)
+	events, costs := f.Counts()
+	events.Add(&f.beyond)
+	return events, costs
+}
+
+// land ends the launches whose blocks have ended and whose requests have been answered.
+func (e *engine) land() (results []*Result) {
+	last := int64(0)
+	e.flights = slices.DeleteFunc(e.flights, func(f *flight) bool {
+		if f.ended < f.Traced.Grid.Count() || !f.Answered() {
+			if f.recorder != nil && e.now >= f.recorder.due {
+				e.sample(f, e.now)
+			}
+			return false
+		}
+		f.last = max(f.last, e.memory.LastReply(f.Tag))
+		results, last = append(results, e.result(f)), max(last, f.last)
+		return true
+	})
+	if len(e.flights) == 0 {
+		e.now = last
+	}
+	for len(e.waiting) > 0 && len(e.flights) < network.Tags {
+		e.submit(e.waiting[0])
+		e.waiting = e.waiting[1:]
+	}
+	return results
+}
+
+func (e *engine) result(f *flight) *Result {
+	result := &Result{Launch: f.Index, Start: f.submitted, End: e.timeOf(f.last), Limiter: f.limiter}
+	t := tally{gpu: e.clocked, launch: f.Traced, occupancy: f.occupancy, cycles: f.last - f.start}
+	if t.fastestClock = e.clocked.SM.Clock; slices.Contains(f.gpcs[:min(len(f.gpcs), e.gpu.SM.Count)], false) {
+		t.fastestClock = e.gpu.SM.Clock
+	}
+	t.events, result.Instructions = e.counts(f)
+	for i := range result.Instructions {
+		t.total.Add(&result.Instructions[i])
+	}
+	result.Metrics = t.metrics()
+	if f.recorder != nil {
+		e.sample(f, f.last)
+		result.Timeline = f.recorder.finish()
+	}
+	return result
+}
