@@ -1,4 +1,4 @@
-// Package tracer feeds the executor from a launch file, and records what the kernels do as a trace.
+// Package tracer feeds the executor from a launch file or a CUDA program, and records what the kernels do as a trace.
 package tracer
 
 import (
@@ -18,6 +18,9 @@ type Workload struct {
 	Progress func(done, total int64)
 	// Values makes Trace record the data that is loaded and stored too.
 	Values bool
+
+	// Selection chooses the launches that Trace records, and may stop Run and Trace early.
+	Selection Selection
 
 	device *functional.Device
 	files  launchfile.Files
@@ -61,7 +64,7 @@ func (w *Workload) Buffer(name string) (data []byte, found bool) {
 
 // Run executes the launches in order.
 func (w *Workload) Run(ctx context.Context) error {
-	return w.eachLaunch(func(launch launchfile.Launch) error {
+	return w.eachLaunch(func(launch launchfile.Launch, _ bool) error {
 		_, err := w.device.Run(ctx, launch.Launch)
 		return err
 	})
@@ -70,8 +73,8 @@ func (w *Workload) Run(ctx context.Context) error {
 // Trace executes the launches in order and writes their trace. After an error, the trace is not whole.
 func (w *Workload) Trace(ctx context.Context, out io.Writer) error {
 	recorder := record.New(out, w.device, record.Options{Values: w.Values, Files: w.files, PTX: w.file.PTX})
-	err := w.eachLaunch(func(launch launchfile.Launch) error {
-		_, _, err := recorder.Run(ctx, record.Launch{Launch: launch.Launch, Registers: launch.Registers})
+	err := w.eachLaunch(func(launch launchfile.Launch, chosen bool) error {
+		_, _, err := recorder.Run(ctx, record.Launch{Launch: launch.Launch, Registers: launch.Registers, Skip: !chosen})
 		return err
 	})
 	if err != nil {
@@ -81,17 +84,21 @@ func (w *Workload) Trace(ctx context.Context, out io.Writer) error {
 	return recorder.Close()
 }
 
-func (w *Workload) eachLaunch(run func(launchfile.Launch) error) error {
+func (w *Workload) eachLaunch(run func(launch launchfile.Launch, chosen bool) error) error {
 	blocks := func(l launchfile.Launch) int64 { return int64(l.Grid.Count()) }
 	var before, total int64
 	for _, launch := range w.file.Launches {
 		total += blocks(launch)
 	}
+	chooser := record.Chooser{Selection: w.Selection}
 	for _, launch := range w.file.Launches {
+		if chooser.Finished() {
+			break
+		}
 		if w.Progress != nil {
 			launch.Progress = func(done int) { w.Progress(before+int64(done), total) }
 		}
-		if err := run(launch); err != nil {
+		if err := run(launch, chooser.Next(launch.Kernel.Name, true)); err != nil {
 			return err
 		}
 		before += blocks(launch)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +13,6 @@ import (
 
 const maxJobs = 1024
 
-var errProgram = errors.New("CUDA programs (-- PROGRAM) are not supported: compile the kernel with nvcc -ptx, " +
-	"and describe its launches in a launch file (see docs/launch-files.md)")
-
 // flagsFirst moves a command's flags in front of its file names, as cli stops reading flags at the first name.
 func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	if len(args) == 0 || app.Command(args[0]) == nil {
@@ -26,7 +22,7 @@ func flagsFirst(app *cli.App, args []string) ([]string, error) {
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "--" && command.ArgsUsage == inputUsage:
-			return nil, errProgram
+			return slices.Concat(flags, names, []string{programMark}, args[i+1:]), nil
 		case arg == "--":
 			return slices.Concat(flags, names, args[i+1:]), nil
 		case arg == "-" || !strings.HasPrefix(arg, "-"):

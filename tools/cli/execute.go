@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,7 +20,7 @@ import (
 )
 
 // inputUsage marks the commands that execute kernels.
-const inputUsage = "LAUNCH.json"
+const inputUsage = "LAUNCH.json | -- PROGRAM [ARG...]"
 
 func inputFlags() []cli.Flag {
 	return []cli.Flag{
@@ -38,28 +39,45 @@ func inputFlags() []cli.Flag {
 			},
 		},
 		switchFlag("check", "also fail on races in shared memory and on reads of unwritten memory"),
+		stopAfterFlag(),
 		jobsFlag(),
 	}
+}
+
+func ignoreProfilerFlag() cli.Flag {
+	return switchFlag("ignore-profiler", "also record outside a program's cudaProfilerStart and cudaProfilerStop")
 }
 
 func execCommand() *cli.Command {
 	return &cli.Command{
 		Name: "exec", Usage: "execute kernels for their results only", ArgsUsage: inputUsage,
 		Description: "warpsim exec --save results launch.json",
-		Flags:       inputFlags(),
-		Action: func(c *cli.Context) error {
-			return withInput(c, "executing", func(w *tracer.Workload) error { return w.Run(c.Context) })
-		},
+		Flags:       append(inputFlags(), gpuFlag(), setFlag()),
+		Action:      execute,
 	}
+}
+
+func execute(c *cli.Context) error {
+	if !hasProgram(c) {
+		return withInput(c, "executing", func(w *tracer.Workload) error { return w.Run(c.Context) })
+	}
+	program, err := openProgram(c)
+	if err != nil {
+		return err
+	}
+	exit, err := runProgram(c, program, nil)
+	return cmp.Or(err, passOn(exit))
 }
 
 func traceCommand() *cli.Command {
 	output := &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the trace to `FILE`"}
+	values := switchFlag("values", "also record the data that is loaded and stored, for diff")
 	return &cli.Command{
 		Name: "trace", Usage: "execute kernels and record a trace", ArgsUsage: inputUsage,
 		Description: "warpsim trace -o sgemm.trace --example sgemm",
-		Flags:       append([]cli.Flag{output}, inputFlags()...),
-		Action:      trace,
+		Flags: slices.Concat([]cli.Flag{output, values}, inputFlags(), selectionFlags(),
+			[]cli.Flag{ignoreProfilerFlag(), gpuFlag(), setFlag()}),
+		Action: trace,
 	}
 }
 
@@ -67,6 +85,9 @@ func trace(c *cli.Context) error {
 	path := c.String("output")
 	if path == "" {
 		return errors.New("trace needs a name for its output: add -o FILE")
+	}
+	if hasProgram(c) {
+		return traceProgram(c, path)
 	}
 	return withInput(c, "tracing", func(w *tracer.Workload) error {
 		if !c.IsSet("example") && isAmong(path, w.Inputs()) {
@@ -76,6 +97,22 @@ func trace(c *cli.Context) error {
 		defer stop()
 		return outfile.Write(path, func(out io.Writer) error { return w.Trace(ctx, out) })
 	})
+}
+
+func traceProgram(c *cli.Context, path string) error {
+	program, err := openProgram(c)
+	if err != nil {
+		return err
+	}
+	if isAmong(path, program.Command) {
+		return fmt.Errorf("-o %s would overwrite the program or one of its arguments", path)
+	}
+	var exit tracer.Exit
+	err = outfile.Write(path, func(out io.Writer) (err error) {
+		exit, err = runProgram(c, program, out)
+		return err
+	})
+	return cmp.Or(err, passOn(exit))
 }
 
 func isAmong(path string, others []string) bool {
@@ -93,10 +130,15 @@ func isAmong(path string, others []string) bool {
 
 // withInput sets the command's input up, has execute run it, and saves its buffers if asked to.
 func withInput(c *cli.Context, activity string, execute func(*tracer.Workload) error) (err error) {
+	selection, err := selectionOf(c)
+	if err != nil {
+		return err
+	}
 	workload, err := openInput(c)
 	if err != nil {
 		return err
 	}
+	workload.Selection, workload.Values = selection, c.Bool("values")
 	defer func() { err = cmp.Or(err, workload.Close()) }()
 	if c.IsSet("save") { // a long run must not end in a folder that cannot be made
 		if err := os.MkdirAll(c.String("save"), 0o777); err != nil {
@@ -113,11 +155,15 @@ func withInput(c *cli.Context, activity string, execute func(*tracer.Workload) e
 	return workload.Save(c.String("save"))
 }
 
-func openInput(c *cli.Context) (*tracer.Workload, error) {
-	options := functional.Options{
+func deviceOptions(c *cli.Context) functional.Options {
+	return functional.Options{
 		Jobs: c.Int("jobs"), MaxInstructions: uint64(c.Float64("max-instructions")),
 		Stdout: c.App.Writer, Check: c.Bool("check"),
 	}
+}
+
+func openInput(c *cli.Context) (*tracer.Workload, error) {
+	options := deviceOptions(c)
 	if c.IsSet("example") {
 		if c.Args().Present() {
 			return nil, errors.New("give a launch file or --example, not both")

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,7 +18,7 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "trace, replay and report in one step", ArgsUsage: inputUsage,
 		Description: "warpsim run --example sgemm --set sm.count=66",
-		Flags:       append(inputFlags(), replayFlags()...),
+		Flags:       slices.Concat(inputFlags(), selectionFlags(), []cli.Flag{ignoreProfilerFlag()}, replayFlags()),
 		Action:      run,
 	}
 }
@@ -38,7 +40,16 @@ func run(c *cli.Context) error {
 		ctx, stop = interruptible(ctx)
 		defer stop()
 	}
-	if err := withInput(c, "tracing", func(w *tracer.Workload) error { return w.Trace(ctx, spool) }); err != nil {
+	var exit tracer.Exit
+	if hasProgram(c) {
+		var program *tracer.Program
+		if program, err = openProgram(c); err == nil {
+			exit, err = runProgram(c, program, spool)
+		}
+	} else {
+		err = withInput(c, "tracing", func(w *tracer.Workload) error { return w.Trace(ctx, spool) })
+	}
+	if err != nil {
 		return err
 	}
 	size, err := spool.Seek(0, io.SeekCurrent)
@@ -49,5 +60,5 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return simulate(ctx, c, trace, gpu)
+	return cmp.Or(simulate(ctx, c, trace, gpu), passOn(exit))
 }

@@ -1,0 +1,6 @@
+//go:build !linux
+
+package cli
+
+// inForeground matters only to programs, which need Linux.
+func inForeground() bool { return false }

@@ -1,0 +1,172 @@
+package cuda
+
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// work is something that a stream does. It holds all that it needs, so it can run now, later, or many times.
+type work interface {
+	// run does the work and records it in the given order. It returns the operation that ends it, and may fail.
+	run(p *process, order tracefmt.Order) (operation int)
+}
+
+// intercept, if set, sees all work before it is queued. It reports whether it has kept the work, and may fail.
+var intercept func(c *call, s *stream, w work) (kept bool)
+
+type stream struct {
+	id       int
+	flags    uint32
+	priority int32
+	// attributes are kept for the program to read back. They are hints that change no result.
+	attributes map[int32]attributeValue
+	// last is the stream's latest operation, and queued counts its work that has not run yet.
+	last, queued int
+	// unwaited says that the host has not waited for the stream since its latest work.
+	unwaited bool
+}
+
+const (
+	nonBlocking = 1
+
+	legacyHandle, perThreadHandle handle = 1, 2
+	greatestPriority                     = -5
+)
+
+// streamSet is a context's streams. The legacy default stream waits for all blocking streams, and they for it.
+type streamSet struct {
+	legacy        *stream
+	streams       handles[stream]
+	threadStreams map[*thread]*stream
+	// sinceLegacy are the blocking streams with work since the legacy stream's latest, and sinceWait all streams with
+	// work since the host last waited for the whole device.
+	sinceLegacy, sinceWait []*stream
+}
+
+func (s *server) newStream(flags uint32, priority int32) *stream {
+	s.streamCount++
+	return &stream{id: s.streamCount - 1, flags: flags, priority: priority, last: noOperation}
+}
+
+// stream returns the stream that a handle means in this call.
+func (c *call) stream(h handle) *stream {
+	switch {
+	case h == legacyHandle || h == 0 && !c.perThread:
+		return c.legacy
+	case h != 0 && h != perThreadHandle:
+		return c.streams.get(h)
+	case c.threadStreams == nil:
+		c.threadStreams = map[*thread]*stream{}
+	}
+	if c.threadStreams[c.thread] == nil {
+		c.threadStreams[c.thread] = c.newStream(0, 0)
+	}
+	return c.threadStreams[c.thread]
+}
+
+// submit puts work in a stream. It reports false if intercept has kept the work instead.
+func (c *call) submit(s *stream, w work) (queued bool) {
+	require(!c.inCallback, errNotPermitted)
+	if intercept != nil && intercept(c, s, w) {
+		return false
+	}
+	p, enqueue := c.process, c.enqueue
+	switch w.(type) {
+	case *copyWork, *fillWork, eventRecord, eventWait:
+		enqueue = c.enqueueBrief
+	}
+	s.queued++
+	enqueue(func() {
+		defer func() { s.queued-- }()
+		if p.working() {
+			p.advance(s, w.run(p, p.orderIn(s)))
+		}
+	})
+	return true
+}
+
+// working reports whether work still runs, which it does not after a fault or the end of the process.
+func (p *process) working() bool { return p.fault == 0 && p.alive.Err() == nil }
+
+// orderIn returns the place of a stream's next operation.
+func (p *process) orderIn(s *stream) tracefmt.Order {
+	order := tracefmt.Order{Stream: s.id}
+	if s == p.legacy {
+		order.After = lastOperations(p.sinceLegacy...)
+	} else if s.flags&nonBlocking == 0 {
+		order.After = lastOperations(p.legacy)
+	}
+	return order
+}
+
+func lastOperations(streams ...*stream) (operations []int) {
+	for _, s := range streams {
+		if s.last != noOperation {
+			operations = append(operations, s.last)
+		}
+	}
+	return operations
+}
+
+func (p *process) advance(s *stream, operation int) {
+	if operation == noOperation {
+		return
+	}
+	s.last, s.unwaited = operation, true
+	if s == p.legacy {
+		p.sinceLegacy = p.sinceLegacy[:0]
+	} else if s.flags&nonBlocking == 0 && !slices.Contains(p.sinceLegacy, s) {
+		p.sinceLegacy = append(p.sinceLegacy, s)
+	}
+	if !slices.Contains(p.sinceWait, s) {
+		p.sinceWait = append(p.sinceWait, s)
+	}
+}
+
+// hostWait records that the host has waited for the operations that awaited returns in its turn. With block it waits
+// for the queue too. It then delivers what kernels have printed, and fails if one has faulted.
+func (c *call) hostWait(block bool, awaited func() []int) {
+	require(!c.inCallback, errNotPermitted)
+	j := c.enqueueBrief(func() {
+		if after := awaited(); len(after) > 0 {
+			c.record(tracefmt.Operation{
+				Kind: tracefmt.HostWait, Order: tracefmt.Order{Stream: tracefmt.NoStream, After: after},
+			})
+		}
+	})
+	c.await(func() bool { return j.done || !block })
+	c.flushOutput()
+	if c.sticky = c.fault; c.sticky != 0 {
+		fail(c.sticky)
+	}
+}
+
+// unwaited returns the last operations of those streams that the host has not waited for, which it now has.
+func unwaited(streams ...*stream) (operations []int) {
+	for _, s := range streams {
+		if s.unwaited {
+			s.unwaited, operations = false, append(operations, s.last)
+		}
+	}
+	return operations
+}
+
+// busy reports whether a stream has work that has not run, or waits for some.
+func (c *call) busy(s *stream) bool { return s.queued > 0 || s == c.legacy && len(c.jobs) > 0 }
+
+func (c *call) synchronize(s *stream) {
+	c.hostWait(c.busy(s), func() []int {
+		if s == c.legacy {
+			return unwaited(append([]*stream{s}, c.sinceLegacy...)...)
+		}
+		return unwaited(s)
+	})
+}
+
+func synchronizeDevice(c *call) {
+	c.hostWait(true, func() []int {
+		defer func() { c.sinceWait = c.sinceWait[:0] }()
+		return unwaited(c.sinceWait...)
+	})
+}
