@@ -8,6 +8,9 @@ import (
 
 // memo is what only the writer knows of a stream.
 type memo struct {
+	// shared is what the leader's last Access was given, and sharedBase its base, for Follow.
+	shared     sharedOffsets
+	sharedBase uint64
 	// pattern is the encoding of mask and offsets, unless mask is 0. The three outlive a segment, as the next warp is
 	// likely to repeat them.
 	mask    uint32
@@ -19,14 +22,43 @@ type memo struct {
 	missedStride uint64
 }
 
+type sharedOffsets struct {
+	mask    uint32
+	offsets *[Lanes]int32
+}
+
+// unshared equals nothing that a caller has.
+var unshared = sharedOffsets{offsets: new([Lanes]int32)}
+
+// Follow is a quick way to record the step's next access, if it can and then reports true. It is for a caller whose
+// accesses of one step have the same offsets pointer only if they have the same offsets.
+func (w *WarpWriter) Follow(mask uint32, base uint64, offsets *[Lanes]int32) bool {
+	if w.accesses < len(w.awaited) {
+		a := &w.awaited[w.accesses]
+		if m := &w.memos[a.entry]; a.direct && m.shared == (sharedOffsets{mask, offsets}) &&
+			base == m.sharedBase+a.distance && (a.guard < 0 || mask == w.stepGuards[a.guard]) {
+			w.accesses++
+			w.run++
+			return true
+		}
+	}
+	return false
+}
+
 // Access records the step's next memory instruction. base is the address of the lowest lane in mask, and offsets
 // holds each lane's distance from it, with 0 for lanes outside mask. If mask is empty, both are ignored.
 func (w *WarpWriter) Access(mask uint32, base uint64, offsets *[Lanes]int32) {
 	if w.accesses < len(w.awaited) {
 		a := &w.awaited[w.accesses]
 		m, s := &w.memos[a.entry], &w.streams[a.entry]
-		if base == w.base(a, s) && mask == m.mask && m.uses > 0 && mask != 0 &&
-			mask == a.lanes(w.stepMask, w.stepGuards) && m.offsets == *offsets {
+		usual := mask != 0 && mask == a.lanes(w.stepMask, w.stepGuards)
+		if a.leadsDirectly {
+			m.shared, m.sharedBase = sharedOffsets{mask, offsets}, base
+			if !usual {
+				m.shared = unshared
+			}
+		}
+		if usual && base == w.base(a, s) && mask == m.mask && m.uses > 0 && m.offsets == *offsets {
 			w.accesses++
 			w.run++
 			if !a.follows {
@@ -77,6 +109,9 @@ func (w *WarpWriter) seed(a *accessPlan, base uint64) {
 
 // Scattered is Access for addresses that are too far apart for its offsets.
 func (w *WarpWriter) Scattered(mask uint32, addresses *[Lanes]uint64) {
+	if w.accesses < len(w.awaited) {
+		w.memos[w.awaited[w.accesses].entry].shared = unshared
+	}
 	a := w.nextAccess(mask)
 	if a == nil {
 		return

@@ -50,10 +50,13 @@ func (l *LaunchWriter) Block(index int) *BlockWriter {
 	}
 	l.mutex.Unlock()
 	if b == nil {
-		b = &BlockWriter{launch: l, warps: make([]WarpWriter, l.stored.Launch.Warps())}
+		b = new(BlockWriter)
+	}
+	if b.launch != l {
+		b.launch, b.warps = l, resized(b.warps, l.stored.Launch.Warps())
 		for i := range b.warps {
-			b.warps[i] = WarpWriter{launch: l, blocks: l.plan.blocks}
-			b.warps[i].memos = make([]memo, min(tableSize, l.plan.leaders))
+			w := &b.warps[i]
+			w.launch, w.blocks, w.memos = l, l.plan.blocks, resized(w.memos, min(tableSize, l.plan.leaders))
 		}
 	}
 	b.index = index
@@ -175,7 +178,7 @@ func (l *LaunchWriter) assemble(builder *chunkBuilder, places *[]chunkPlace, blo
 	if !builder.full() && end < l.stored.Launch.Grid.Count() {
 		return nil
 	}
-	offset, err := l.writer.writeRecord(blocksRecord, builder.finish())
+	offset, err := l.writer.writeChunk(builder.finish())
 	*places = append(*places, chunkPlace{end, offset})
 	return err
 }
@@ -219,6 +222,6 @@ func (l *LaunchWriter) Abandon() error {
 }
 
 func (l *LaunchWriter) release() error {
-	l.writer.open = nil
+	l.writer.open, l.writer.blocks = nil, l.idle
 	return l.spool.close()
 }

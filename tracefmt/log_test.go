@@ -99,8 +99,18 @@ func TestBuffersAreStoredAsChanges(t *testing.T) {
 			t.Errorf("launch %d has the wrong buffers", launch)
 		}
 	}
-	if file.Len() > 400*launches {
+	if file.Len() > 250*launches {
 		t.Errorf("%d launches take %d bytes", launches, file.Len())
+	}
+}
+
+func TestRepeatedLaunchesAreStoredOnce(t *testing.T) {
+	const rounds = 50
+	scripts := slices.Repeat([]*script{varied(), streaming(3, 4, 2)}, rounds)
+	once, file := writeTrace(t, scripts[:2]...), writeTrace(t, scripts...)
+	checkTrace(t, file, scripts...)
+	if each := (len(file) - len(once)) / (2*rounds - 2); each > 120 {
+		t.Errorf("a repeated launch takes %d bytes", each)
 	}
 }
 

@@ -27,9 +27,8 @@ func (r *Reader) loadLog(offset int64) error {
 		}
 	}
 	if log.Launch != nil {
-		log.Launch.Launch.Number = number
 		log.Operations[len(log.Operations)-1].Launch = len(r.launches)
-		if err := r.loadLaunch(log.Launch); err != nil {
+		if err := r.loadLaunch(log.Launch, number); err != nil {
 			return fmt.Errorf("launch %d: %w", len(r.launches), err)
 		}
 		number++
@@ -63,7 +62,13 @@ func (l *storedLog) resolve(first int) error {
 	return nil
 }
 
-func (r *Reader) loadLaunch(stored *storedLaunch) error {
+func (r *Reader) loadLaunch(stored *storedLaunch, number int) error {
+	if !within(len(r.launches), stored.Like) {
+		return damaged("it is like a launch that is not an earlier one")
+	}
+	if stored.Like > 0 {
+		stored.Launch, stored.KernelOffset = *r.launches[stored.Like-1], r.indexes[stored.Like-1].kernelOffset
+	}
 	if err := stored.validate(); err != nil {
 		return damaged("%v", err)
 	}
@@ -71,14 +76,16 @@ func (r *Reader) loadLaunch(stored *storedLaunch) error {
 	if err != nil {
 		return err
 	}
-	stored.Launch.Kernel = loaded.kernel
-	r.launches = append(r.launches, &stored.Launch)
+	launch := stored.Launch
+	launch.Kernel, launch.Number = loaded.kernel, number
+	r.launches = append(r.launches, &launch)
 	r.buffers.changes = append(r.buffers.changes, stored.Buffers)
 	r.indexes = append(r.indexes, launchIndex{
-		plan:   loaded.plan,
-		blocks: stored.Launch.Grid.Count(),
-		warps:  stored.Launch.Warps(),
-		tracks: [tracks]trackIndex{newTrackIndex(stored.Chunks), newTrackIndex(stored.ValueChunks)},
+		kernelOffset: stored.KernelOffset,
+		plan:         loaded.plan,
+		blocks:       stored.Launch.Grid.Count(),
+		warps:        stored.Launch.Warps(),
+		tracks:       [tracks]trackIndex{newTrackIndex(stored.Chunks), newTrackIndex(stored.ValueChunks)},
 	})
 	return nil
 }
@@ -118,7 +125,7 @@ func (s *storedLaunch) validateChunks(places []chunkPlace) error {
 	var previous chunkPlace
 	for _, place := range places {
 		most := (chunkWarps-1)/s.Launch.Warps() + 1
-		if place.End <= previous.End || place.End-previous.End > most || place.Offset <= previous.Offset {
+		if place.End <= previous.End || place.End-previous.End > most {
 			return errors.New("its chunks are out of order or too large")
 		}
 		previous = place

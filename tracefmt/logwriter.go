@@ -98,6 +98,7 @@ func (w *Writer) writeLog() error {
 func (w *Writer) writeLaunch(launch *storedLaunch, order Order) error {
 	launch.Buffers = changeBetween(w.log.buffers, w.log.nextBuffers)
 	w.log.buffers = w.log.nextBuffers
+	w.repeats.shorten(launch)
 	w.log.add(Operation{Kind: KernelLaunch, Order: order})
 	w.log.pending.Launch = launch
 	return w.writeLog()

@@ -37,6 +37,8 @@ type storedLog struct {
 }
 
 type storedLaunch struct {
+	// Like, if not 0, is one more than the index of an earlier launch that has the kernel and Launch.
+	Like                int
 	KernelOffset        int64
 	Launch              Launch
 	Buffers             bufferChange

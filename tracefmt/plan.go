@@ -32,6 +32,8 @@ type accessPlan struct {
 	// entry is the leader's place in predictor.streams.
 	entry   uint8
 	follows bool
+	// direct marks a follower whose entry no other leader has taken meanwhile, and leadsDirectly its leader.
+	direct, leadsDirectly bool
 }
 
 // operandValue identifies what an operand holds at one point in the code.
@@ -67,6 +69,8 @@ func (p *plan) planBlock(b *blockPlan, code []Instruction, writes []int) {
 	type leader struct {
 		entry  uint8
 		offset int64
+		// number counts among the kernel's leaders, and access among the block's accesses.
+		number, access int
 	}
 	leaders := map[[2]operandValue]leader{}
 	b.firstGuard, b.firstLeader, b.firstCopy = p.guards, p.leaders, p.copies
@@ -83,12 +87,16 @@ func (p *plan) planBlock(b *blockPlan, code []Instruction, writes []int) {
 			key := [2]operandValue{valueOf(use.Base), valueOf(in.Guard)}
 			first, follows := leaders[key]
 			if !follows {
-				first = leader{uint8(p.leaders % tableSize), use.Offset}
+				first = leader{uint8(p.leaders % tableSize), use.Offset, p.leaders, len(b.accesses)}
 				leaders[key] = first
 				p.leaders++
 			}
 			distance := uint64(use.Offset - first.offset)
-			b.accesses = append(b.accesses, accessPlan{distance, int32(guard), first.entry, follows})
+			direct := follows && p.leaders-first.number <= tableSize
+			b.accesses = append(b.accesses, accessPlan{distance, int32(guard), first.entry, follows, direct, false})
+			if direct {
+				b.accesses[first.access].leadsDirectly = true
+			}
 		}
 		for _, dst := range in.Dst {
 			if dst.Kind == Register {

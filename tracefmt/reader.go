@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"sync"
+	"sync/atomic"
 )
 
 // Reader gives access to any warp of a trace. It holds the kernels and launches in memory, and reads chunks of warps
@@ -34,9 +35,12 @@ type Reader struct {
 	// recent keeps the latest chunks alive between one cursor's end and the next one's start.
 	recent [4]*chunk
 	loads  int
+	// latest is the chunk that was last asked for in each track, which the next warp is likely to be in.
+	latest [tracks]atomic.Pointer[foundChunk]
 }
 
 type launchIndex struct {
+	kernelOffset  int64
 	plan          *plan
 	blocks, warps int
 	tracks        [tracks]trackIndex

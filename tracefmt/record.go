@@ -67,12 +67,19 @@ func newRecord(scratch []byte, kind recordKind, content []byte) ([]byte, error) 
 	return record, nil
 }
 
-// sampleBytes is how much of a large record is compressed on trial.
-const sampleBytes = 8 << 10
+const (
+	// sampleBytes is how much of a large record is compressed on trial.
+	sampleBytes = 8 << 10
+	// smallBytes is the length below which a record would shrink too little to pay for its entropy tables.
+	smallBytes = 256
+)
 
 // compress appends a zstd frame that is shorter than content, or else content itself. Random addresses are left as
 // they are: searching them for repeats takes a quarter of the time to trace a histogram, and finds none.
 func compress(out, content []byte) (_ []byte, err error) {
+	if len(content) < smallBytes {
+		return append(out, content...), nil
+	}
 	var encoder *zstd.Encoder
 	select {
 	case encoder = <-compressors:

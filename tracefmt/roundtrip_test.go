@@ -178,3 +178,19 @@ func TestAnyPatternRoundTrips(t *testing.T) {
 		checkTrace(t, writeTrace(t, s), s)
 	})
 }
+
+func TestFollowersOfAnEntryThatWasTaken(t *testing.T) {
+	for _, leaders := range []int{2, tableSize, tableSize + 1} {
+		s := streaming(2, 3, leaders+1)
+		code, steps := s.launch.Kernel.Instructions, s.steps
+		code[leaders].Memory[0].Base, code[leaders].Memory[0].Offset = code[0].Memory[0].Base, 8
+		s.steps = func(block, warp int) []plainStep {
+			list := steps(block, warp)
+			for _, step := range list {
+				step.Accesses[leaders] = accessOf(allLanes, func(i int) uint64 { return step.Accesses[0].Addresses[i] + 8 })
+			}
+			return list
+		}
+		checkTrace(t, writeTrace(t, s), s)
+	}
+}

@@ -47,7 +47,8 @@ func accessOf(mask uint32, address func(lane int) uint64) plainAccess {
 	return access
 }
 
-func (a *plainAccess) record(w *WarpWriter) {
+// record gives equal offsets the same pointer, as the executor does.
+func (a *plainAccess) record(w *WarpWriter, shared *[]*[Lanes]int32) {
 	var offsets [Lanes]int32
 	base := a.Addresses[bits.TrailingZeros32(a.Mask)%Lanes]
 	for rest := a.Mask; rest != 0; rest &= rest - 1 {
@@ -58,7 +59,13 @@ func (a *plainAccess) record(w *WarpWriter) {
 			return
 		}
 	}
-	w.Access(a.Mask, base, &offsets)
+	i := slices.IndexFunc(*shared, func(other *[Lanes]int32) bool { return *other == offsets })
+	if i < 0 {
+		i, *shared = len(*shared), append(*shared, &offsets)
+	}
+	if !w.Follow(a.Mask, base, (*shared)[i]) {
+		w.Access(a.Mask, base, (*shared)[i])
+	}
 }
 
 func (s *plainStep) record(w *WarpWriter) {
@@ -66,8 +73,9 @@ func (s *plainStep) record(w *WarpWriter) {
 	for _, guard := range s.Guards {
 		w.Guard(guard)
 	}
+	var shared []*[Lanes]int32
 	for i := range s.Accesses {
-		s.Accesses[i].record(w)
+		s.Accesses[i].record(w, &shared)
 	}
 	for _, wait := range s.Waits {
 		w.Wait(wait)

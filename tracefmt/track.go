@@ -46,21 +46,37 @@ func (p warpPlace) find(track int) (bodyList, error) {
 		uint(p.block) >= uint(r.indexes[p.launch].blocks) || uint(p.warp) >= uint(r.indexes[p.launch].warps) {
 		return bodyList{}, errors.New("the trace has no such warp")
 	}
-	index, warps := &r.indexes[p.launch].tracks[track], r.indexes[p.launch].warps
+	found := r.latest[track].Load()
+	if found == nil || found.launch != p.launch || p.block < found.first || p.block >= found.end {
+		var err error
+		if found, err = p.findChunk(track); err != nil {
+			return bodyList{}, err
+		}
+		r.latest[track].Store(found)
+	}
+	warp := (p.block-found.first)*r.indexes[p.launch].warps + p.warp
+	return bodyList{found.warps[warp].earlier, found.chunk, warp}, nil
+}
+
+// foundChunk holds a launch's thread blocks from first up to end.
+type foundChunk struct {
+	*chunk
+	launch, first, end int
+}
+
+func (p warpPlace) findChunk(track int) (found *foundChunk, err error) {
+	launch := &p.reader.indexes[p.launch]
+	index := &launch.tracks[track]
 	if len(index.places) == 0 {
-		return bodyList{}, errors.New("the launch was recorded without values")
+		return nil, errors.New("the launch was recorded without values")
 	}
 	number := sort.Search(len(index.places), func(i int) bool { return p.block < index.places[i].End })
-	first := 0
+	found = &foundChunk{launch: p.launch, end: index.places[number].End}
 	if number > 0 {
-		first = index.places[number-1].End
+		found.first = index.places[number-1].End
 	}
-	chunk, err := r.chunk(index, number, (index.places[number].End-first)*warps)
-	if err != nil {
-		return bodyList{}, err
-	}
-	warp := (p.block-first)*warps + p.warp
-	return bodyList{chunk.warps[warp].earlier, chunk, warp}, nil
+	found.chunk, err = p.reader.chunk(index, number, (found.end-found.first)*launch.warps)
+	return found, err
 }
 
 func (r *Reader) chunk(index *trackIndex, number, warps int) (*chunk, error) {

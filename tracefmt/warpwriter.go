@@ -13,7 +13,7 @@ const (
 
 // WarpWriter records one warp. For each step, call Step, then Guard for every guarded instruction of the block, then
 // Access or Scattered for every MemoryUse, then Wait, Transfer, Arrive and Values if they apply. BlockWriter.End
-// reports any error. No argument is kept after its call.
+// reports any error. No argument is read after its call.
 type WarpWriter struct {
 	predictor
 	launch *LaunchWriter

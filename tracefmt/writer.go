@@ -18,6 +18,9 @@ type Writer struct {
 	kernels map[*Kernel]writtenKernel
 	index   storedIndex
 	log     logWriter
+	repeats repeats
+	// blocks holds the block writers that are free between launches.
+	blocks []*BlockWriter
 	// frames hashes the start of each record.
 	frames  hash.Hash
 	open    *LaunchWriter
@@ -102,6 +105,7 @@ func (w *Writer) BeginAfter(launch *Launch, order Order) (*LaunchWriter, error) 
 	w.open = &LaunchWriter{
 		writer: w,
 		plan:   kernel.plan,
+		idle:   w.blocks,
 		order:  order,
 		stored: storedLaunch{KernelOffset: kernel.offset, Launch: *launch},
 		spool:  spool{budget: spoolBytes},

@@ -22,9 +22,11 @@ func (o blockObserver) Step(warp int, step *functional.Step) {
 		writer.Guard(guard)
 	}
 	for i := range step.Accesses {
-		if access := &step.Accesses[i]; access.Mask != 0 && access.Offsets == nil {
+		switch access := &step.Accesses[i]; {
+		case writer.Follow(access.Mask, access.Base, access.Offsets):
+		case access.Mask != 0 && access.Offsets == nil:
 			writer.Scattered(access.Mask, access.Scattered)
-		} else {
+		default:
 			writer.Access(access.Mask, access.Base, access.Offsets)
 		}
 	}
