@@ -108,6 +108,7 @@ func TestEveryCutAndBitFlipIsRefused(t *testing.T) {
 		if err := readAll(t, file); err == nil || bit/8 >= headerBytes && !errors.Is(err, ErrDamaged) {
 			t.Fatalf("flipping bit %d of byte %d gives %v", bit%8, bit/8, err)
 		}
+		checkPartial(t, file, []*script{varied()})
 		file[bit/8] ^= 1 << (bit % 8)
 	}
 }
@@ -174,8 +175,10 @@ func TestSmallFilesCannotClaimMuch(t *testing.T) {
 	const body = "\x00\x00\x00" + "\x02\x00\x00" + "\xff\xff\xff\xff\xff\xff\xff\xff\x3f\x04"
 	const endless = "\x00\x10" + body + endOfBodies + "\x00\x00\x01\x00"
 	for want, p := range map[string]parts{
-		"too long a list":   {[]byte("\x81\xa7Sources\xdd\x7f\xff\xff\xff"), intact.blocks, intact.launch},
-		"cannot be decoded": {[]byte("\x81\xa7Sources\xdd\x00\x3f\xff\xff"), intact.blocks, intact.launch},
+		"too long a list": {[]byte("\x81\xa7Sources\xdd\x7f\xff\xff\xff"), intact.blocks, intact.launch},
+		"has too long a list": {slices.Concat([]byte("\x81\xa7Sources\xdd\x00\x3f\xff\xff"),
+			bytes.Repeat([]byte{0x80}, 0x3fffff)), intact.blocks, intact.launch},
+		"cannot be decoded": {[]byte("\x81\xa7Sources\xdd\x00\x0f\xff\xff"), intact.blocks, intact.launch},
 		"nested too deeply": {bytes.Repeat([]byte{0x91}, 1<<20), intact.blocks, intact.launch},
 		"do not fit":        {intact.kernel, []byte(endless), intact.launch},
 	} {

@@ -3,6 +3,7 @@ package tracefmt
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -96,6 +97,11 @@ func writeMetadata[T metadata](w *Writer, kind recordKind, value *T) (offset int
 	if err := encoder.Encode(value); err != nil {
 		return 0, err
 	}
+	if content.Len() > maxList {
+		if err := checkShape(content.Bytes(), kind); err != nil {
+			return 0, fmt.Errorf("a kernel or launch is too large for a trace: %w", err)
+		}
+	}
 	return w.writeRecord(kind, content.Bytes())
 }
 
@@ -105,7 +111,7 @@ func readMetadata[T metadata](s source, kind recordKind, offset int64) (*T, erro
 		return nil, err
 	}
 	value := new(T)
-	if err = checkShape(msgpack.NewDecoder(bytes.NewReader(content)), 0); err == nil {
+	if err = checkShape(content, kind); err == nil {
 		err = msgpack.Unmarshal(content, value)
 	}
 	if err != nil {
@@ -114,34 +120,53 @@ func readMetadata[T metadata](s source, kind recordKind, offset int64) (*T, erro
 	return value, nil
 }
 
+// These bound what a record can make the decoder allocate. Outside the index, an element can be a large struct.
 const (
 	maxNesting  = 16
 	maxElements = 1 << 22
+	maxList     = 1 << 20
 )
 
-// checkShape walks one value, because the decoder allocates whatever an array claims and recurses without limit.
-func checkShape(decoder *msgpack.Decoder, depth int) error {
-	code, err := decoder.PeekCode()
+// checkShape walks a record, because the decoder allocates whatever an array claims and recurses without limit.
+func checkShape(content []byte, kind recordKind) error {
+	walk := shapeWalk{Decoder: msgpack.NewDecoder(bytes.NewReader(content)), longest: maxList}
+	if kind == indexRecord {
+		walk.longest = maxElements
+	}
+	return walk.value(0)
+}
+
+type shapeWalk struct {
+	*msgpack.Decoder
+	// elements counts those of all arrays so far, and longest bounds one array.
+	elements, longest int
+}
+
+func (w *shapeWalk) value(depth int) error {
+	code, err := w.PeekCode()
 	if err != nil {
 		return err
 	}
-	var elements int
+	var values int
 	switch {
 	case msgpcode.IsFixedArray(code), code == msgpcode.Array16, code == msgpcode.Array32:
-		elements, err = decoder.DecodeArrayLen()
+		values, err = w.DecodeArrayLen()
+		if w.elements += values; w.elements > maxElements || values > w.longest {
+			return errors.New("it has too long a list")
+		}
 	case msgpcode.IsFixedMap(code), code == msgpcode.Map16, code == msgpcode.Map32:
-		elements, err = decoder.DecodeMapLen()
-		elements *= 2
+		values, err = w.DecodeMapLen()
+		values *= 2
 	case msgpcode.IsExt(code):
 		return errors.New("it has an extension type")
 	default:
-		return decoder.Skip()
+		return w.Skip()
 	}
-	if depth > maxNesting || elements > maxElements {
-		return errors.New("it is nested too deeply or has too long a list")
+	if depth > maxNesting {
+		return errors.New("it is nested too deeply")
 	}
-	for ; elements > 0 && err == nil; elements-- {
-		err = checkShape(decoder, depth+1)
+	for ; values > 0 && err == nil; values-- {
+		err = w.value(depth + 1)
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package tracefmt
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -68,7 +69,10 @@ func NewPartialReader(file io.ReaderAt, size int64) (*Reader, error) {
 	}
 	err := r.walk(true)
 	if err == nil {
-		_, err = r.source.index()
+		var index *storedIndex
+		if index, err = r.source.index(); err == nil && !bytes.Equal(index.Digest, r.digest) {
+			err = damaged("the records up to byte %d are not those that the index sums up", r.walked)
+		}
 	}
 	if err != nil && !errors.Is(err, ErrDamaged) {
 		return nil, err
