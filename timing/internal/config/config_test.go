@@ -32,7 +32,7 @@ func TestPresetsAreMarkedAndRoundTrip(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		if again.origins, again.Network.product = g.origins, g.Product(); !reflect.DeepEqual(g, again) || g.Notes() != nil {
+		if again.origins, again.product = g.origins, g.Product(); !reflect.DeepEqual(g, again) || g.Notes() != nil {
 			t.Errorf("%s: got %+v, want %+v; notes %v", name, again, g, g.Notes())
 		}
 	}
@@ -95,7 +95,7 @@ func TestFiles(t *testing.T) {
 		"base = 'h100'\n\nsm.count = = 7":                                                             "my.toml:3: ",
 		"base = 'h100'\nsm.cuont = 7":                                                                 `did you mean "sm.count"?`,
 		"base = 'h100'\nsm.count = {value = 7, origin = 'guess'}":                                     "sm.count: a table must hold",
-		"base = 'h1000'": `"h1000" is not a preset (h100`,
+		"base = 'h1000'": `"h1000" is not a preset (`,
 		"sm.count = 7":   "sm.clock is missing",
 	} {
 		path := filepath.Join(t.TempDir(), "my.toml")

@@ -24,6 +24,7 @@ type GPU struct {
 	L2       L2       `key:"l2"`
 	DRAM     DRAM     `key:"dram"`
 
+	product Product
 	// origins is replaced and never changed, so that a copy of a GPU is independent of it.
 	origins map[string]Origin
 }

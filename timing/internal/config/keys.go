@@ -87,7 +87,7 @@ func (g *GPU) Keys() []Key {
 
 // Set changes one key. A number may carry a unit, as in "6MiB" or "1.5GHz". Validate checks the keys together.
 func (g *GPU) Set(key, value string) error {
-	g.origins, g.Network.product.Checked = maps.Clone(g.origins), false
+	g.origins, g.product.Checked = maps.Clone(g.origins), false
 	return g.set(strings.TrimSpace(key), value, User)
 }
 

@@ -82,11 +82,11 @@ func build(document table) (*GPU, error) {
 		} else if !found {
 			return nil, fmt.Errorf("base: %q is not a preset (%s)", fmt.Sprint(base), strings.Join(Presets(), ", "))
 		}
-		g.Network.product.Checked = false
+		g.product.Checked = false
 		delete(document, "base")
 	}
 	if product, given := document["product"].(table); given {
-		if err := g.Network.product.apply(product); err != nil {
+		if err := g.product.apply(product); err != nil {
 			return nil, err
 		}
 		delete(document, "product")

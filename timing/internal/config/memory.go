@@ -2,43 +2,53 @@ package config
 
 // L1 is an SM's data cache, whose storage shared memory is carved from.
 type L1 struct {
-	Size         int    `key:"size" unit:"bytes" range:"128 1073741824"`
-	Ways         int    `key:"ways" range:"1 16"`
-	Replacement  string `key:"replacement" choice:"replacement"`
-	Latency      int    `key:"latency" unit:"cycles" range:"1 100000"`
-	TagsPerCycle int    `key:"tags_per_cycle" range:"1 32"`
-	MissQueue    int    `key:"miss_queue" range:"1 4096"`
+	Size          int     `key:"size" unit:"bytes" range:"128 1073741824"`
+	Reserved      int     `key:"reserved" unit:"bytes" range:"0 1073741824"`
+	Ways          int     `key:"ways" range:"1 16"`
+	Replacement   string  `key:"replacement" choice:"replacement"`
+	Latency       int     `key:"latency" unit:"cycles" range:"1 100000"`
+	TagBanks      int     `key:"tag_banks" range:"1 32"`
+	MissBandwidth float64 `key:"miss_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	StoreBuffer   int     `key:"store_buffer" range:"0 256"`
+	StoreWindow   int     `key:"store_window" unit:"cycles" range:"0 100000"`
+	MissQueue     int     `key:"miss_queue" range:"1 4096"`
 }
 
 // Network joins the SMs to the L2.
 type Network struct {
-	Credits       int     `key:"credits" range:"1 16384"`
-	SMBandwidth   float64 `key:"sm_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
-	GPCs          int     `key:"gpcs" range:"1 4096"`
-	GPCBandwidth  float64 `key:"gpc_bandwidth" unit:"bytes/cycle" range:"0.1 65536"`
-	Mapping       string  `key:"mapping" choice:"mapping"`
-	HostBandwidth float64 `key:"host_bandwidth" unit:"GB/s" range:"0.01 100000"`
-	CopyLatency   float64 `key:"copy_latency" unit:"ns" range:"0 100000000"`
-
-	product Product
+	Credits          int     `key:"credits" range:"1 16384"`
+	SMReadBandwidth  float64 `key:"sm_read_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	SMWriteBandwidth float64 `key:"sm_write_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	GPCs             int     `key:"gpcs" range:"1 4096"`
+	GPCBandwidth     float64 `key:"gpc_bandwidth" unit:"bytes/cycle" range:"0.1 65536"`
+	CoalescedReads   int     `key:"coalesced_reads" range:"1 256"`
+	CoalescingWindow int     `key:"coalescing_window" unit:"cycles" range:"0 100000"`
+	Mapping          string  `key:"mapping" choice:"mapping"`
+	HostBandwidth    float64 `key:"host_bandwidth" unit:"GB/s" range:"0.01 100000"`
+	CopyLatency      float64 `key:"copy_latency" unit:"ns" range:"0 100000000"`
 }
 
 // L2 is the cache that all SMs share.
 type L2 struct {
-	Size            int     `key:"size" unit:"bytes" range:"128 4294967296"`
-	Clock           float64 `key:"clock" unit:"MHz" range:"10 100000"`
-	Partitions      int     `key:"partitions" range:"1 16"`
-	Slices          int     `key:"slices" range:"1 4096"`
-	Ways            int     `key:"ways" range:"1 16"`
-	Replacement     string  `key:"replacement" choice:"replacement"`
-	Latency         int     `key:"latency" unit:"cycles" range:"1 100000"`
-	CrossingLatency int     `key:"crossing_latency" unit:"cycles" range:"0 100000"`
-	AtomicLatency   int     `key:"atomic_latency" unit:"cycles" range:"0 100000"`
-	ReadBandwidth   float64 `key:"read_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
-	WriteBandwidth  float64 `key:"write_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
-	FillBandwidth   float64 `key:"fill_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
-	WriteInterval   float64 `key:"write_interval" unit:"clocks" range:"0 1000"`
-	AtomicInterval  float64 `key:"atomic_interval" unit:"clocks" range:"0.01 1000"`
+	Size              int     `key:"size" unit:"bytes" range:"128 4294967296"`
+	Clock             float64 `key:"clock" unit:"MHz" range:"10 100000"`
+	Partitions        int     `key:"partitions" range:"1 16"`
+	Slices            int     `key:"slices" range:"1 4096"`
+	Ways              int     `key:"ways" range:"1 16"`
+	Replacement       string  `key:"replacement" choice:"replacement"`
+	Latency           int     `key:"latency" unit:"cycles" range:"1 100000"`
+	CrossingLatency   int     `key:"crossing_latency" unit:"cycles" range:"0 100000"`
+	CrossingBandwidth float64 `key:"crossing_bandwidth" unit:"bytes/clock" range:"0.1 65536"`
+	AtomicLatency     int     `key:"atomic_latency" unit:"cycles" range:"0 100000"`
+	ReadBandwidth     float64 `key:"read_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
+	WriteBandwidth    float64 `key:"write_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
+	FillBandwidth     float64 `key:"fill_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
+	RequestInterval   float64 `key:"request_interval" unit:"clocks" range:"0 1000"`
+	AtomicInterval    float64 `key:"atomic_interval" unit:"clocks" range:"0.01 1000"`
+	RepeatInterval    float64 `key:"repeat_interval" unit:"clocks" range:"0.01 1000"`
+	FloatInterval     float64 `key:"float_interval" unit:"clocks" range:"0.01 1000"`
+	DirtyShare        float64 `key:"dirty_share" range:"0 1"`
+	PartialShare      float64 `key:"partial_share" range:"0 1"`
 }
 
 // DRAM is device memory.
@@ -76,6 +86,14 @@ func (g *GPU) L2Sets() int {
 	return (g.L2.Size + step/2) / step
 }
 
+// L2WaysOf returns the ways that make up a share of a set, which are at least one.
+func (g *GPU) L2WaysOf(share float64) int { return max(int(share*float64(g.L2.Ways)+0.5), 1) }
+
+// L1Sets returns the number of sets in an L1 beside that much shared memory.
+func (g *GPU) L1Sets(carveout int) int {
+	return max((g.L1.Size-g.L1.Reserved-carveout)/LineBytes/g.L1.Ways, 1)
+}
+
 // l2Step is the capacity that one more set in every slice adds.
 func (g *GPU) l2Step() int { return g.L2.Partitions * g.L2.Slices * g.L2.Ways * LineBytes }
 
@@ -84,38 +102,50 @@ var memoryMeanings = map[string]string{
 	"l1.ways":           "lines in an L1 set",
 	"l1.replacement":    "which L1 line is evicted",
 	"l1.latency":        "from a load that hits to its result",
-	"l1.tags_per_cycle": "lines of one instruction looked up in a cycle",
+	"l1.reserved":       "part of l1.size that holds neither lines nor shared memory",
+	"l1.tag_banks":      "banks of tags, which each look up one line of an instruction in a cycle",
+	"l1.miss_bandwidth": "data of loads that miss, on its way to registers",
+	"l1.store_buffer":   "lines whose stores wait for later ones to join them",
+	"l1.store_window":   "how long a line waits there after its last store",
 	"l1.miss_queue":     "requests that can wait for the network before global accesses stall",
 
-	"network.credits":        "requests that an SM can have in flight, stores included",
-	"network.sm_bandwidth":   "an SM's port, each way",
-	"network.gpcs":           "groups of SMs that share a port",
-	"network.gpc_bandwidth":  "such a group's port, each way",
-	"network.mapping":        "how addresses spread over partitions, slices, sets, channels and banks",
-	"network.host_bandwidth": "copies between the host and the device, each way",
-	"network.copy_latency":   "fixed cost of a copy or a memset",
+	"network.credits":            "requests that an SM can have in flight, stores included",
+	"network.sm_read_bandwidth":  "an SM's port, inwards",
+	"network.sm_write_bandwidth": "an SM's port, outwards; a mask of bytes takes as long as a sector",
+	"network.coalesced_reads":    "most reads of the same sectors from one GPC that share a reply",
+	"network.coalescing_window":  "how long after the L2 has answered a read another can still join it",
+	"network.gpcs":               "groups of SMs that share a port",
+	"network.gpc_bandwidth":      "such a group's port, each way",
+	"network.mapping":            "how addresses spread over partitions, slices, sets, channels and banks",
+	"network.host_bandwidth":     "copies between the host and the device, each way",
+	"network.copy_latency":       "fixed cost of a copy or a memset",
 
-	"l2.size":             "capacity of all partitions together",
-	"l2.clock":            "L2 clock",
-	"l2.partitions":       "parts of the L2; a read from another part leaves a copy in the reader's",
-	"l2.slices":           "slices in each partition",
-	"l2.ways":             "lines in an L2 set",
-	"l2.replacement":      "which L2 line is evicted",
-	"l2.latency":          "what a hit in the SM's own partition adds to l1.latency",
-	"l2.crossing_latency": "added by a trip to another partition and back",
-	"l2.atomic_latency":   "added by an atomic operation",
-	"l2.read_bandwidth":   "reads of a slice, which takes at most one request a clock",
-	"l2.write_bandwidth":  "writes of a slice",
-	"l2.fill_bandwidth":   "data moving between a slice and DRAM, which holds the slice too",
-	"l2.write_interval":   "least time that a write holds a slice",
-	"l2.atomic_interval":  "time of an atomic for each sector, and each further lane on one address",
+	"l2.size":               "capacity of all partitions together",
+	"l2.clock":              "L2 clock",
+	"l2.partitions":         "parts of the L2; an access to another part leaves a copy in the SM's own",
+	"l2.slices":             "slices in each partition",
+	"l2.ways":               "lines in an L2 set",
+	"l2.replacement":        "which L2 line is evicted",
+	"l2.latency":            "what a hit in the SM's own partition adds to l1.latency",
+	"l2.crossing_latency":   "added by a trip to another partition and back",
+	"l2.atomic_latency":     "added by an atomic operation",
+	"l2.read_bandwidth":     "reads of a slice",
+	"l2.write_bandwidth":    "writes of a slice",
+	"l2.fill_bandwidth":     "data moving between a slice and DRAM, which holds the slice too",
+	"l2.request_interval":   "least time that a read or a write holds a slice",
+	"l2.atomic_interval":    "time of an atomic for each sector, twice that for 64-bit words",
+	"l2.repeat_interval":    "time between two integer atomics on one word",
+	"l2.float_interval":     "time between two floating-point atomics on one word",
+	"l2.dirty_share":        "part of a set that may be dirty before its oldest dirty line is written back",
+	"l2.partial_share":      "likewise for lines with a sector that is only partly written",
+	"l2.crossing_bandwidth": "data leaving one partition for the others",
 
 	"dram.clock":             "memory clock, with two transfers a clock",
 	"dram.channels":          "independent channels",
 	"dram.bus_bits":          "width of a channel",
 	"dram.banks":             "banks of a channel",
 	"dram.row_size":          "a row of a bank",
-	"dram.fetch_size":        "aligned amount that an L2 miss reads: 32, 64 or 128",
+	"dram.fetch_size":        "aligned amount that an L2 miss reads, and that a write-back takes the time of: 32, 64 or 128",
 	"dram.latency":           "what a read of an open row adds to an L2 hit",
 	"dram.row_miss":          "added by closing a row and opening another",
 	"dram.row_cycle":         "least time between two rows opening in a bank",

@@ -21,7 +21,7 @@ type Product struct {
 }
 
 // Product returns the GPU's name, compute capability and memory size, and whether it was checked against hardware.
-func (g *GPU) Product() Product { return g.Network.product }
+func (g *GPU) Product() Product { return g.product }
 
 // apply sets the entries of a file's product table.
 func (p *Product) apply(section table) error {

@@ -1,17 +1,33 @@
 package count
 
-// The events of the memory system. Those of loads, stores and atomics follow each other in that order.
+import "github.com/warpsim/warpsim/timing/internal/policy"
+
+// Hits and Misses are added to an event of a cache's sectors to give the events of those that hit and missed.
 const (
-	GlobalLoads Event = iota
-	GlobalStores
-	GlobalAtomics
-	GlobalLoadSectors
+	Hits   Event = 1
+	Misses Event = 2
+)
+
+// The sectors that reach a cache.
+const (
+	GlobalLoadSectors Event = 3 * iota
 	GlobalStoreSectors
 	GlobalAtomicSectors
-	GlobalLoadHits
 	LocalLoadSectors
 	LocalStoreSectors
-	LocalLoadHits
+	L2ReadSectors
+	L2WriteSectors
+	L2AtomicSectors
+	CrossingSectors // from one partition of the L2 to another
+
+	sectorEvents
+)
+
+// The other events of the memory system. Those of loads, stores and atomics follow each other in that order.
+const (
+	GlobalLoads = sectorEvents + iota
+	GlobalStores
+	GlobalAtomics
 	SharedLoadWavefronts
 	SharedStoreWavefronts
 	SharedAtomicWavefronts
@@ -19,16 +35,18 @@ const (
 	SharedStoreConflicts
 	SharedAtomicConflicts
 
-	L2ReadSectors
-	L2WriteSectors
-	L2AtomicSectors
-	L2ReadHits
-	L2WriteHits
-	L2AtomicHits
-	L2Cycles  // cycles in which a slice is busy
-	GPCCycles // cycles in which the busier direction of a GPC's port is busy
+	CoalescedSectors // of reads that shared the reply of another from their GPC
+	GPCCycles        // cycles in which the busier direction of a GPC's port is busy
+	L2Cycles         // cycles in which a slice is busy
+	CrossingCycles   // cycles in which the way out of a partition is busy
 	DRAMReadBytes
 	DRAMWriteBytes
 
-	memoryEvents // their number
+	L1Policy // the first of the counters of users' policies
+)
+
+// The counters of users' policies in the L2 follow those in the L1.
+const (
+	L2Policy     = L1Policy + policy.MaxCounters
+	memoryEvents = L2Policy + policy.MaxCounters
 )

@@ -6,7 +6,6 @@ import (
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
-	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/policy"
 )
 
@@ -39,11 +38,8 @@ type bank struct {
 	activations          clock.Resource
 }
 
-// New is NewMemory.
-func New(g *config.GPU, _ *count.Events) *Memory { return NewMemory(g) }
-
-// NewMemory returns an idle memory.
-func NewMemory(g *config.GPU) *Memory {
+// New returns an idle memory.
+func New(g *config.GPU) *Memory {
 	ns := func(time float64) clock.Ticks { return clock.Of(time * g.SM.Clock / 1000) }
 	d := &g.DRAM
 	m := &Memory{

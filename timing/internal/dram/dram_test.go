@@ -5,7 +5,6 @@ import (
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
-	"github.com/warpsim/warpsim/timing/internal/count"
 )
 
 // simple has one channel that moves a sector in 2 cycles, two banks with rows of 8 lines, and a cycle of 1 ns.
@@ -16,7 +15,7 @@ func simple() *Memory {
 			Clock: 1000, Channels: 1, BusBits: 64, Banks: 2, RowSize: 1024, Latency: 100, RowMiss: 20, RowCycle: 50,
 			ActivateInterval: 5, RefreshInterval: 10000, RefreshTime: 300, WriteBatch: 2, Turnaround: 7,
 		},
-	}, &count.Events{})
+	})
 }
 
 func TestReads(t *testing.T) {

@@ -21,8 +21,15 @@ type System struct {
 
 // New returns an idle system with an empty L2.
 func New(g *config.GPU) *System {
-	cache := l2.NewCache(g, dram.NewMemory(g))
+	cache := l2.New(g, dram.New(g))
 	return &System{gpu: g, network: network.New(g, cache), l2: cache}
+}
+
+// Retime returns an idle system's successor for a GPU that differs only in its SM clock. It has the same data in its
+// L2, and ports of its own.
+func (s *System) Retime(g *config.GPU) *System {
+	s.l2.Retime(g, dram.New(g))
+	return &System{g, network.New(g, s.l2), s.l2, s.engines}
 }
 
 // Port returns an SM's port.
@@ -33,11 +40,11 @@ func (s *System) Port(sm int) *network.Port { return s.network.Port(sm) }
 func (s *System) Exchange(sms []int, start, end int64) { s.network.Exchange(sms, start, end) }
 
 // LastReply returns the cycle by which a tag's requests that were served so far have been answered.
-func (s *System) LastReply(tag network.Tag) int64 { return s.network.LastReplyTo(tag) }
+func (s *System) LastReply(tag network.Tag) int64 { return s.network.LastReply(tag) }
 
 // Take returns what a tag's requests have caused since the last call.
 func (s *System) Take(tag network.Tag) count.Events {
 	events := s.l2.Take(tag)
-	events[count.GPCCycles] = s.network.TakeBusyOf(tag)
+	s.network.Take(tag, &events)
 	return events
 }

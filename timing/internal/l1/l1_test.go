@@ -2,7 +2,9 @@ package l1
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
@@ -14,8 +16,13 @@ import (
 
 var simple = &config.GPU{
 	SM: config.SM{Count: 1}, Shared: config.Shared{Banks: 32, Latency: 20}, L2: config.L2{Partitions: 1, Latency: 100},
-	L1:      config.L1{Size: 4096, Ways: 4, Replacement: "lru", Latency: 30, TagsPerCycle: 4},
-	Network: config.Network{Credits: 64, SMBandwidth: 128, GPCs: 1, GPCBandwidth: 4096},
+	L1: config.L1{
+		Size: 4096, Ways: 4, Replacement: "lru", Latency: 30, TagBanks: 4,
+		MissBandwidth: 128, StoreBuffer: 2, StoreWindow: 20,
+	},
+	Network: config.Network{
+		Credits: 64, SMReadBandwidth: 128, SMWriteBandwidth: 32, GPCs: 1, GPCBandwidth: 4096, CoalescedReads: 1,
+	},
 }
 
 // line returns the pattern of a whole warp with that stride, in the trace's encoding.
@@ -61,7 +68,8 @@ func TestShapes(t *testing.T) {
 
 type instantServer struct{}
 
-func (instantServer) Serve(_ []network.Request, delays []clock.Ticks) { clear(delays) }
+func (instantServer) Expect([]network.Request)                    {}
+func (instantServer) Serve(r *network.Request, _ int) clock.Ticks { return clock.At(r.Time) }
 
 func TestLoadsShareAMissAndThenHit(t *testing.T) {
 	n, shapes := network.New(simple, instantServer{}), NewShapes(simple, 1)
@@ -84,10 +92,45 @@ func TestLoadsShareAMissAndThenHit(t *testing.T) {
 	if arriving, hit := load(105, 8), load(200, 8); arriving.Ready != 140 || hit.Ready != 230 || hit.Replies != 0 {
 		t.Errorf("got %+v and %+v", arriving, hit)
 	}
-	if load(300, 32).Replies != 1 || events[count.GlobalLoadHits] != 3 {
-		t.Errorf("another sector of the line must miss; %d hits", events[count.GlobalLoadHits])
+	if load(300, 32).Replies != 1 || events[count.GlobalLoadSectors+count.Hits] != 3 {
+		t.Errorf("another sector of the line must miss; %d hits", events[count.GlobalLoadSectors+count.Hits])
 	}
 	if u.Begin(0); load(400, 0).Replies != 1 {
 		t.Error("a line outlives its launch")
+	}
+}
+
+// Each script is accesses of a whole line, as "mnemonic line time", and the number of requests that they must send.
+func TestHintsAndStores(t *testing.T) {
+	oneSet := *simple
+	oneSet.L1.Size, oneSet.L1.Ways = 256, 2
+	for script, want := range map[string]network.Ticket{
+		"ld 1 0, ld.nc 1 0": 1, "ld 1 0, ld.cg 1 0": 2, "ld 1 0, ld.cv 1 0": 2, "ld 1 0, ld.lu 1 0": 1,
+		"ld.L1::no_allocate 1 0, ld 1 0": 2, "ld.L2::256B 1 0": 2,
+		"ld 1 0, ld 2 0, ld 3 0, ld 1 0": 4, "ld 1 0, ld 2 0, ld 1 0, ld 3 0, ld 1 0": 3,
+		"ld 1 0, ld.cs 2 0, ld 3 0, ld 1 0": 3, "ld 1 0, ld 2 0, ld.L1::evict_first 2 0, ld 3 0, ld 1 0": 3,
+		"st 1 0, ld 1 0": 1, "st.cg 1 0, ld 1 0": 2,
+		"st 1 0, st 1 15, st 1 30": 1, "st 1 0, st 1 20": 2, "st 1 0, st.wt 1 0": 2,
+		"st 1 0, st 2 0, st 1 0": 2, "st 1 0, st 2 0, st 3 0, st 1 0": 4,
+	} {
+		port := network.New(&oneSet, instantServer{}).Port(0)
+		u, shapes := New(&oneSet, port, &count.Events{}), NewShapes(&oneSet, 1)
+		for step := range strings.SplitSeq(script, ",") {
+			var mnemonic string
+			var number, now int64
+			if _, err := fmt.Sscan(step, &mnemonic, &number, &now); err != nil {
+				t.Fatal(err)
+			}
+			in := tracefmt.Instruction{Modifiers: strings.Split(mnemonic, "."), Memory: []tracefmt.MemoryUse{{Space: tracefmt.Global}}}
+			if in.Modifiers[0] == "st" {
+				in.Memory[0].Direction = tracefmt.Store
+			}
+			u.Execute(&Op{
+				Site: SiteOf(&in, 0), Bytes: 4, Mask: 0xffffffff, Base: uint64(number) * 128, Pattern: line(t, 4), Cost: &count.Cost{},
+			}, shapes, now)
+		}
+		if port.Sent() != want {
+			t.Errorf("%s: %d requests, want %d", script, port.Sent(), want)
+		}
 	}
 }

@@ -60,9 +60,9 @@ type piece struct {
 
 // Shapes works out shapes and remembers recent ones. Each thread has its own; what it remembers changes no result.
 type Shapes struct {
-	banks, tagsPerCycle int
-	seed                maphash.Seed
-	table               [1024]shape
+	banks, tagBanks int
+	seed            maphash.Seed
+	table           [1024]shape
 	// last has the shape that each traced instruction had last.
 	last []*shape
 
@@ -75,7 +75,7 @@ type Shapes struct {
 // NewShapes returns an empty memory of shapes for a kernel of that many instructions.
 func NewShapes(g *config.GPU, instructions int) *Shapes {
 	return &Shapes{
-		banks: g.Shared.Banks, tagsPerCycle: g.L1.TagsPerCycle, seed: maphash.MakeSeed(),
+		banks: g.Shared.Banks, tagBanks: g.L1.TagBanks, seed: maphash.MakeSeed(),
 		last: make([]*shape, instructions),
 	}
 }
@@ -119,7 +119,7 @@ func (m *Shapes) analyse(s *shape) {
 	default:
 		passes, fewest = m.passes(s)
 		if s.layout != banked {
-			passes = max(passes, (len(s.pieces)+m.tagsPerCycle-1)/m.tagsPerCycle)
+			passes = max(passes, m.tagPasses(s.pieces))
 		}
 	}
 	s.passes, s.conflicts = int32(passes), int32(passes-fewest)
@@ -181,10 +181,10 @@ func (m *Shapes) word(s *shape, lane int) int64 {
 }
 
 // passes counts the trips through the banks. Wide accesses go half or a quarter of a warp at a time, and twice as
-// many lanes fit if neighbours ask for the same address.
+// many lanes fit if neighbours ask for the same address in shared memory.
 func (m *Shapes) passes(s *shape) (passes, fewest int) {
 	group := tracefmt.Lanes / s.laneWords()
-	if group < tracefmt.Lanes && (m.paired(s.mask, 1) || m.paired(s.mask, 2)) {
+	if s.layout == banked && group < tracefmt.Lanes && (m.paired(s.mask, 1) || m.paired(s.mask, 2)) {
 		group *= 2
 	}
 	if group == tracefmt.Lanes || s.layout == interleaved {
@@ -198,6 +198,27 @@ func (m *Shapes) passes(s *shape) (passes, fewest int) {
 		}
 	}
 	return passes, fewest
+}
+
+// tagPasses counts the cycles in which lines are looked up. Each bank of tags looks up one in a cycle. A line's bank
+// is the XOR of its digits, so that lines at a power-of-two stride do not meet.
+func (m *Shapes) tagPasses(pieces []piece) int {
+	if len(pieces) == 1 || m.tagBanks == 1 {
+		return len(pieces)
+	}
+	var inBank [tracefmt.Lanes]uint8
+	var most uint8
+	digit := bits.Len(uint(m.tagBanks - 1))
+	for _, p := range pieces {
+		bank := uint64(p.line)
+		for shift := digit; shift < 32; shift *= 2 {
+			bank ^= bank >> shift
+		}
+		n := &inBank[bank&uint64(m.tagBanks-1)%tracefmt.Lanes]
+		*n++
+		most = max(most, *n)
+	}
+	return int(most)
 }
 
 // paired reports whether every two active lanes that differ by this bit have one address.

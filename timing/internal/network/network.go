@@ -6,15 +6,18 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/count"
 )
 
-// Batch is the most requests that a Server gets at once.
+// Batch is the most requests that a Server is told of at once.
 const Batch = 32
 
 // Server is what lies beyond the network.
 type Server interface {
-	// Serve sets how long each request takes beyond the shortest round trip. Requests come in time order.
-	Serve(requests []Request, delays []clock.Ticks)
+	// Expect announces the next requests, in time order.
+	Expect(requests []Request)
+	// Serve returns when one of them is done, not counting the shortest round trip. Some may be skipped.
+	Serve(r *Request, index int) clock.Ticks
 }
 
 // Network joins every SM's port to a Server.
@@ -26,16 +29,16 @@ type Network struct {
 	ports    []Port
 	gpcs     []gpc
 	server   Server
-	sector   clock.Ticks
-	latency  int64
-	last     int64
 	accounts [Tags]account
+
+	sector, window clock.Ticks
+	latency        int64
+	seats          uint8
 
 	// These are kept between windows only to be used again.
 	firsts  []int32
 	merged  []Request
 	routes  []route
-	delays  [Batch]clock.Ticks
 	senders []sender
 }
 
@@ -43,12 +46,14 @@ type Network struct {
 type gpc struct {
 	out, in   clock.Resource
 	partition uint8
+	// reads is nil until one of the SMs sends a request.
+	reads *coalescer
 }
 
-// account is what the network knows of one tag's requests.
+// account is what the network knows of one tag's requests. The counts are of sectors.
 type account struct {
-	sent, received clock.Ticks
-	last           int64
+	sent, received, joined uint64
+	last                   int64
 }
 
 // route is the way back from the server.
@@ -66,13 +71,14 @@ type sender struct {
 func New(g *config.GPU, server Server) *Network {
 	n := &Network{
 		ports: make([]Port, g.SM.Count), gpcs: make([]gpc, g.Network.GPCs), server: server,
-		sector: clock.Of(config.SectorBytes / g.Network.GPCBandwidth), latency: int64(g.L2.Latency),
+		sector: clock.Of(config.SectorBytes / g.Network.GPCBandwidth), seats: uint8(g.Network.CoalescedReads - 1),
+		window: clock.At(int64(g.Network.CoalescingWindow)), latency: int64(g.L2.Latency),
 	}
 	for i := range n.gpcs {
 		n.gpcs[i].partition = uint8(i % g.L2.Partitions)
 	}
 	for i := range n.ports {
-		n.ports[i] = newPort(g, &n.gpcs[i%len(n.gpcs)])
+		n.ports[i] = newPort(g, &n.gpcs[g.GPCOf(i)])
 	}
 	return n
 }
@@ -80,22 +86,16 @@ func New(g *config.GPU, server Server) *Network {
 // Port returns an SM's port.
 func (n *Network) Port(sm int) *Port { return &n.ports[sm] }
 
-// LastReply returns the cycle by which every request served so far has been answered.
-func (n *Network) LastReply() int64 { return n.last }
+// LastReply returns the cycle by which a tag's requests that were served so far have been answered.
+func (n *Network) LastReply(tag Tag) int64 { return n.accounts[tag].last }
 
-// TakeBusy returns the cycles for which the GPCs' ports were busy since the last call, each in its busier direction.
-func (n *Network) TakeBusy() uint64 { return n.TakeBusyOf(0) }
-
-// TakeBusyOf is TakeBusy for one tag.
-func (n *Network) TakeBusyOf(tag Tag) uint64 {
+// Take sets the network's events to what a tag's requests have caused since the last call.
+func (n *Network) Take(tag Tag, events *count.Events) {
 	a := &n.accounts[tag]
-	busy := max(a.sent, a.received)
-	a.sent, a.received = 0, 0
-	return uint64(busy.Floor())
+	events[count.GPCCycles] = uint64((n.sector * clock.Ticks(max(a.sent, a.received))).Floor())
+	events[count.CoalescedSectors] = a.joined
+	*a = account{last: a.last}
 }
-
-// LastReplyTo is LastReply for one tag.
-func (n *Network) LastReplyTo(tag Tag) int64 { return n.accounts[tag].last }
 
 // Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
 // The window must be no longer than the shortest round trip, so that every reply arrives after it.
@@ -107,6 +107,9 @@ func (n *Network) Exchange(sms []int, start, end int64) {
 			requests := port.leaving(end)
 			n.senders = append(n.senders, sender{port, requests})
 			total += len(requests)
+			if port.gpc.reads == nil {
+				port.gpc.reads = new(coalescer)
+			}
 		}
 	}
 	if total == 0 {
@@ -115,9 +118,12 @@ func (n *Network) Exchange(sms []int, start, end int64) {
 	n.merge(start, int(end-start), total)
 	for first := 0; first < total; first += Batch {
 		batch := n.merged[first:min(first+Batch, total)]
-		n.server.Serve(batch, n.delays[:len(batch)])
-		for i := range batch {
-			n.answer(&batch[i], n.routes[first+i], n.delays[i])
+		n.server.Expect(batch)
+		for i, back := range n.routes[first:][:len(batch)] {
+			r := &batch[i]
+			a := &n.accounts[r.Tag%Tags]
+			reply := n.carry(r, i, back.gpc, a).Floor() + n.latency
+			*back.reply, a.last = reply, max(a.last, reply)
 		}
 	}
 	for _, s := range n.senders {
@@ -140,27 +146,38 @@ func (n *Network) merge(start int64, cycles, total int) {
 		firsts[cycle], before = before, before+requests
 	}
 	for _, s := range n.senders {
-		for i, r := range s.requests {
-			first := &firsts[r.Time-start]
-			r.Partition = s.port.gpc.partition
-			merged[*first], routes[*first] = r, route{s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
+		for i := range s.requests {
+			first := &firsts[s.requests[i].Time-start]
+			merged[*first], routes[*first] = s.requests[i], route{s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
 			*first++
 		}
 	}
 	n.firsts, n.merged, n.routes = firsts, merged, routes
 }
 
-func (n *Network) answer(r *Request, back route, delay clock.Ticks) {
-	now, data := clock.At(r.Time), n.sector*clock.Ticks(cache.Count(r.Sectors))
-	done, a := now+delay, &n.accounts[r.Tag%Tags]
+// carry takes one of a batch through its GPC's port to the server, and returns when it is done.
+func (n *Network) carry(r *Request, index int, g *gpc, a *account) clock.Ticks {
+	now, sectors := clock.At(r.Time), cache.Count(r.Sectors)
+	data := n.sector * clock.Ticks(sectors)
+	if r.Kind == Read {
+		f, hash := g.reads.find(r.Line)
+		if f.join(hash, r.Sectors, now-n.window) {
+			a.joined += sectors
+			return max(now, f.done)
+		}
+		a.received += sectors
+		done := max(n.server.Serve(r, index), g.in.Book(now, data))
+		*f = flight{done, hash, r.Sectors, n.seats}
+		return done
+	}
+	done := n.server.Serve(r, index)
 	if r.Kind.Sends() {
-		done = max(done, back.gpc.out.Book(now, data))
-		a.sent += data
+		done = max(done, g.out.Book(now, data))
+		a.sent += sectors
 	}
 	if r.Kind.Receives() {
-		done = max(done, back.gpc.in.Book(now, data))
-		a.received += data
+		done = max(done, g.in.Book(now, data))
+		a.received += sectors
 	}
-	reply := done.Floor() + n.latency
-	*back.reply, n.last, a.last = reply, max(n.last, reply), max(a.last, reply)
+	return done
 }

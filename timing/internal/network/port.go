@@ -9,48 +9,6 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/config"
 )
 
-// Kind is what a request asks of the L2.
-type Kind uint8
-
-// The kinds of request.
-const (
-	Read         Kind = iota
-	CoherentRead      // goes to the line's home, past any copy
-	ConstantRead      // comes from the constant cache, and is not among the L1's counters
-	Prefetch          // brings data as far as the L2
-	Write
-	Atomic
-	Reduction
-)
-
-// Sends reports whether the request carries data.
-func (k Kind) Sends() bool { return k >= Write }
-
-// Receives reports whether the reply carries data.
-func (k Kind) Receives() bool { return k < Prefetch || k == Atomic }
-
-// Request is an access to some sectors of one line.
-type Request struct {
-	Line uint64
-	// Time is the cycle at which the request is ready to leave its SM, and later that at which it leaves.
-	Time int64
-	// Words has a bit for each four bytes that are written.
-	Words   uint32
-	Sectors uint8
-	Kind    Kind
-	// Repeats counts the lanes of an atomic whose address an earlier lane has too.
-	Repeats uint8
-	// Partition is the part of the L2 that the SM is joined to. The network sets it.
-	Partition uint8
-	Tag       Tag
-}
-
-// Tag tells apart the requests of launches that run together. It is below Tags.
-type Tag uint8
-
-// Tags is the most launches that can be told apart.
-const Tags = 32
-
 // Ticket numbers a port's requests from 0.
 type Ticket int64
 
@@ -66,20 +24,23 @@ type Port struct {
 	replies []int64
 	credits Ticket
 	out, in clock.Resource
-	sector  clock.Ticks
-	gpc     *gpc
+	// These are the times of a flit going out, a sector coming in and a word going on to registers.
+	flit, sector, word clock.Ticks
+	gpc                *gpc
 }
 
 func newPort(g *config.GPU, group *gpc) Port {
 	return Port{
 		credits: Ticket(g.Network.Credits), gpc: group,
-		sector: clock.Of(config.SectorBytes / g.Network.SMBandwidth),
+		flit:   clock.Of(config.SectorBytes / g.Network.SMWriteBandwidth),
+		sector: clock.Of(config.SectorBytes / g.Network.SMReadBandwidth), word: clock.Of(4 / g.L1.MissBandwidth),
 	}
 }
 
 // Send queues a request.
-func (p *Port) Send(r Request) Ticket {
-	p.waiting = append(p.waiting, r)
+func (p *Port) Send(r *Request) Ticket {
+	p.waiting = append(p.waiting, *r)
+	p.waiting[len(p.waiting)-1].Partition = p.gpc.partition
 	if p.replies == nil {
 		p.replies = make([]int64, 1<<bits.Len(uint(p.credits-1)))
 	}
@@ -131,14 +92,15 @@ func (p *Port) schedule() {
 		if lender := p.served + Ticket(p.timed) - p.credits; lender >= 0 {
 			leaves = max(leaves, clock.At(*p.reply(lender)))
 		}
-		data, hold := p.sector*clock.Ticks(cache.Count(r.Sectors)), clock.Cycle
+		hold := clock.Cycle
 		if r.Kind.Receives() {
-			leaves = p.in.Book(leaves, data)
+			data := p.sector * clock.Ticks(cache.Count(r.Sectors))
+			leaves = p.in.Book(leaves, max(data, p.word*clock.Ticks(bits.OnesCount32(r.Words))))
 		}
 		if r.Kind.Sends() {
-			hold = max(hold, data)
+			hold = p.flit * clock.Ticks(r.Flits())
 		}
-		p.out.Book(leaves, hold)
+		p.out.Free = leaves + hold
 		r.Time = leaves.Floor()
 	}
 }

@@ -10,7 +10,7 @@ type Mapping interface {
 }
 
 // Mappings are the choices of network.mapping.
-var Mappings = Table[Mapping]{"hash": Hash{}, "linear": linear{}}
+var Mappings = Table[Mapping]{"hash": Hash{}, "linear": linear{}, "xor": folded{}}
 
 // Hash multiplies by the golden ratio, which spreads runs and power-of-two strides evenly over any number of units.
 type Hash struct{}
@@ -27,4 +27,11 @@ type linear struct{}
 
 func (linear) Place(piece uint64, units, parts int) (unit, part int) {
 	return int(piece % uint64(units)), int(piece / uint64(units) % uint64(parts))
+}
+
+// folded is linear after the higher bits of a piece's number are XORed into the lower, as simple hardware does it.
+type folded struct{}
+
+func (folded) Place(piece uint64, units, parts int) (unit, part int) {
+	return linear{}.Place(piece^piece>>5^piece>>10^piece>>15^piece>>20, units, parts)
 }

@@ -1,65 +1,79 @@
 package policy
 
-import "math/bits"
+import "fmt"
 
 // MaxWays is the most lines of a cache set.
 const MaxWays = 16
 
-// Replacement picks the line that leaves a full set. Each set keeps one word for it, which starts as zero.
-type Replacement interface {
-	// Touch returns the word after a way was hit, or filled while the set had room.
-	Touch(word uint64, way int) uint64
-	// Replace returns the way to evict, and the word after it is filled again.
-	Replace(word uint64, ways int) (way int, next uint64)
+// Order is a built-in way to pick the line that leaves a full set. A cache carries it out itself, which is faster
+// than asking a Cache.
+type Order uint8
+
+// The orders.
+const (
+	LeastRecent Order = iota
+	FirstIn
+	Random
+	// Bimodal is LeastRecent, but most new lines are the next to leave until they are hit. A working set that is too
+	// large then keeps a part of itself in the cache.
+	Bimodal
+)
+
+// Replacement is a built-in Order, or else a user's policy that New makes.
+type Replacement struct {
+	Order Order
+	New   func(Geometry) Cache
 }
 
 // Replacements are the choices of l1.replacement and l2.replacement.
-var Replacements = Table[Replacement]{"lru": leastRecent{}, "fifo": firstIn{}, "random": random{}}
-
-// leastRecent lists the ways in the word's nibbles, the most recently used lowest. The list is stored as its
-// difference from 0, 1, 2..., so that a zero word is a valid one.
-type leastRecent struct{}
-
-const (
-	waysInOrder = 0xfedcba9876543210
-	nibbleOnes  = 0x1111111111111111
-)
-
-func (leastRecent) Touch(word uint64, way int) uint64 {
-	list := word ^ waysInOrder
-	differs := list ^ uint64(way)*nibbleOnes
-	top := bits.TrailingZeros64((differs - nibbleOnes) &^ differs & (8 * nibbleOnes))
-	return toFront(list, uint64(way), uint(top))
+var Replacements = Table[Replacement]{
+	"lru": {Order: LeastRecent}, "fifo": {Order: FirstIn}, "random": {Order: Random}, "bimodal": {Order: Bimodal},
 }
 
-func (leastRecent) Replace(word uint64, ways int) (int, uint64) {
-	list, top := word^waysInOrder, uint(4*ways-1)
-	way := list >> ((top - 3) % 64) & 15
-	return int(way), toFront(list, way, top)
+// Dice is a linear congruential generator.
+type Dice uint64
+
+// Roll returns a number below n.
+func (d *Dice) Roll(n int) int {
+	*d = *d*6364136223846793005 + 1442695040888963407
+	return int(uint64(*d) >> 32 * uint64(n) >> 32)
 }
 
-// toFront moves the way whose nibble ends at bit top to the head of the list, and returns the word.
-func toFront(list, way uint64, top uint) uint64 {
-	moved := uint64(2)<<(top%64) - 1
-	return (list&^moved | list<<4&moved | way) ^ waysInOrder
+// Probation reports whether a new line is to be the next that leaves its set.
+func (o Order) Probation(hint Hint, dice *Dice) bool {
+	const oneIn = 32
+	return hint == EvictFirst || o == Bimodal && hint != EvictLast && dice.Roll(oneIn) != 0
 }
 
-// firstIn evicts the ways in turn, which is the order that they were filled in.
-type firstIn struct{}
-
-func (firstIn) Touch(word uint64, _ int) uint64 { return word }
-
-func (firstIn) Replace(word uint64, ways int) (int, uint64) {
-	return int(word), (word + 1) % uint64(ways)
+// Geometry is the shape of one cache.
+type Geometry struct {
+	// Level is 1 or 2.
+	Level      int
+	Sets, Ways int
 }
 
-// random draws from a linear congruential generator in the word.
-type random struct{}
+// Cache is a user's policy for one cache. Its calls never overlap.
+type Cache interface {
+	// Hit says that an access found its line in a way of its set. Some of the line's sectors may still be missing.
+	Hit(a *Access, way int)
+	// Admit decides whether a line that is missing comes in. If not, the access bypasses the cache.
+	Admit(a *Access) bool
+	// Victim returns the way that an admitted line takes in a set that is full.
+	Victim(a *Access) (way int)
+	// Fill says that an admitted line has taken a way.
+	Fill(a *Access, way int)
+}
 
-func (random) Touch(word uint64, way int) uint64 { return word + uint64(way) }
-
-func (random) Replace(word uint64, ways int) (int, uint64) {
-	word = word*6364136223846793005 + 1442695040888963407
-	way, _ := bits.Mul64(word, uint64(ways))
-	return int(way), word
+// Place asks a policy where a missing line goes, in a set whose first used ways hold lines.
+func Place(c Cache, a *Access, used, ways int) (way int, admitted bool) {
+	if !c.Admit(a) {
+		return 0, false
+	}
+	if way = used; used == ways {
+		if way = c.Victim(a); way < 0 || way >= ways {
+			panic(fmt.Sprintf("policy: %T.Victim returned way %d of %d", c, way, ways))
+		}
+	}
+	c.Fill(a, way)
+	return way, true
 }

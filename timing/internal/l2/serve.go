@@ -1,0 +1,138 @@
+package l2
+
+import (
+	"github.com/warpsim/warpsim/timing/internal/cache"
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/network"
+)
+
+// Serve implements network.Server.
+func (c *Cache) Serve(r *network.Request, index int) (done clock.Ticks) {
+	c.request, c.place, c.now = r, c.places[index%network.Batch], clock.At(r.Time)
+	c.events = &c.accounts[r.Tag%network.Tags]
+	var missed uint8
+	switch near := int(r.Partition); r.Kind {
+	case network.Write:
+		done = c.write(near)
+		c.count(count.L2WriteSectors, r.Sectors, 0)
+	case network.Atomic, network.Reduction:
+		done, missed = c.update(near)
+		c.count(count.L2AtomicSectors, r.Sectors, missed)
+	case network.ConstantRead:
+		done, _ = c.read(near, r.Sectors)
+	default:
+		done, missed = c.read(near, r.Sectors)
+		c.count(count.L2ReadSectors, r.Sectors, missed)
+	}
+	return done
+}
+
+// count adds to an event of sectors, and to those of its hits and misses.
+func (c *Cache) count(event count.Event, sectors, missed uint8) {
+	c.events[event] += cache.Count(sectors)
+	c.events[event+count.Hits] += cache.Count(sectors &^ missed)
+	c.events[event+count.Misses] += cache.Count(missed)
+}
+
+// read returns when sectors have been read in a partition, and which of them it lacked.
+func (c *Cache) read(partition int, sectors uint8) (clock.Ticks, uint8) {
+	line, _, done := c.enter(partition, c.reads[cache.Count(sectors)])
+	filled, missed := c.fill(line, partition, sectors)
+	return max(done, filled), missed
+}
+
+// fill returns when a line's sectors are there, and which of them had to be fetched.
+func (c *Cache) fill(line *cache.Line, partition int, sectors uint8) (done clock.Ticks, missing uint8) {
+	now := c.request.Time
+	done = clock.At(now + line.Wait(sectors, now))
+	if missing = sectors &^ line.Valid(); missing == 0 {
+		return done, 0
+	}
+	fetched := c.fetches[missing%16]
+	if c.request.Detail&network.WholeLine != 0 {
+		fetched = 0xf
+	}
+	if fetched &^= line.Valid(); partition == c.home {
+		done = max(done, c.fetch(line, fetched))
+	} else {
+		fromHome, missedThere := c.read(c.home, fetched)
+		c.count(count.CrossingSectors, fetched, missedThere)
+		c.hold(partition, c.fills[cache.Count(fetched)])
+		done = max(done, max(fromHome, c.cross(c.home, cache.Count(fetched)))+c.crossing)
+	}
+	line.Expect(fetched, now, done.Floor())
+	return done, missing
+}
+
+// write stores words in their home, through the writer's partition.
+func (c *Cache) write(near int) clock.Ticks {
+	r := c.request
+	hold := c.writes[cache.Count(r.Sectors)]
+	line, way, done := c.enter(c.home, hold)
+	done = max(done, c.dirty(line, way))
+	c.dropCopies(near)
+	if near == c.home {
+		return done
+	}
+	if whole := cache.Covered(r.Words); whole != 0 {
+		copied, _, entered := c.enter(near, hold)
+		copied.Add(whole)
+		done = max(done, entered)
+	} else {
+		done = max(done, c.hold(near, hold))
+	}
+	c.count(count.CrossingSectors, r.Sectors, 0)
+	return max(done, c.cross(near, r.Flits())) + c.crossing
+}
+
+// update carries out an atomic in the line's home, and returns the sectors that had to be fetched for it.
+func (c *Cache) update(near int) (clock.Ticks, uint8) {
+	r := c.request
+	line, way, done := c.enter(c.home, c.atomicTime())
+	filled, missed := c.fill(line, c.home, r.Sectors)
+	if r.Kind == network.Reduction { // nobody waits for the data, only for room in memory's queue
+		filled -= c.memoryLatency
+	}
+	done = max(done, filled, c.dirty(line, way))
+	c.dropCopies(c.home)
+	if near != c.home {
+		done = max(done, c.hold(near, c.fills[cache.Count(r.Sectors)]), c.cross(near, r.Flits()))
+		if r.Kind == network.Atomic {
+			done = max(done, c.cross(c.home, cache.Count(r.Sectors)))
+		}
+		c.count(count.CrossingSectors, r.Sectors, missed)
+		done += c.crossing
+	}
+	return done + c.atomicLatency, missed
+}
+
+// atomicTime returns for how long an atomic holds its slice. An update of a word must wait for the one before it.
+func (c *Cache) atomicTime() clock.Ticks {
+	r, s := c.request, &c.slices[c.slice+c.home]
+	sectors, repeat := clock.Ticks(cache.Count(r.Sectors)), c.repeat
+	if r.Detail&network.Float != 0 {
+		repeat = c.floating
+	}
+	time := sectors * c.atomic
+	if r.Detail&network.Wide != 0 && sectors > 1 {
+		time *= 2
+	}
+	if s.updated == r.Line {
+		time = max(time, repeat)
+	}
+	s.updated = r.Line
+	return time + clock.Ticks(r.Repeats)*repeat
+}
+
+// dropCopies invalidates the written sectors in all partitions but the line's home and one more.
+func (c *Cache) dropCopies(but int) {
+	for partition := range c.partitions {
+		if partition == c.home || partition == but {
+			continue
+		}
+		if line, _ := c.tags.Find(c.set+partition, c.request.Line); line != nil {
+			line.Drop(cache.Touched(c.request.Words))
+		}
+	}
+}
