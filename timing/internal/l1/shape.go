@@ -209,8 +209,9 @@ func (m *Shapes) tagPasses(pieces []piece) int {
 	var inBank [tracefmt.Lanes]uint8
 	var most uint8
 	digit := bits.Len(uint(m.tagBanks - 1))
+	lowest := min(pieces[0].line, pieces[len(pieces)-1].line)
 	for _, p := range pieces {
-		bank := uint64(p.line)
+		bank := uint64(p.line - lowest)
 		for shift := digit; shift < 32; shift *= 2 {
 			bank ^= bank >> shift
 		}
