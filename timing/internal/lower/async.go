@@ -33,7 +33,7 @@ func expanderNamed(name string) expander {
 // add appends an instruction of an op to code. The result is valid until code next grows.
 func (l *lowering) add(o *op, code *[]inst, opcode *opcode, dst []int32, src ...int32) *inst {
 	in := newInst(opcode, o.index)
-	in.predicate, in.guard, in.iterations = o.predicate, o.guard, o.iterations
+	in.predicate, in.guard = o.predicate, o.guard
 	in.dst, in.src = dst, l.numbers.take(len(src))
 	for _, r := range src {
 		if r != None {
@@ -86,16 +86,21 @@ func (l *lowering) inUniformRegister(o *op, code *[]inst, s operand) int32 {
 
 // expandCopy makes the code of cp.async.
 func (l *lowering) expandCopy(o *op, code *[]inst) {
-	const size = 3
 	sources := l.sources(&op{Instruction: o.Instruction, index: o.index, block: o.block, Memory: o.Memory,
 		access: o.access, src: o.src[:min(2, len(o.src))]}, false)
-	if len(o.src) > size && o.src[size].kind == inRegister && l.bitsOf(o.Src[size]) <= 32 {
-		wanted := o.src[size].register
-		// The machine takes a predicate. A count that a selection made is folded back into one.
-		if l.registers[wanted].words > 0 && l.ops[max(0, l.registers[wanted].definition)].name != "selp" {
+	if len(o.src) > sourceSize && o.src[sourceSize].kind == inRegister && l.bitsOf(o.Src[sourceSize]) <= 32 {
+		wanted := o.src[sourceSize].register
+		// The machine takes a predicate.
+		if l.registers[wanted].words > 0 {
 			wanted = l.temporary(o, code, "ISETP", wanted)
 		}
 		sources = append(sources, wanted)
+	}
+	if !slices.ContainsFunc(*code, func(in inst) bool { return in.kind == Copy }) {
+		// Three loads that no lane executes keep the first copy behind earlier loads from shared memory.
+		for range 3 {
+			l.add(o, code, named("LDS.NONE"), nil)
+		}
 	}
 	l.add(o, code, named("LDGSTS"), nil, sources...).memory = o
 }

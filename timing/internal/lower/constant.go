@@ -43,7 +43,7 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 		home = before
 	}
 	r := l.newRegister(words)
-	in.dst, in.iterations, in.isPlaced = append(l.numbers.take(1), r), everyIteration, true
+	in.dst, in.isPlaced = append(l.numbers.take(1), r), true
 	l.blocks[home].body = append(l.blocks[home].body, in)
 	l.placed[key] = append(l.placed[key], placement{home, r})
 	return r
@@ -58,7 +58,9 @@ func (l *lowering) load(user *op, code *opcode, value operand, from ...int32) in
 	if code.unit == Uniform || code == opS2UR || value.kind == immediate {
 		words = 0
 	}
-	return l.place(user, placeKey{code: code, value: value}, in, words)
+	r := l.place(user, placeKey{code: code, value: value}, in, words)
+	l.registers[r].isConstant = true
+	return r
 }
 
 // sources returns the register of each of an op's sources, or None where the instruction holds a constant itself.

@@ -34,7 +34,8 @@ func (l *lowering) shapeBranch(b int32) {
 	switch {
 	case branch.predicate == None:
 		// The assembler lays blocks out so that these fall through, or points the branch before them further.
-		if len(l.predecessors[target]) == 1 || target == b+1 || l.onlyExits(target) || len(block.body) == 0 {
+		if len(l.predecessors[target]) == 1 || target == b+1 || l.onlyExits(target) || len(block.body) == 0 ||
+			l.jumpsToTest(b, target) {
 			block.tail = nil
 		}
 	case l.onlyExits(target):
@@ -45,6 +46,11 @@ func (l *lowering) shapeBranch(b int32) {
 			block.through = b + 1
 		}
 	}
+}
+
+// jumpsToTest reports whether b's jump goes back to the test of a loop that is rotated.
+func (l *lowering) jumpsToTest(b, target int32) bool {
+	return l.loop[b] == target && slices.ContainsFunc(l.successors[target], func(s int32) bool { return l.rotatedHead(s) == target })
 }
 
 func (l *lowering) onlyJumps(b int32) bool {

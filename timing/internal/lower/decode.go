@@ -18,6 +18,9 @@ func (l *lowering) decode() error {
 		l.newRegister(uint8((int(bits) + 30) / 32))
 	}
 	l.carry = l.newRegister(0)
+	for i := range l.spaces {
+		l.spaces[i] = l.newRegister(0)
+	}
 	l.usesShared = slices.ContainsFunc(k.Instructions, func(in tracefmt.Instruction) bool {
 		return slices.ContainsFunc(in.Memory, func(use tracefmt.MemoryUse) bool { return use.Space == tracefmt.Shared })
 	})
@@ -75,15 +78,17 @@ func (l *lowering) findFixedPredicates() {
 }
 
 func (l *lowering) errorAt(o *op, cause string) error {
-	mnemonic := strings.Join(slices.Concat([]string{o.Op}, o.Modifiers, o.Types), ".")
+	mnemonic := strings.Join(slices.Concat([]string{o.Op}, o.Modifiers, o.Instruction.Types), ".")
 	return fmt.Errorf("%s:%d: cannot time %s: %s", l.kernel.File, o.Line, mnemonic, cause)
 }
 
 func (l *lowering) decodeOp(o *op) error {
+	o.architecture = uint8(l.target.Architecture)
 	o.name, o.Types, o.Modifiers = o.Op, o.Instruction.Types, o.Instruction.Modifiers
-	if len(o.Types) > 0 {
-		o.group = typeGroup(o.Types[0])
+	if len(o.Types) == 0 {
+		o.Types = untyped
 	}
+	o.group = typeGroup(o.Types[0])
 	if o.Guard.Kind == tracefmt.Register {
 		o.predicate = int32(o.Guard.Value)
 		// Code generators leave guards that are always true, or never.
@@ -111,7 +116,7 @@ func (l *lowering) decodeOp(o *op) error {
 	if l.classify(o); o.isCopy {
 		modifiers = copyTag
 	}
-	if o.recipe = findRecipe(o.name, o.Types, modifiers); o.recipe == nil {
+	if o.recipe = findRecipe(o.name, o.Types, modifiers, o.architecture); o.recipe == nil {
 		return l.errorAt(o, "the timing model does not know this instruction")
 	}
 	if !isDescribed(o) {
@@ -121,15 +126,19 @@ func (l *lowering) decodeOp(o *op) error {
 	return nil
 }
 
+// binary are the operations whose first two sources simplification takes for granted.
+var binary = strings.Fields("add sub mul mad and or xor shl shr setp selp div rem min max")
+
 // isDescribed reports whether an op has the accesses and operands that its rule relies on.
 func isDescribed(o *op) bool {
 	switch {
-	case strings.HasPrefix(o.Op, "<"), len(o.Instruction.Memory) > math.MaxUint8:
+	case strings.HasPrefix(o.Op, "<"), len(o.Instruction.Memory) > math.MaxUint8,
+		len(o.src) < 2 && slices.Contains(binary, o.Op), len(o.dst) == 0 && o.Op == "mov":
 		return false
 	case o.Op == "wmma" && o.recipe.accesses:
 		return o.Memory != nil && productOf(o).M > 0 && len(o.dst)+len(o.src) > 1
-	case o.Op == "mma", o.Op == "wmma", o.has("mma_async"):
-		return o.Memory == nil && productOf(o).M > 0 && len(o.dst) > 0 && len(o.src) > len(o.dst)
+	case o.Op == "mma", o.Op == "wmma", o.Op == "wgmma" && o.has("mma_async"):
+		return o.Memory == nil && productOf(o).M > 0 && len(o.dst) > 0 && len(o.Src) > len(o.dst)
 	case o.Op == "cp" && o.recipe.steps[0].opcode.kind == Copy:
 		return len(o.Instruction.Memory) == 2
 	case o.Op == "cp":
@@ -139,7 +148,7 @@ func isDescribed(o *op) bool {
 	return o.recipe.accesses == (o.Memory != nil)
 }
 
-var copyTag = []string{"copy"}
+var copyTag, untyped = []string{"copy"}, []string{""}
 
 func (l *lowering) decodeOperand(o *op, s tracefmt.Operand) operand {
 	words := uint8(1)
@@ -190,7 +199,7 @@ func (l *lowering) classify(o *op) {
 	case o.Op == "createpolicy":
 		o.name, o.src, o.isCopy = "mov", append(o.src[:0], operand{kind: immediate}), true
 	case o.Op == "mov", o.Op == "cvta", (o.Op == "ld" || o.Op == "st") && o.Memory == nil:
-		o.isCopy = true
+		o.isCopy, o.isExact = true, len(o.src) == 1 && (len(o.dst) == 1 || o.src[0].kind == inBank && o.Op == "ld")
 	case o.Op == "cvt" && len(o.Types) == 2 && len(o.Modifiers) == 0:
 		to, from := integerBits(o.Types[0]), integerBits(o.Types[1])
 		o.isCopy = to > 8 && to <= from || to == 32 && o.Types[1] == "u16" || to == 64 && o.Types[1] == "u32"

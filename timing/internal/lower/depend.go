@@ -21,7 +21,10 @@ type node struct {
 	blockers, ready int32
 	// rank is its place in the backbone, and position that in the schedule, or None.
 	rank, position int32
-	step           uint8
+	// turn and deadline are as setDeadlines says, and depth is the length of its longest chain of inputs.
+	turn, deadline, depth int32
+	step                  uint8
+	isVisited             bool
 }
 
 type edge struct {
@@ -56,7 +59,9 @@ func (l *lowering) latency(from *inst, to *opcode) int32 {
 		return l.productTimes[from.detail].latency
 	case from.kind == GroupMultiply:
 		return 1
-	case from.isShared():
+	case from.opcode == opSpillStore:
+		return 1
+	case from.isShared(), from.kind == Spill:
 		return sharedLatency
 	case from.unit == Memory:
 		return globalLatency
@@ -73,7 +78,9 @@ func (l *lowering) latency(from *inst, to *opcode) int32 {
 }
 
 // build makes the graph of a region.
-func (s *scheduler) build(blocks []int32) {
+func (s *scheduler) build(plan regionPlan) {
+	blocks := plan.blocks
+	round := len(blocks) / plan.copies
 	for _, v := range s.values {
 		s.current[v.register] = None
 	}
@@ -81,8 +88,8 @@ func (s *scheduler) build(blocks []int32) {
 		s.current[r] = None
 	}
 	s.nodes, s.edges, s.values, s.reads, s.aliased = s.nodes[:0], s.edges[:0], s.values[:0], s.reads[:0], s.aliased[:0]
-	for i := range s.spaces {
-		s.spaces[i] = accessOrder{s.spaces[i].writes[:0], s.spaces[i].reads[:0]}
+	for i := range s.orders {
+		s.orders[i] = accessOrder{s.orders[i].writes[:0], s.orders[i].reads[:0]}
 	}
 	for step, b := range blocks {
 		guard := int32(None)
@@ -90,8 +97,8 @@ func (s *scheduler) build(blocks []int32) {
 			guard = s.blocks[b].armGuard
 		}
 		s.blocks[b].eachInst(func(in *inst) {
-			switch {
-			case in.iterations == firstIteration && step > 0, in.iterations == lastIteration && step < len(blocks)-1:
+			switch copies := s.ops[in.source].iterations; {
+			case !in.isPlaced && (copies == firstIteration && step >= round || copies == lastIteration && step < len(blocks)-round):
 			case in.opcode == opAlias:
 				v := s.valueOf(in.src[0])
 				for _, r := range in.dst {
@@ -192,8 +199,8 @@ type accessOrder struct{ writes, reads []int32 }
 
 // orderAmongAll keeps a node behind all earlier accesses, and ahead of all later ones.
 func (s *scheduler) orderAmongAll(n int32) {
-	for i := range s.spaces {
-		s.orderIn(&s.spaces[i], n, true)
+	for i := range s.orders {
+		s.orderIn(&s.orders[i], n, true)
 	}
 }
 
@@ -208,12 +215,12 @@ func (s *scheduler) orderAccess(n int32) {
 		return
 	}
 	if s.nodes[n].kind == Copy {
-		s.orderIn(&s.spaces[tracefmt.Shared-tracefmt.Global], n, true)
+		s.orderIn(&s.orders[tracefmt.Shared-tracefmt.Global], n, true)
 	}
-	for i := range s.spaces {
+	for i := range s.orders {
 		inAnySpace := o.Memory.Space == tracefmt.Generic || o.Memory.Coherent
 		if inAnySpace || o.Memory.Space == tracefmt.Global+tracefmt.Space(i) {
-			s.orderIn(&s.spaces[i], n, writes)
+			s.orderIn(&s.orders[i], n, writes)
 		}
 	}
 }

@@ -94,6 +94,9 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 				out.Bytes = uint8(this.memory.Instruction.Memory[this.use].Bytes)
 			}
 		}
+		if this.kind == Spill {
+			out.Bytes = this.bytes
+		}
 		if this.flags&Free != 0 {
 			out.Passes = 0
 		}

@@ -14,15 +14,16 @@ type inst struct {
 	memory *op
 	source int32
 	// predicate is the register that guards it, or None.
-	predicate  int32
-	guard      int16
-	iterations iterations
+	predicate int32
+	guard     int16
 	// crossing is the slot for a result that is first read in another region.
 	crossing int8
 	// isPlaced is set if it computes a value that others share. See place.
 	isPlaced bool
 	// use indexes the accesses of memory.
-	use    uint8
+	use uint8
+	// bytes is the size of a spill.
+	bytes  uint8
 	flags  Flags
 	detail uint16
 }
@@ -69,8 +70,14 @@ func (l *lowering) expandBlock(b int32) {
 	for i := range ops {
 		switch o := &ops[i]; {
 		case o.dead:
+		case o.packsRegisters() && len(o.dst) == 1 && l.isStable(o.src[0]) && l.isStable(o.src[1]) && l.registers[o.dst[0]].definitions == 1:
+			// Its readers read both halves. See unpack.
+			l.registers[o.dst[0]].isPair = true
 		case o.isCopy && l.coalesces(o):
 			l.alias(o)
+		case l.aggregates(o):
+			l.aggregate(o)
+			l.expand(o, &block.body)
 		case o.recipe.expander != nil:
 			o.recipe.expander(l, o, &block.body)
 		case i == len(ops)-1 && o.Class >= tracefmt.Barrier && o.Class <= tracefmt.System && o.recipe.branches:
@@ -105,7 +112,6 @@ func (l *lowering) alias(o *op) {
 	if len(o.dst) > 0 && len(o.src) > 0 {
 		in := newInst(opAlias, o.index)
 		in.dst, in.src = o.dst, append(l.numbers.take(1), l.copied(o, o.dst[0]).register)
-		in.iterations = o.iterations
 		l.blocks[o.block].body = append(l.blocks[o.block].body, in)
 	}
 }
@@ -120,11 +126,11 @@ func (l *lowering) expand(o *op, code *[]inst) {
 	for i := range r.steps {
 		s := &r.steps[i]
 		in := newInst(s.opcode, o.index)
-		in.predicate, in.guard, in.iterations = o.predicate, o.guard, o.iterations
+		in.predicate, in.guard = o.predicate, o.guard
 		l.connect(&in, s, sources, results)
 		switch {
 		case s.opcode == nil:
-			in.opcode, in.memory = l.accessOpcode(o), o
+			in.opcode, in.memory, in.flags = l.accessOpcode(o), o, o.flags
 		case s.isAccess():
 			in.memory = o
 		case s.opcode.has(counted) && len(o.src) > 0:
@@ -145,6 +151,10 @@ func (l *lowering) expand(o *op, code *[]inst) {
 			results[i] = in.dst[0]
 		}
 		*code = append(*code, in)
+	}
+	if !onScalar && len(o.dst) > 0 && l.registers[o.dst[0]].spread == scalar && l.registers[o.dst[0]].isWanted &&
+		o.name != "<special>" {
+		l.add(o, code, named("R2UR"), o.dst[:1], o.dst[0])
 	}
 }
 
@@ -192,6 +202,25 @@ func (l *lowering) connect(in *inst, s *step, sources, results []int32) {
 		}
 	}
 }
+
+// unpack makes a block's instructions read the halves of each pair of registers.
+func (l *lowering) unpack(b int32) {
+	l.blocks[b].eachInst(func(in *inst) {
+		for i := 0; i < len(in.src); i++ {
+			for l.registers[in.src[i]].isPair {
+				halves := l.ops[l.registers[in.src[i]].definition].src
+				in.src = append(in.src, halves[1].register)
+				in.src[i] = halves[0].register
+				if len(in.src) > maxSources {
+					return
+				}
+			}
+		}
+	})
+}
+
+// maxSources ends the unpacking of pairs that hold themselves.
+const maxSources = 512
 
 // balancePipes moves additions, moves and shifts to the multiplier while that has less to do than the ALU.
 func (l *lowering) balancePipes(b int32) {

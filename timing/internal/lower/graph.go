@@ -15,6 +15,8 @@ type graph struct {
 	dominator, postDominator []int32
 	// loop is the head of the innermost loop that holds a block, or None. depth counts the loops that hold it.
 	loop, depth []int32
+	// outer is the head of the next loop round a loop's head, or None.
+	outer []int32
 	// A block's descendants in the dominator tree are numbered from enter up to, but not including, leave.
 	enter, leave []int32
 	// exits marks the blocks that do nothing but end the thread.
@@ -154,6 +156,7 @@ func (g *graph) dominates(a, b int32) bool {
 func (g *graph) findLoops() {
 	g.loop, g.depth = filled(len(g.order), None), make([]int32, len(g.order))
 	outer := filled(len(g.order), None)
+	g.outer = outer
 	var work []int32
 	for _, head := range slices.Backward(g.order) {
 		for _, p := range g.predecessors[head] {

@@ -16,6 +16,9 @@ func (l *lowering) merges(in *inst, r int32) bool {
 
 // findLiveness fills in liveIn, by walking back from each register's first reads to its definitions.
 func (l *lowering) findLiveness() {
+	for b := range l.blocks {
+		l.blocks[b].liveIn = nil
+	}
 	// The blocks that read each register before they write it, and those that write it.
 	readers, writers := newLists(len(l.registers)), newLists(len(l.registers))
 	for b := range int32(len(l.blocks)) {
@@ -39,7 +42,8 @@ func (l *lowering) findLiveness() {
 	live, written := filled(len(l.blocks), None), filled(len(l.blocks), None)
 	var work []int32
 	for r := range int32(len(l.registers)) {
-		if work = readers.appendTo(work[:0], r); len(work) == 0 {
+		// A register that nothing writes holds no value.
+		if work = readers.appendTo(work[:0], r); len(work) == 0 || writers.last[r] == None && l.registers[r].definitions < 2 {
 			continue
 		}
 		for _, b := range writers.appendTo(work[len(work):], r) {

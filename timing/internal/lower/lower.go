@@ -19,13 +19,20 @@ type lowering struct {
 	usesShared bool
 	// fixed has the value of each predicate that is a constant.
 	fixed map[int32]*tracefmt.Operand
-	// lastWrite has the index of the op that last wrote each register, during simplification.
-	lastWrite []int32
-	aligned   alignments
+	// spaces stand for global, shared and local memory.
+	spaces [3]int32
+	// writes has an entry for each register, during a pass.
+	writes []write
+	// numbered has the latest op that computes each value, and bitTest the latest that tests a low bit.
+	numbered map[digest]int32
+	bitTest  *op
+	aligned  alignments
 	// placed has the values that are computed once and read wherever their place dominates.
 	placed map[placeKey][]placement
 	// awaited has, for each register, the slots through which its value may come from another region.
-	awaited      []uint16
+	awaited []uint16
+	// saved has, for each device function, the most registers that a caller holds.
+	saved        map[string]int
 	needs        []Need
 	products     []Product
 	productTimes []productTime
@@ -47,9 +54,13 @@ type block struct {
 	// armGuard is the predicate that it runs under if it is such an arm, or None.
 	armGuard int32
 	// through is the block that only exits or jumps, and whose work its branch does, or None.
-	through  int32
-	unrolled bool
-	liveIn   []int32
+	through int32
+	// round is the blocks of the loop that it starts, if that is unrolled, and copies how often.
+	round  []int32
+	copies int
+	liveIn []int32
+	// loopWrites are the registers that the loop which it heads changes.
+	loopWrites []int32
 }
 
 // Kernel lowers k for target. It fails if k has an instruction that it has no rule for.
@@ -71,6 +82,10 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	if err := l.decode(); err != nil {
 		return nil, err
 	}
+	l.findLoopWrites()
+	l.numbered = make(map[digest]int32, len(l.ops)/2)
+	l.pass(l.number)
+	l.promoteLocals()
 	l.narrow()
 	l.pass(l.propagate)
 	l.findAlignments()
@@ -79,17 +94,19 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	for _, b := range l.order {
 		l.mergeAccesses(b)
 		l.pairZeros(b)
-		l.planUnrolling(b)
 		l.expandBlock(b)
 	}
 	for _, b := range l.order {
 		l.shapeBranch(b)
 	}
+	for _, b := range l.order {
+		l.planUnrolling(b)
+	}
 	l.reconverge()
 	for _, b := range l.order {
+		l.unpack(b)
 		l.balancePipes(b)
 	}
 	l.findLiveness()
-	l.assignCrossingSlots()
 	return l.program(), nil
 }

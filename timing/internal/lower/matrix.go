@@ -30,9 +30,7 @@ func isShape(modifier string) bool {
 
 // productOf returns the whole product of a matrix instruction. Of a fragment's access, both elements are its own.
 func productOf(o *op) (p Product) {
-	if len(o.Types) > 0 {
-		p.Accumulator, p.Input = elements[o.Types[0]], elements[o.Types[min(1, len(o.Types)-1)]]
-	}
+	p.Accumulator, p.Input = elements[o.Types[0]], elements[o.Types[min(1, len(o.Types)-1)]]
 	if o.Op == "wmma" && len(o.Types) == 2 && p.Input == F32 {
 		p.Input = F16
 	}
@@ -229,16 +227,22 @@ func (l *lowering) multiplyWithoutTensorCores(o *op, code *[]inst, factors, adde
 	l.add(o, code, named("RET"), nil)
 }
 
+// descriptorsOf returns the operands of a wgmma that describe matrices in shared memory: B's, or A's and B's.
+func (l *lowering) descriptorsOf(o *op) []operand {
+	const aRegisters = 4
+	rest := o.src[len(o.dst):]
+	if len(rest) > aRegisters && l.bitsOf(o.Src[len(o.dst)]) == 32 {
+		return rest[aRegisters:][:1]
+	}
+	return rest[:min(2, len(rest))]
+}
+
 // expandGroupProduct makes the code of wgmma.mma_async.
 func (l *lowering) expandGroupProduct(o *op, code *[]inst) {
-	const warps, aRegisters = 4, 4
-	p := productOf(o)
-	rest := o.src[min(len(o.dst), len(o.src)):]
+	const warps = 4
+	p, descriptors := productOf(o), l.descriptorsOf(o)
 	p.SharedBytes = p.N * p.K * p.Input.Bits() / 8
-	descriptors := rest[:min(2, len(rest))]
-	if first := o.Src[min(len(o.Dst), len(o.Src)-1)]; len(rest) > aRegisters && l.bitsOf(first) == 32 {
-		descriptors = rest[aRegisters:][:1]
-	} else {
+	if len(descriptors) > 1 {
 		p.SharedBytes += p.MultiplyAdds() / p.N * p.Input.Bits() / 8
 	}
 	p.M, p.Warpgroup = p.M/warps, true

@@ -63,7 +63,7 @@ func matrixFeature(o *op) (string, int) {
 	}
 	isShapeOrType := func(m string) bool { return elements[m] == FP8 || isShape(m) || strings.HasPrefix(m, "sp") }
 	suffixes := slices.DeleteFunc(slices.Clone(o.Modifiers), func(m string) bool { return !isShapeOrType(m) })
-	return strings.Join(slices.Concat([]string{o.Op}, suffixes, o.Types), "."), first
+	return strings.Join(slices.Concat([]string{o.Op}, suffixes, o.Instruction.Types), "."), first
 }
 
 // noteNeeds adds what an instruction needs to the kernel's needs.

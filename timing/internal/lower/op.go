@@ -63,7 +63,13 @@ type op struct {
 	bytes         int
 	offset        int64
 	isCopy, dead  bool
-	iterations    iterations
+	// isExact marks a copy whose result has all the bits of its source.
+	isExact      bool
+	iterations   iterations
+	flags        Flags
+	architecture uint8
+	// time is when the latest pass came to it.
+	time int32
 }
 
 func newOp(in *tracefmt.Instruction, index, block int32) op {
@@ -83,7 +89,7 @@ func (o *op) loadsGlobal() bool {
 // become turns the op into another operation.
 func (o *op) become(name string, src ...operand) {
 	o.name, o.src, o.isCopy = name, src, false
-	o.recipe = findRecipe(name, o.Types, o.Modifiers)
+	o.recipe = findRecipe(name, o.Types, o.Modifiers, o.architecture)
 }
 
 // A register is a virtual register.
@@ -93,6 +99,12 @@ type register struct {
 	// definitions counts the ops that write it, and definition is the last of them. uses counts its reads.
 	definitions, definition, uses int32
 	spread                        spread
+	// isPair is set if it only names the two registers that its definition packs.
+	isPair bool
+	// isConstant is set if it holds a value from a constant bank.
+	isConstant bool
+	// isWanted is set if it leads to an operand that must be in a uniform register.
+	isWanted bool
 }
 
 func (l *lowering) newRegister(words uint8) int32 {

@@ -47,7 +47,7 @@ var opcodeFamilies = []struct {
 }{
 	{ALU, 0, 1, "MOV IADD3 LEA LOP3 SHF PRMT SEL FSEL IABS VIMNMX FMNMX SGXT BMSK VABSDIFF"},
 	{ALU, 0, 1, "I2FP F2FP I2I I2IP VOTE CS2R.ZERO"},
-	{ALU, predicate, 1, "ISETP FSETP PLOP3 ELECT"},
+	{ALU, predicate, 1, "ISETP FSETP PLOP3 ELECT R2P"},
 	{ALU, boundary, 1, "CS2R"},
 	{FMA, 0, 1, "FADD FMUL FFMA"},
 	{FMAHeavy, 0, 1, "IMAD IDP"},
@@ -58,15 +58,17 @@ var opcodeFamilies = []struct {
 	{FP64, predicate, 1, "DSETP"},
 	{XU, variable, 1, "MUFU POPC FLO BREV I2F F2I F2F FRND"},
 	{XU, variable | predicate, 1, "FCHK"},
-	{Uniform, 0, 1, "UIADD3 ULEA ULOP3 USHF UPRMT UIMAD"},
+	{Uniform, 0, 1, "UIADD3 ULEA ULOP3 USHF UPRMT UIMAD UFLO USEL UISETP UPLOP3 USGXT"},
 	{Uniform, bypass, 1, "UMOV ULDC"},
 	{Uniform, 0, 1, "R2UR"},
 	{Special, variable, 1, "S2R S2UR B2R"},
 	{Memory, variable, 1, "LD LDG LDS LDL ST STG STS STL ATOM ATOMG ATOMS RED REDG PREFETCH"},
 	{Memory, variable, 1, "LDSM STSM LDGSTS STAS TEX TXQ"},
+	{Memory, 0, 1, "STL.SPILL"},
 	{Memory, variable | ordered, 1, "SYNCS ARRIVES"},
 	{Constant, variable, 1, "LDC"},
-	{Shuffle, variable, 1, "SHFL MATCH REDUX QSPC MOVM"},
+	{Shuffle, variable, 1, "SHFL MATCH REDUX QSPC MOVM LDS.NONE"},
+	{Branch, bypass | ordered, 1, "NOP.SYNC"},
 	{Branch, bypass, 1, "BSSY"},
 	{Branch, boundary, controlPause, "BRA BRX CALL RET EXIT WARPSYNC NANOSLEEP BPT ERRBAR CCTL"},
 	{Branch, boundary, controlPause, "NOP USETMAXREG ACQBULK PREEXIT"},
@@ -88,7 +90,7 @@ var kinds = map[string]Kind{
 	"WARPGROUP.COMMIT": GroupCommit, "WARPGROUP.DEPBAR": GroupWait, "WARPGROUP.ARRIVE": GroupArrive,
 	"LDSM": MatrixAccess, "STSM": MatrixAccess, "LDGSTS": Copy, "LDGDEPBAR": CopyCommit, "DEPBAR": CopyWait,
 	"ARRIVES": CopyArrive, "UBLKCP": Bulk, "UTMA": Bulk, "UTMACMDFLUSH": BulkCommit, "DEPBAR.BULK": BulkWait,
-	"DEPBAR.READ": BulkWaitRead, "SYNCS": Phase, "TEX": Texture, "FENCE": ProxyFence,
+	"DEPBAR.READ": BulkWaitRead, "SYNCS": Phase, "LDL.SPILL": Spill, "STL.SPILL": Spill, "TEX": Texture, "FENCE": ProxyFence,
 }
 
 // alternatives names each opcode's twins on the uniform datapath and on the integer multiplier.
@@ -96,7 +98,8 @@ var alternatives = map[string][2]string{
 	"MOV": {"UMOV", "IMAD.MOV"}, "IADD3": {"UIADD3", "IMAD.IADD"}, "IADD3.X": {"UIADD3.X", "IMAD.X"},
 	"IADD3.3": {"UIADD3"}, "IADD3.CC": {"UIADD3"}, "LEA": {"ULEA", "IMAD"}, "LEA.CC": {"ULEA"}, "LEA.HI": {"ULEA.HI"},
 	"SHF.L": {"USHF.L", "IMAD.SHL"}, "SHF": {"USHF"}, "LOP3": {"ULOP3"}, "PRMT": {"UPRMT"}, "IMAD": {"UIMAD"},
-	"IMAD.WIDE": {"UIMAD.WIDE"},
+	"IMAD.WIDE": {"UIMAD.WIDE"}, "ISETP": {"UISETP"}, "SEL": {"USEL"}, "PLOP3": {"UPLOP3"}, "SGXT": {"USGXT"},
+	"LOP3.P": {"ULOP3"},
 }
 
 // newOpcode makes the opcode of a mnemonic. One that no family lists is like its part before the first dot.

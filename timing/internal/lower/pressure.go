@@ -1,6 +1,10 @@
 package lower
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
 
 const (
 	minRegisters = 16
@@ -14,57 +18,108 @@ const (
 // registerSteps are the counts beyond which fewer warps fit. The assembler aims at the lowest that the code fits in.
 var registerSteps = []int{32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255}
 
-// registerBudget returns how many registers a thread may have, if its values need that many at once.
-func (l *lowering) registerBudget(need int) int {
-	if l.target.Registers > 0 {
-		return l.target.Registers
-	}
-	step, _ := slices.BinarySearch(registerSteps, need+reservedRegisters)
-	budget := registerSteps[min(step, len(registerSteps)-1)]
+// registerLimit returns the most registers that a thread may have.
+func (l *lowering) registerLimit() int {
+	limit := registerSteps[len(registerSteps)-1]
 	bounds := []int{l.target.MaxRegisters, l.kernel.MaxRegisters}
 	if threads := l.kernel.MaxThreads * max(1, l.kernel.MinBlocks); threads > 0 {
 		bounds = append(bounds, registerFile/threads&^7)
 	}
 	for _, bound := range bounds {
 		if bound > 0 {
-			budget = min(budget, max(bound, minRegisters))
+			limit = min(limit, max(bound, minRegisters))
 		}
 	}
-	return budget
+	return limit
 }
 
-// chooseBackbone sets the order that the scheduler falls back on when registers run out, and returns how many that
-// order needs. It is the order written, unless that is too hungry and computing each value on demand is less so.
-func (s *scheduler) chooseBackbone() int {
-	s.backbone = s.backbone[:0]
-	for n := range s.nodes {
-		s.backbone = append(s.backbone, int32(n))
+// registerBudget returns how many registers the assembler aims at, if a thread's values need that many at once.
+func (l *lowering) registerBudget(need int) int {
+	switch {
+	case l.target.Registers > 0:
+		return l.target.Registers
+	case l.kernel.MinBlocks > 0 && l.kernel.MaxThreads > 0:
+		// The author has said what occupancy is enough.
+		return l.registerLimit()
 	}
-	need := s.peak(s.backbone)
-	if need > registerSteps[0]-reservedRegisters {
-		lazy := s.onDemand()
-		if less := s.peak(lazy); less < need {
-			need, s.backbone = less, lazy
+	step, _ := slices.BinarySearch(registerSteps, need+reservedRegisters)
+	// Where the size of a thread block is known, a step that lets no more of them fit is not worth keeping to.
+	blocks := func(step int) int {
+		return registerFile / (32 * ((registerSteps[step] + 1) &^ 7)) / ((l.kernel.MaxThreads + 31) / 32)
+	}
+	for l.kernel.MaxThreads > 0 && step+1 < len(registerSteps) && blocks(step+1) == blocks(step) {
+		step++
+	}
+	return min(l.registerLimit(), registerSteps[min(step, len(registerSteps)-1)])
+}
+
+// reallocated returns the most registers that setmaxnreg gives any warp, or 0.
+func (l *lowering) reallocated() (most int) {
+	for i := range l.ops {
+		if o := &l.ops[i]; o.Op == "setmaxnreg" && o.isConstant(0) {
+			most = max(most, int(min(o.src[0].bits, 256)))
 		}
-	}
-	for rank, n := range s.backbone {
-		s.nodes[n].rank = int32(rank)
-	}
-	return need
-}
-
-// peak returns the most registers that are live at once if the nodes issue in the given order.
-func (s *scheduler) peak(order []int32) int {
-	live, most := s.live, s.live
-	for _, n := range order {
-		live += s.growth(&s.nodes[n])
-		most = max(most, live)
-		s.countReads(&s.nodes[n], -1)
-	}
-	for _, n := range order {
-		s.countReads(&s.nodes[n], 1)
 	}
 	return most
+}
+
+// savedAcrossCalls returns the registers that callers hold while block b of a device function runs.
+func (l *lowering) savedAcrossCalls(b int32) (words int) {
+	function := l.kernel.Blocks[b].Function
+	if function == l.kernel.Blocks[0].Function {
+		return 0
+	}
+	if l.saved == nil {
+		l.saved = map[string]int{}
+		for i := range l.ops {
+			call := &l.ops[i]
+			if call.Class != tracefmt.Call || len(l.successors[call.block]) == 0 {
+				continue
+			}
+			const returnAddress = 2
+			held := l.wordsOf(l.blocks[l.successors[call.block][0]].liveIn) + returnAddress
+			for _, target := range call.Targets {
+				callee := l.kernel.Blocks[target].Function
+				l.saved[callee] = max(l.saved[callee], held)
+			}
+		}
+	}
+	return l.saved[function]
+}
+
+func (l *lowering) wordsOf(registers []int32) (words int) {
+	for _, r := range registers {
+		words += int(l.registers[r].words)
+	}
+	return words
+}
+
+// recomputable counts those of the registers that the assembler frees if it is short of them, as one instruction can
+// make each again from the others.
+func (s *scheduler) recomputable(live []int32) (words int) {
+	s.stamp++
+	for _, r := range live {
+		s.stamps[r] = s.stamp
+	}
+	isLost := func(from operand) bool {
+		if from.kind != inRegister || s.registers[from.register].words == 0 {
+			return false
+		}
+		r := &s.registers[from.register]
+		return s.stamps[from.register] != s.stamp && (r.definitions != 1 || s.ops[r.definition].name != "<special>")
+	}
+	for _, r := range live {
+		switch register := &s.registers[r]; {
+		case register.isConstant:
+			words += int(register.words)
+		case register.definitions == 1:
+			o := &s.ops[register.definition]
+			if o.Class <= tracefmt.Integer && len(o.recipe.steps) == 1 && !slices.ContainsFunc(o.src, isLost) {
+				words += int(register.words)
+			}
+		}
+	}
+	return words
 }
 
 func (s *scheduler) countReads(n *node, change int32) {
@@ -87,39 +142,4 @@ func (s *scheduler) growth(n *node) int {
 		}
 	}
 	return int(words)
-}
-
-// onDemand returns an order in which each node comes just before the first that needs it, or before a boundary.
-// Stores and shuffles keep their order, which finishes one reduction before the next begins.
-func (s *scheduler) onDemand() []int32 {
-	order, done := make([]int32, 0, len(s.nodes)), make([]bool, len(s.nodes))
-	depth := make([]int32, len(s.nodes))
-	for _, e := range s.edges {
-		depth[e.to] = max(depth[e.to], depth[e.from]+1)
-	}
-	var visit func(int32)
-	visit = func(n int32) {
-		if !done[n] {
-			done[n] = true
-			inputs := s.edges[s.nodes[n].firstEdge:s.nodes[n].endEdge]
-			// The longest chain goes first, so that no other input is held while it runs.
-			if i := slices.IndexFunc(inputs, func(e edge) bool { return depth[e.from] == depth[n]-1 }); i >= 0 {
-				visit(inputs[i].from)
-			}
-			for _, e := range inputs {
-				visit(e.from)
-			}
-			order = append(order, n)
-		}
-	}
-	first := int32(0)
-	for n := range int32(len(s.nodes)) {
-		for ; s.nodes[n].has(boundary) && first <= n; first++ {
-			visit(first)
-		}
-		if this := &s.nodes[n]; this.lastOut == None || len(this.dst) == 0 || this.unit == Shuffle {
-			visit(n)
-		}
-	}
-	return order
 }

@@ -73,12 +73,12 @@ type Program struct {
 // Region is a stretch of a warp's path that is scheduled as a whole: a basic block, a chain of them, a predicated
 // diamond or several iterations of a loop.
 type Region struct {
+	// Index is its place in Program.Regions.
+	Index int32
 	// Blocks are the basic blocks on that stretch, one for each step. A predicated arm may be absent from a Run.
 	Blocks []int32
 	// Code may be empty.
 	Code []Instruction
-	// Index is the region's place in Program.Regions.
-	Index int32
 
 	// absent has, for each predicated arm, the step that stands in when no lane takes it. Other entries are nil, and so
 	// is the slice if there is no such arm.

@@ -11,12 +11,14 @@ import (
 // matches wins.
 //
 // The pattern is operations joined by "|", then tags. A tag may be several joined by "|". An instruction's tags are its
-// modifiers, its first type, "from." and its last type, and the groups of both types (see typeGroup).
+// modifiers, its first type, "from." and its last type, and the groups of both types (see typeGroup). A GPU has
+// tags such as "before.80".
 //
-// The code is steps of the form [@]MNEMONIC[(INPUTS)][*COUNT]. In INPUTS, a to d are the instruction's sources, s is
+// The code is steps of the form [=][@]MNEMONIC[(INPUTS)][*COUNT]. In INPUTS, a to d are the instruction's sources, s is
 // all of them, and a digit is the result of that many steps ago. The default is s for the first step and 1 for the
 // others. After @, the first input is the step's guard. A step ACCESS is the memory access itself. The result is that
-// of ACCESS, or else of the last step that computes something. A name in angle brackets is an expander.
+// of the step after =, or of ACCESS, or else of the last step that computes something.
+// A name in angle brackets is an expander.
 type rule struct{ pattern, code string }
 
 // A recipe is a parsed rule.
@@ -68,6 +70,7 @@ func parseCode(code string, opcodes map[string]*opcode) *recipe {
 			continue
 		}
 		var s step
+		text, isResult := strings.CutPrefix(text, "=")
 		text, s.guarded = strings.CutPrefix(text, "@")
 		text, repeat, _ := strings.Cut(text, "*")
 		count, _ := strconv.Atoi(repeat)
@@ -86,6 +89,9 @@ func parseCode(code string, opcodes map[string]*opcode) *recipe {
 			if s.isAccess() || !r.accesses && s.opcode.unit < Branch {
 				r.result, r.accesses = len(r.steps), s.isAccess()
 			}
+			if isResult {
+				r.result = len(r.steps)
+			}
 			s.ofDivisor = !strings.ContainsFunc(s.inputs, func(input rune) bool {
 				return input != 'b' && (input > '9' || !r.steps[len(r.steps)-int(input-'0')].ofDivisor)
 			})
@@ -98,7 +104,7 @@ func parseCode(code string, opcodes map[string]*opcode) *recipe {
 }
 
 // findRecipe returns the recipe for an operation with the given types and modifiers, or nil.
-func findRecipe(operation string, types, modifiers []string) *recipe {
+func findRecipe(operation string, types, modifiers []string, architecture uint8) *recipe {
 	var first, last string
 	if len(types) > 0 {
 		first, last = types[0], types[len(types)-1]
@@ -107,6 +113,9 @@ func findRecipe(operation string, types, modifiers []string) *recipe {
 	has := func(tag string) bool {
 		if source, ok := strings.CutPrefix(tag, "from."); ok {
 			return source == last || source == lastGroup
+		}
+		if first, ok := strings.CutPrefix(tag, "before."); ok {
+			return architecture < (first[0]-'0')*10+first[1]-'0'
 		}
 		return tag == first || tag == firstGroup || slices.Contains(modifiers, tag)
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/warpsim/warpsim/tracefmt"
@@ -9,15 +10,19 @@ import (
 // maxSteps bounds a region, and so how far a Feed reads ahead.
 const maxSteps = 32
 
-// program forms the regions and schedules them, a second time if they turn out to need more registers.
+// program forms the regions, settles the registers and schedules.
 func (l *lowering) program() *Program {
 	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), longest: 1}
 	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
-	budget := l.registerBudget(0)
-	need := l.scheduleRegions(p, plans, budget)
-	if larger := l.registerBudget(need); larger > budget {
-		l.scheduleRegions(p, plans, larger)
+	need, reallocated := l.registerNeed(plans), l.reallocated()
+	budget := max(l.registerBudget(need), reallocated)
+	if need > l.spillLimit() {
+		l.spill(plans, budget)
+	}
+	l.assignCrossingSlots()
+	if l.scheduleRegions(p, plans, budget); reallocated > 0 {
+		p.Registers = cmp.Or(l.target.Registers, l.registerLimit())
 	}
 	for i := range p.Regions {
 		region := &p.Regions[i]
@@ -30,7 +35,9 @@ func (l *lowering) program() *Program {
 
 // A regionPlan is a region before scheduling. A fallback is a block on its own that is also part of a chain.
 type regionPlan struct {
-	blocks     []int32
+	blocks []int32
+	// copies counts the iterations of an unrolled loop.
+	copies     int
 	isFallback bool
 }
 
@@ -38,27 +45,42 @@ type regionPlan struct {
 func (l *lowering) planRegions() (plans []regionPlan) {
 	inChain := make([]bool, len(l.blocks))
 	for _, b := range l.order {
-		for copies := unrollFactor; l.blocks[b].unrolled && copies > 1; copies /= 2 {
-			plans = append(plans, regionPlan{blocks: filled(copies, b)})
+		for copies := l.blocks[b].copies; copies > 1; copies /= 2 {
+			plans = append(plans, regionPlan{blocks: slices.Repeat(l.blocks[b].round, copies), copies: copies})
 		}
 		if !inChain[b] {
-			chain := l.chainFrom(b, inChain)
-			if plans = append(plans, regionPlan{blocks: chain}); len(chain) == 1 {
+			chain := l.chainFrom(b)
+			for _, member := range chain {
+				inChain[member] = true
+			}
+			if plans = append(plans, regionPlan{blocks: chain, copies: 1}); len(chain) == 1 {
 				continue
 			}
 		}
-		plans = append(plans, regionPlan{blocks: []int32{b}, isFallback: true})
+		plans = append(plans, regionPlan{blocks: []int32{b}, copies: 1, isFallback: true})
 	}
 	return plans
 }
 
-// scheduleRegions sets a program's regions and registers, and returns the least that their values need.
-func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) (need int) {
+// registerNeed returns the least number of registers that the regions' values fit in.
+func (l *lowering) registerNeed(plans []regionPlan) (need int) {
+	s := newScheduler(l, 0)
+	for _, plan := range plans {
+		if !plan.isFallback && plan.copies == 1 {
+			s.prepare(plan)
+			need = max(need, s.need+l.savedAcrossCalls(plan.blocks[0]))
+		}
+	}
+	return need
+}
+
+// scheduleRegions sets a program's regions and registers.
+func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) {
 	s := newScheduler(l, budget-reservedRegisters-spareRegisters)
-	p.Regions, p.Registers = p.Regions[:0], max(minRegisters, l.target.Registers)
+	p.Regions, p.Registers = make([]Region, 0, len(plans)), max(minRegisters, l.target.Registers)
 	for _, plan := range plans {
 		region := Region{Blocks: plan.blocks}
-		region.Code, region.opcodes = s.schedule(plan.blocks)
+		region.Code, region.opcodes = s.schedule(plan)
 		if through := l.blocks[plan.blocks[len(plan.blocks)-1]].through; through != None {
 			longer := region
 			longer.Blocks = append(slices.Clip(plan.blocks), through)
@@ -66,24 +88,19 @@ func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) (
 		}
 		p.Regions = append(p.Regions, region)
 		if !plan.isFallback {
-			need = max(need, s.need)
-			p.Registers = max(p.Registers, s.mostLive+reservedRegisters+spareRegisters)
+			live := s.mostLive + l.savedAcrossCalls(plan.blocks[0])
+			p.Registers = max(p.Registers, live+reservedRegisters+spareRegisters)
 		}
 	}
 	p.Registers = min(p.Registers, budget)
-	return need
 }
 
-// chainFrom returns the blocks that must follow each other from head on, with their predicated arms, and marks them.
-func (l *lowering) chainFrom(head int32, inChain []bool) []int32 {
+// chainFrom returns the blocks that must follow each other from head on, with their predicated arms.
+func (l *lowering) chainFrom(head int32) []int32 {
 	var blocks []int32
 	for b := head; ; {
 		block := &l.blocks[b]
 		blocks = append(append(blocks, b), block.arms...)
-		inChain[b] = true
-		for _, arm := range block.arms {
-			inChain[arm] = true
-		}
 		switch {
 		case block.arms != nil:
 			b = block.after
@@ -93,8 +110,8 @@ func (l *lowering) chainFrom(head int32, inChain []bool) []int32 {
 			return blocks
 		}
 		fromOutside := func(p int32) bool { return !slices.Contains(blocks, p) }
-		if inChain[b] || len(blocks)+1+2*maxArmBlocks > maxSteps ||
-			!l.onlyExits(b) && slices.ContainsFunc(l.predecessors[b], fromOutside) {
+		if !fromOutside(b) || len(blocks)+1+2*maxArmBlocks > maxSteps ||
+			!l.onlyExits(b) && b != l.rotatedHead(head) && slices.ContainsFunc(l.predecessors[b], fromOutside) {
 			return blocks
 		}
 	}

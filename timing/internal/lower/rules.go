@@ -145,6 +145,7 @@ var conversionRules = []rule{
 	{"cvt i64 " + fromIntegers, "PRMT SHF"},
 	{"cvt " + integers + " " + fromIntegers, "PRMT"},
 	{"cvt " + integers, "F2I"},
+	{"cvt f32 from.i32 before.86", "I2F"},
 	{"cvt f32 from.i32 rn|rz", "I2FP"},
 	{"cvt " + fromIntegers, "I2F"},
 	{"cvt rni|rzi|rmi|rpi", "FRND"},
@@ -155,7 +156,7 @@ var conversionRules = []rule{
 	{"cvt f32 from.f16", "HADD2.F32"},
 	{"cvt f32 from.bf16", "SHF.L"},
 	{"cvt tf32 rna", "FSETP @IADD3(1a) LOP3"},
-	{"cvt rm|rp", "F2F"},
+	{"cvt rm|rp|before.80", "F2F"},
 	{"cvt", "F2FP"},
 }
 
@@ -218,7 +219,7 @@ var systemRules = []rule{
 	{"atom|red acq_rel", "MEMBAR() ERRBAR()*2 ACCESS(s) CCTL"},
 	{"ld|atom acquire gpu|sys|cluster", "ACCESS CCTL"},
 	// Shared memory has no adder for these, so they are a loop round a compare-and-swap.
-	{"atom|red shared|shared::cta add f32|f64|half|i64", "BSSY() FADD(s) ACCESS(s1) ISETP @BRA(1) BSYNC()"},
+	{"atom|red shared|shared::cta add f32|f64|half|i64", "BSSY() LDS.NONE(a) FADD(1s) ACCESS(s1) ISETP @BRA(1) BSYNC()"},
 	{"ld|ldu|st|atom|red|prefetch|prefetchu", "ACCESS"},
 	{"isspacep", "QSPC"},
 	{"mapa|getctarank", "PRMT"},
@@ -230,7 +231,7 @@ var systemRules = []rule{
 	{"match", "MATCH"},
 	{"redux", "REDUX MOV"},
 	{"elect", "ELECT MOV"},
-	{"bar warp", "WARPSYNC"},
+	{"bar warp", "NOP.SYNC"},
 	// The result is read before the barrier here, as a warp's arrival ends its run.
 	{"bar|barrier red", "B2R BAR(s)"},
 	{"bar|barrier", "BAR"},
@@ -251,6 +252,15 @@ var fusedRules = []rule{
 	{"<special>", "S2R"},
 	{"<clock>", "CS2R"},
 	{"<pack>", "PRMT"},
+	{"<pair> before.80", "F2F(a) F2F(b) PRMT(12)"},
+	{"<pair>", "F2FP"},
+	{"<bits>", "R2P"},
+	{"<divide-constant>", "BSSY() MOV()*2 FFMA(12) FCHK(a) FFMA(23) FFMA(1a) FFMA(1a) FFMA(123) @BRA.FAST(5) BSYNC()"},
+	{"<aggregate> varying returns", "VOTE() ISETP @BRA(1) SHFL(b) IADD3 MOV SHFL IADD3 MOV SHFL IADD3 MOV SHFL IADD3 MOV " +
+		"SHFL IADD3 ACCESS(a1) SHFL(2) SHFL(2) =IADD3(12)"},
+	{"<aggregate> varying", "S2R() VOTE() UFLO ISETP(13) REDUX(b) MOV @ACCESS(3a1)"},
+	{"<aggregate> returns", "S2R() VOTE() FLO POPC(2) ISETP(24) @ACCESS(1a2) S2R() LOP3(16) POPC SHFL(47) =IADD3(12)"},
+	{"<aggregate>", "S2R() VOTE() UFLO POPC(2) ISETP(24) @ACCESS(1a2)"},
 	{"<window>", "IADD3.CC IADD3.X(s1)"},
 	{"<add3> i64", "IADD3.CC IADD3.X(s1)"},
 	{"<add3>", "IADD3.3"},

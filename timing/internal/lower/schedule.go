@@ -5,6 +5,9 @@ import "slices"
 // lookahead is how far past the oldest waiting instruction the scheduler looks.
 const lookahead = 256
 
+// earliness is how many cycles before its deadline a node counts as due.
+const earliness = 8
+
 // A scheduler orders the instructions of one region after another.
 type scheduler struct {
 	*lowering
@@ -18,11 +21,16 @@ type scheduler struct {
 	reads  []int32
 	// current has each register's value, or None. aliased lists the registers that hold another's.
 	current, aliased []int32
-	// spaces are global, shared and local memory.
-	spaces [3]accessOrder
+	// orders are those of global, shared and local memory.
+	orders [3]accessOrder
 
 	// backbone is an order of the nodes that needs few registers, and sequence is the schedule so far.
 	backbone, sequence []int32
+	// lazy is an order that may become the backbone.
+	lazy []int32
+	// stamps marks a set of registers with stamp.
+	stamps []int32
+	stamp  int32
 	// candidates are the nodes whose inputs have all been scheduled, in the backbone's order.
 	candidates []*node
 	now        int32
@@ -31,17 +39,27 @@ type scheduler struct {
 }
 
 func newScheduler(l *lowering, budget int) *scheduler {
-	return &scheduler{lowering: l, budget: budget, current: filled(len(l.registers), None)}
+	return &scheduler{lowering: l, budget: budget, current: filled(len(l.registers), None), stamps: make([]int32, len(l.registers))}
 }
 
-// schedule returns the code of the region that is made of blocks.
-func (s *scheduler) schedule(blocks []int32) ([]Instruction, []*opcode) {
-	s.build(blocks)
-	s.sequence, s.now, s.free, s.live = s.sequence[:0], 0, [UnitCount]int32{}, 0
-	for _, r := range s.blocks[blocks[0]].liveIn {
-		s.live += int(s.registers[r].words)
+// prepare makes a region's graph and backbone, and finds how many registers it needs.
+func (s *scheduler) prepare(plan regionPlan) {
+	s.build(plan)
+	liveIn := s.blocks[plan.blocks[0]].liveIn
+	s.live = s.wordsOf(liveIn)
+	if s.need = s.chooseBackbone(); s.need > registerSteps[0] {
+		// Computing values again is worth a sixth of the registers at most.
+		spare := min(s.recomputable(liveIn), s.need/6)
+		s.live -= min(spare, max(0, s.need-s.budget))
+		s.need -= spare
 	}
-	s.need, s.mostLive = s.chooseBackbone(), s.live
+}
+
+// schedule returns a region's code.
+func (s *scheduler) schedule(plan regionPlan) ([]Instruction, []*opcode) {
+	s.prepare(plan)
+	s.sequence, s.now, s.free, s.mostLive = s.sequence[:0], 0, [UnitCount]int32{}, s.live
+	s.setDeadlines()
 	s.measureHeights()
 	first := int32(0)
 	for n := range int32(len(s.nodes)) {
@@ -101,7 +119,7 @@ func (s *scheduler) choose() int {
 	cycle, height := s.earliest(first), first.height
 	for i, this := range s.candidates {
 		if c := s.earliest(this); c < cycle || c == cycle && this.height > height {
-			if s.fits(this) {
+			if s.fits(this, first.turn) {
 				best, cycle, height = i, c, this.height
 			}
 		}
@@ -109,9 +127,13 @@ func (s *scheduler) choose() int {
 	return best
 }
 
-// fits reports whether there are registers for a node. One that widens a value, as into an address, may use a spare.
-func (s *scheduler) fits(n *node) bool {
+// fits reports whether there are registers for a node, when the backbone has come to turn. One that is not yet due
+// gets only those that cost no occupancy, and one that widens a value, as into an address, may use a spare.
+func (s *scheduler) fits(n *node, turn int32) bool {
 	growth, limit := s.growth(n), s.budget
+	if n.deadline > turn+earliness {
+		limit = min(limit, registerSteps[0]-reservedRegisters-spareRegisters)
+	}
 	if growth == 1 && s.values[n.firstValue].words == 2 {
 		limit += spareRegisters / 2
 	}

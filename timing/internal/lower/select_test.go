@@ -42,8 +42,8 @@ func TestOlderTargetsReadParametersInPlace(t *testing.T) {
 // selected returns the code for statements that read r1 to r4, d1 and d2, and leave their result in r9 or d9.
 func selected(t *testing.T, statements string) *Region {
 	t.Helper()
-	p := lowered(t, `mov.u32 r0 %tid.x; ld.local.u32 r1 r0; ld.local.u32 r2 r0; ld.local.u32 r3 r0; ld.local.u32 r4 r0
-		ld.local.u64 d1 r0; ld.local.u64 d2 r0; bar.sync 0;`+statements+`
+	p := lowered(t, `mov.u32 r0 %tid.x; ld.local.u32 r1 r0; ld.local.u32 r2 r0+8; ld.local.u32 r3 r0+16
+		ld.local.u32 r4 r0+24; ld.local.u64 d1 r0+32; ld.local.u64 d2 r0+48; bar.sync 0;`+statements+`
 		next:; st.local.u32 r0 r9; st.local.u64 r0 d9; ret`)
 	return regionOf(t, p, 1)
 }
@@ -144,7 +144,7 @@ func TestEveryScalarInstructionHasARule(t *testing.T) {
 		vmin4.s32.s32.s32 vote.sync.ballot.b32 vset.s32.s32.lt vset2.s32.s32.lt vset4.s32.s32.lt
 		vshl.u32.u32.u32.clamp vshr.u32.u32.u32.wrap vsub.s32.s32.s32 vsub2.s32.s32.s32 vsub4.s32.s32.s32 xor.b32`) {
 		if strings.HasPrefix(form, "ldu") || strings.HasPrefix(form, "prefetch") {
-			if operation, _, _ := strings.Cut(form, "."); findRecipe(operation, nil, nil) == nil {
+			if operation, _, _ := strings.Cut(form, "."); findRecipe(operation, nil, nil, hopper) == nil {
 				t.Errorf("%s has no rule", form)
 			}
 		} else if len(selected(t, form+" r9 r1 r2 r3 r4").Code) == 0 {
@@ -155,6 +155,7 @@ func TestEveryScalarInstructionHasARule(t *testing.T) {
 
 // A trace may come from another program, so its instructions need not be well-formed PTX.
 func TestMalformedInstructionsDoNotPanic(t *testing.T) {
+	const modifiers = "lo wide cc eq shared add local m16n8k16 m8n8k4 e4m3 mma_async load store a sp bulk async idx"
 	operations := slices.Sorted(maps.Keys(recipes()))
 	rapid.Check(t, func(t *rapid.T) {
 		k := assemble(dot(""))
@@ -165,12 +166,13 @@ func TestMalformedInstructionsDoNotPanic(t *testing.T) {
 			}
 		})
 		some := func(words string) []string {
-			return rapid.SliceOfN(rapid.SampledFrom(strings.Fields(words)), 0, 2).Draw(t, "suffixes")
+			return rapid.SliceOfN(rapid.SampledFrom(strings.Fields(words)), 0, 3).Draw(t, "suffixes")
 		}
 		for range 2 {
 			in := &k.Instructions[rapid.IntRange(0, len(k.Instructions)-1).Draw(t, "instruction")]
+			in.Class = tracefmt.Class(rapid.SampledFrom([]int{int(in.Class), int(in.Class), 1, 15, 16}).Draw(t, "class"))
 			in.Op = rapid.OneOf(rapid.Just(in.Op), rapid.SampledFrom(operations)).Draw(t, "operation")
-			in.Types, in.Modifiers = some("u32 s64 f32 pred"), some("lo wide cc eq shared")
+			in.Types, in.Modifiers = some("u32 s64 f32 pred u16 f16"), some(modifiers)
 			in.Dst, in.Src = rapid.SliceOfN(operand, 0, 2).Draw(t, "dst"), rapid.SliceOfN(operand, 0, 3).Draw(t, "src")
 		}
 		if p, err := Kernel(k, h100); err == nil && len(p.starts[0]) == 0 {

@@ -34,6 +34,7 @@ const (
 	Commits Flags = 1 << iota // a GroupMultiply closes its group
 	Free                      // it is a part of the instruction before, and does not count as executed
 	Stores                    // a Spill writes
+	OneLane                   // an atomic operation's lanes have combined their values, and only the lowest makes the access
 )
 
 // Element is the type of a matrix's elements.

@@ -9,6 +9,9 @@ const (
 	// when each such load counts as two.
 	maxUnrolled        = 22
 	maxUnrolledLoading = 50
+	// A loop whose count is known is unrolled if it has at most maxCounted instructions, until it has countedSize.
+	maxCounted  = 60
+	countedSize = 340
 )
 
 // iterations says which copies of an unrolled loop's body hold an instruction.
@@ -20,86 +23,153 @@ const (
 	lastIteration             // it counts or tests
 )
 
-// planUnrolling decides whether a block is a counted loop to unroll, and marks the ops that the copies share.
+// roundOf returns the blocks of the loop that starts at b, if they are one chain that ends in the loop's test.
+func (l *lowering) roundOf(b int32) []int32 {
+	if l.loop[b] != b && l.rotatedHead(b) == None {
+		return nil
+	}
+	round := l.chainFrom(b)
+	last := round[len(round)-1]
+	branch := l.branchOf(last)
+	if branch == nil || branch.predicate == None || !slices.Contains(l.successors[last], b) {
+		return nil
+	}
+	return round
+}
+
+// rotatedHead returns the head of a loop that is tested at its top, if b starts its body, or None. The assembler
+// copies such a test to the bottom.
+func (l *lowering) rotatedHead(b int32) int32 {
+	const longestTest = 4
+	head := l.loop[b]
+	if head == None || head == b || len(l.predecessors[b]) != 1 || l.predecessors[b][0] != head ||
+		len(l.successors[head]) != 2 || len(l.blockOps(head)) > longestTest || l.onlyJumps(b) ||
+		!slices.ContainsFunc(l.successors[head], func(s int32) bool { return l.depth[s] < l.depth[head] }) {
+		return None
+	}
+	return head
+}
+
+// planUnrolling decides whether b starts a counted loop to unroll, and marks the instructions that the copies share.
 func (l *lowering) planUnrolling(b int32) {
-	branch := l.branchOf(b)
-	if branch == nil || branch.Targets[0] != b || branch.predicate == None {
+	round := l.roundOf(b)
+	if round == nil {
 		return
 	}
-	var body []*op
-	size, limit := 0, maxUnrolled
-	for ops, i := l.blockOps(b), 0; i < len(ops); i++ {
-		o := &ops[i]
-		if o.NoUnroll || o != branch && !o.dead && o.recipe.branches {
+	loop := loopBody{linear: map[int32]bool{}, writers: map[int32]*op{}}
+	size, loads := 0, 0
+	for _, block := range round {
+		size += issued(l.blocks[block].body)
+		if size > maxCounted || !loop.add(l.blockOps(block), l.blocks[block].armGuard != None) {
 			return
 		}
-		if o.dead {
-			continue
-		}
-		if body, size = append(body, o), size+len(o.recipe.steps); o.loadsGlobal() {
-			size, limit = size+1, maxUnrolledLoading
+	}
+	for _, o := range loop.body {
+		if o.loadsGlobal() {
+			loads++
 		}
 	}
-	if size > limit {
-		return
-	}
-	loop := loopBody{body: body, linear: map[int32]bool{}}
 	loop.findLinear()
-	test := loop.writer(branch.predicate)
+	branch := l.branchOf(round[len(round)-1])
+	test := loop.writers[branch.predicate]
 	if test == nil || !loop.isCounting(test) {
 		return
 	}
-	l.blocks[b].unrolled, branch.iterations = true, lastIteration
+	copies, isKnown := unrollFactor, l.hasKnownCount(&loop, test)
+	switch {
+	case isKnown:
+		for 2*copies*size <= countedSize && 2*copies*len(round) <= maxSteps {
+			copies *= 2
+		}
+	case size >= maxUnrolled && (loads == 0 || size+loads >= maxUnrolledLoading):
+		return
+	}
+	for copies*len(round) > maxSteps {
+		copies /= 2
+	}
+	l.blocks[b].round, l.blocks[b].copies, branch.iterations = round, copies, lastIteration
 	if l.registers[branch.predicate].uses == 1 {
 		test.iterations = lastIteration
 	}
 	loop.markShared()
-	l.addTripTests(b, test)
+	if !isKnown {
+		l.addTripTests(b, test, l.blocks[branch.block].diverges)
+	}
 }
 
-// addTripTests charges the block before an unrolled loop for choosing between its copies, unless the bound is known.
-func (l *lowering) addTripTests(b int32, test *op) {
+// hasKnownCount reports whether a loop counts from one constant to another.
+func (l *lowering) hasKnownCount(loop *loopBody, test *op) bool {
+	before := l.beforeLoop(test.block)
+	if before == None || !test.isConstant(1) {
+		return false
+	}
+	counter := loop.writers[test.src[0].register]
+	return counter != nil && slices.ContainsFunc(l.blockOps(before), func(o op) bool {
+		return !o.dead && (o.isCopy && o.isConstant(0) || o.name == "<zeros>") &&
+			slices.Contains(o.dst, counter.src[0].register)
+	})
+}
+
+// addTripTests charges the block before an unrolled loop for choosing between its copies.
+func (l *lowering) addTripTests(b int32, test *op, diverges bool) {
 	before := l.beforeLoop(b)
-	if before == None || len(l.successors[before]) != 1 || slices.ContainsFunc(test.src, isImmediate) {
+	if before == None || len(l.successors[before]) != 1 {
 		return
 	}
 	tests := newOp(test.Instruction, test.index, before)
-	tests.dst = []int32{l.newRegister(0)}
-	if l.blocks[b].diverges {
+	tests.architecture, tests.dst = test.architecture, []int32{l.newRegister(0)}
+	if diverges {
 		tests.Modifiers = []string{"divergent"}
 	}
 	tests.become("<trip-tests>")
+	first := len(l.blocks[before].body)
 	l.expand(&tests, &l.blocks[before].body)
+	for i := range l.blocks[before].body[first:] {
+		l.blocks[before].body[first+i].isPlaced = true
+	}
 }
 
-// A loopBody is the live ops of a loop of one block.
+// A loopBody is the live ops of a loop.
 type loopBody struct {
-	body []*op
+	body    []*op
+	writers map[int32]*op
 	// linear has the registers that grow by a constant with each iteration.
 	linear map[int32]bool
 }
 
-func (p *loopBody) writer(r int32) *op {
-	if i := slices.IndexFunc(p.body, func(o *op) bool { return slices.Contains(o.dst, r) }); i >= 0 {
-		return p.body[i]
+// add takes in a block's ops, unless one of them forbids unrolling.
+func (p *loopBody) add(ops []op, isArm bool) bool {
+	for i := range ops {
+		o := &ops[i]
+		if o.NoUnroll || !o.dead && o.Op != "bra" && o.recipe.branches {
+			return false
+		}
+		if o.dead {
+			continue
+		}
+		p.body = append(p.body, o)
+		for _, r := range o.dst {
+			if p.writers[r] == nil || isArm {
+				p.writers[r] = o
+			}
+		}
 	}
-	return nil
+	return true
 }
 
 func (p *loopBody) isLinear(s operand) bool { return s.kind == inRegister && p.linear[s.register] }
 
 // varies reports whether a value changes in the loop in some way that is not linear.
 func (p *loopBody) varies(s operand) bool {
-	return s.kind == inRegister && !p.linear[s.register] && p.writer(s.register) != nil
+	return s.kind == inRegister && !p.linear[s.register] && p.writers[s.register] != nil
 }
 
 // isCounter reports whether an op adds a constant to a register for the next iteration.
 func (p *loopBody) isCounter(o *op) bool {
-	if !isPlainSum(o) || o.guard != None || len(o.dst) != 1 ||
-		o.src[0].kind != inRegister || o.src[1].kind != immediate {
+	if !isPlainSum(o) || o.guard != None || len(o.dst) != 1 || o.src[0].kind != inRegister || !o.isConstant(1) {
 		return false
 	}
-	w := p.writer(o.src[0].register)
+	w := p.writers[o.src[0].register]
 	return w == o || w != nil && w.isCopy && len(w.src) == 1 && w.src[0] == registerOperand(o.dst[0])
 }
 
@@ -117,7 +187,7 @@ func (p *loopBody) findLinear() {
 		switch o.name {
 		case "mul", "mad", "shl", "<wide-add>":
 			// A product is linear if its factor is a constant, or if only the addend changes.
-			if len(o.src) < 2 || p.isLinear(o.src[1]) || p.isLinear(o.src[0]) && o.src[1].kind != immediate {
+			if len(o.src) < 2 || p.isLinear(o.src[1]) || p.isLinear(o.src[0]) && !o.isConstant(1) {
 				continue
 			}
 			p.linear[o.dst[0]] = true
@@ -127,10 +197,15 @@ func (p *loopBody) findLinear() {
 	}
 }
 
-// isCounting reports whether a loop's test compares a 32-bit counter with a fixed bound.
+// isCounting reports whether a loop's test compares a counter, once it has been stepped, with a fixed bound.
 func (p *loopBody) isCounting(test *op) bool {
-	return test.name == "setp" && len(test.src) == 2 && test.group == "i32" &&
-		slices.ContainsFunc(test.src, p.isLinear) && !slices.ContainsFunc(test.src, p.varies)
+	isCounted := func(s operand) bool {
+		w := p.writers[s.register]
+		return s.kind == inRegister && w != nil && (p.isCounter(w) || w.isCopy && p.isLinear(s)) &&
+			slices.Index(p.body, w) < slices.Index(p.body, test)
+	}
+	return test.name == "setp" && len(test.src) == 2 && test.isInteger() &&
+		slices.ContainsFunc(test.src, isCounted) && !slices.ContainsFunc(test.src, p.varies)
 }
 
 // markShared finds the linear values that only addresses and the test need, which need no copy for each iteration.

@@ -50,7 +50,7 @@ func (known alignments) of(s operand) lowBits {
 
 // result returns the low bits of an op's result.
 func (known alignments) result(o *op) lowBits {
-	if len(o.src) == 0 || len(o.dst) != 1 || o.access != None || len(o.Types) == 0 || integerBits(o.Types[0]) == 0 {
+	if len(o.src) == 0 || len(o.dst) != 1 || o.access != None || integerBits(o.Types[0]) == 0 {
 		return lowBits{}
 	}
 	var in [3]lowBits
@@ -212,7 +212,7 @@ func (l *lowering) pairZeros(b int32) {
 		switch o := &ops[i]; {
 		case o.dead:
 		case !o.isCopy || o.guard != None || len(o.dst) != 1 || len(o.src) != 1 ||
-			o.src[0] != operand{kind: immediate} || l.registers[o.dst[0]].words == 0:
+			o.src[0] != constant(0) || l.registers[o.dst[0]].words == 0:
 			first = nil
 		case l.registers[o.dst[0]].words == 2:
 			o.become("<zeros>")

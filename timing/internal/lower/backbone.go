@@ -1,0 +1,107 @@
+package lower
+
+import "slices"
+
+// chooseBackbone sets the order that the scheduler falls back on when registers run out, and returns how many that
+// order needs. It is the order written, unless that is too hungry and computing values on demand is less so.
+func (s *scheduler) chooseBackbone() int {
+	s.backbone = s.backbone[:0]
+	for n := range s.nodes {
+		s.backbone = append(s.backbone, int32(n))
+	}
+	need := s.peak(s.backbone)
+	for _, isRoot := range [...]func(*node) bool{(*node).consumes, (*node).ends} {
+		if need <= registerSteps[0]-reservedRegisters {
+			break
+		}
+		s.onDemand(isRoot)
+		if less := s.peak(s.lazy); less < need {
+			need, s.backbone, s.lazy = less, s.lazy, s.backbone
+		}
+	}
+	for rank, n := range s.backbone {
+		s.nodes[n].rank = int32(rank)
+	}
+	return need
+}
+
+// ends reports whether nothing in the region asks for a node. Stores and shuffles keep their order too, which
+// finishes one reduction before the next begins.
+func (n *node) ends() bool { return n.lastOut == None || len(n.dst) == 0 || n.unit == Shuffle }
+
+// consumes also takes floating-point and matrix arithmetic in its order, so that only loads and addresses move.
+func (n *node) consumes() bool {
+	return n.ends() || n.unit == Tensor || n.unit == FMA || n.unit == FP16 || n.unit == FP64
+}
+
+// peak returns the most registers that are live at once if the nodes issue in the given order.
+func (s *scheduler) peak(order []int32) int {
+	live, most := s.live, s.live
+	for _, n := range order {
+		live += s.growth(&s.nodes[n])
+		most = max(most, live)
+		s.countReads(&s.nodes[n], -1)
+	}
+	for _, n := range order {
+		s.countReads(&s.nodes[n], 1)
+	}
+	return most
+}
+
+// onDemand sets lazy to an order in which each node comes just before the first root that needs it, or before a
+// boundary.
+func (s *scheduler) onDemand(isRoot func(*node) bool) {
+	s.lazy = s.lazy[:0]
+	for n := range s.nodes {
+		this := &s.nodes[n]
+		this.isVisited, this.depth = false, 0
+		for _, e := range s.edges[this.firstEdge:this.endEdge] {
+			this.depth = max(this.depth, s.nodes[e.from].depth+1)
+		}
+	}
+	first := int32(0)
+	for n := range int32(len(s.nodes)) {
+		for ; s.nodes[n].has(boundary) && first <= n; first++ {
+			s.visit(first)
+		}
+		if isRoot(&s.nodes[n]) {
+			s.visit(n)
+		}
+	}
+}
+
+func (s *scheduler) visit(n int32) {
+	this := &s.nodes[n]
+	if this.isVisited {
+		return
+	}
+	this.isVisited = true
+	inputs := s.edges[this.firstEdge:this.endEdge]
+	// The longest chain goes first, so that no other input is held while it runs.
+	if i := slices.IndexFunc(inputs, func(e edge) bool { return s.nodes[e.from].depth == this.depth-1 }); i >= 0 {
+		s.visit(inputs[i].from)
+	}
+	for _, e := range inputs {
+		s.visit(e.from)
+	}
+	s.lazy = append(s.lazy, n)
+}
+
+// setDeadlines works out when the backbone would come to each node if only the pipes held it up, and from that by
+// when each must start so that its dependants need not wait.
+func (s *scheduler) setDeadlines() {
+	var free [UnitCount]int32
+	var now int32
+	for _, n := range s.backbone {
+		this := &s.nodes[n]
+		now = max(now+1, free[this.unit])
+		this.turn, this.deadline, free[this.unit] = now, now, now+s.interval(this.inst)
+	}
+	for _, n := range slices.Backward(s.backbone) {
+		this := &s.nodes[n]
+		for _, e := range s.edges[this.firstEdge:this.endEdge] {
+			from := &s.nodes[e.from]
+			from.deadline = min(from.deadline, this.deadline-e.latency*3/2)
+		}
+	}
+}

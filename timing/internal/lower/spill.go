@@ -1,0 +1,164 @@
+package lower
+
+import (
+	"math"
+	"slices"
+)
+
+// spillReuse is for how many instructions a spilled value is kept after it was computed or loaded.
+const spillReuse = 12
+
+var opSpillLoad, opSpillStore = newOpcode("LDL.SPILL"), newOpcode("STL.SPILL")
+
+// spillLimit returns how many registers a region's values may need before some of them have to live in memory. Our
+// count of them is rough, and the assembler can often do with fewer. It spills only when it is not allowed more, which
+// a known count leaves open.
+func (l *lowering) spillLimit() int {
+	limit := max(l.registerLimit(), l.reallocated())
+	if known := l.target.Registers; known > 0 && known+known/2+spareRegisters < limit && l.reallocated() == 0 {
+		return known + known/2 + spareRegisters
+	}
+	return limit
+}
+
+// chooseSpills takes registers away from values until the backbone needs no more than room. The cheapest to lose are
+// those that are seldom used and not needed again for long.
+func (s *scheduler) chooseSpills(blocks []int32, room int, costs []float32, spilled []uint8) {
+	nextRead := func(v, after int32) int32 {
+		next := int32(len(s.nodes))
+		if from := s.values[v].node; from != None {
+			for e := s.nodes[from].lastOut; e != None; e = s.edges[e].nextOut {
+				if rank := s.nodes[s.edges[e].to].rank; rank > after {
+					next = min(next, rank)
+				}
+			}
+		}
+		return next
+	}
+	var live []int32
+	for _, r := range s.blocks[blocks[0]].liveIn {
+		live = append(live, s.firstValueOf(r))
+	}
+	for rank, n := range s.backbone {
+		this := &s.nodes[n]
+		s.countReads(this, -1)
+		for v := this.firstValue; v < this.endValue; v++ {
+			live = append(live, v)
+		}
+		words := 0
+		live = slices.DeleteFunc(live, func(v int32) bool {
+			value := &s.values[v]
+			if value.readers == 0 || value.words == 0 || spilled[value.register] > 0 {
+				return true
+			}
+			words += int(value.words)
+			return false
+		})
+		for words > room {
+			cheapest, least := int32(None), float32(math.MaxFloat32)
+			for _, v := range live {
+				r, distance := s.values[v].register, nextRead(v, int32(rank))-int32(rank)
+				if cost := costs[r] / float32(distance); spilled[r] == 0 && distance > 1 && cost < least {
+					cheapest, least = r, cost
+				}
+			}
+			if cheapest == None {
+				break
+			}
+			spilled[cheapest] = max(1, s.registers[cheapest].words)
+			words -= int(spilled[cheapest])
+		}
+	}
+}
+
+// firstValueOf returns the value that a register has when the region starts.
+func (s *scheduler) firstValueOf(r int32) int32 {
+	if v := slices.IndexFunc(s.values, func(v value) bool { return v.register == r && v.node == None }); v >= 0 {
+		return int32(v)
+	}
+	s.values = append(s.values, value{node: None, register: r, previous: None, words: int32(s.registers[r].words)})
+	if s.current[r] == None {
+		s.values[len(s.values)-1].readers = 1
+	}
+	return int32(len(s.values) - 1)
+}
+
+// spill moves values to local memory until every region fits in the registers that a thread has.
+func (l *lowering) spill(plans []regionPlan, registers int) {
+	costs, spilled := make([]float32, len(l.registers)), make([]uint8, len(l.registers))
+	for b := range l.blocks {
+		weight := float32(math.Pow(8, float64(min(l.depth[b], 8))))
+		l.blocks[b].eachInst(func(in *inst) {
+			for _, r := range slices.Concat(in.src, in.dst) {
+				costs[r] += weight
+			}
+		})
+	}
+	// Inner loops choose first.
+	plans = slices.Clone(plans)
+	slices.SortStableFunc(plans, func(a, b regionPlan) int { return int(l.depth[b.blocks[0]] - l.depth[a.blocks[0]]) })
+	s := newScheduler(l, registers)
+	for _, plan := range plans {
+		if plan.isFallback || plan.copies > 1 {
+			continue
+		}
+		if s.prepare(plan); s.need > registers-reservedRegisters {
+			s.chooseSpills(plan.blocks, registers-reservedRegisters, costs, spilled)
+		}
+	}
+	places, next := make([]uint16, len(spilled)), uint16(0)
+	for r, words := range spilled {
+		if words > 0 {
+			places[r], next, l.registers[r].words = next, next+uint16(words), 0
+		}
+	}
+	for b := range l.blocks {
+		l.blocks[b].body = l.withSpills(l.blocks[b].body, spilled, places)
+	}
+	l.findLiveness()
+}
+
+// withSpills returns code that stores each spilled value after it is computed, and loads it before it is used.
+func (l *lowering) withSpills(code []inst, spilled []uint8, places []uint16) (result []inst) {
+	type holder struct {
+		register int32
+		since    int
+	}
+	held := map[int32]holder{}
+	move := func(in *inst, opcode *opcode, r, to, from int32) {
+		access := newInst(opcode, in.source)
+		access.dst, access.src, access.detail, access.isPlaced = []int32{to}, []int32{from}, places[r], true
+		if access.bytes = 4 * spilled[r]; opcode == opSpillStore {
+			access.flags = Stores
+		}
+		result = append(result, access)
+	}
+	for i, in := range code {
+		in.src, in.dst = slices.Clone(in.src), slices.Clone(in.dst)
+		// A copy between two spilled values gives them one place.
+		if in.opcode == opAlias && spilled[in.src[0]] > 0 && spilled[in.dst[0]] > 0 {
+			result = append(result, in)
+			continue
+		}
+		for j, r := range in.src {
+			if spilled[r] == 0 {
+				continue
+			}
+			h, ok := held[r]
+			if !ok || i-h.since > spillReuse {
+				h.register = l.newRegister(spilled[r])
+				move(&in, opSpillLoad, r, h.register, r)
+			}
+			held[r], in.src[j] = holder{h.register, i}, h.register
+		}
+		result = append(result, in)
+		for j, r := range in.dst {
+			if spilled[r] > 0 {
+				in.dst[j] = l.newRegister(spilled[r])
+				held[r] = holder{in.dst[j], i}
+				move(&in, opSpillStore, r, r, in.dst[j])
+			}
+		}
+	}
+	return result
+}
