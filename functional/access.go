@@ -14,10 +14,12 @@ type site struct {
 	base        value
 	offset      uint64
 	bytes       int
+	// effects is what an execution adds to warp.effects.
+	effects uint64
 	// wrap keeps the bits that an address has.
 	wrap uint64
 	move mover
-	// index picks the site's entry of threadBlock.regions, and shape that of threadBlock.shapes.
+	// index picks the site's entry of threadBlock.windows, and shape that of threadBlock.shapes.
 	index, shape int
 	// resolved is set if an earlier site of the basic block has left the shape of the same register.
 	resolved bool
@@ -39,42 +41,75 @@ type site struct {
 // mover transfers data between registers and at+shape.Offsets[lane], for the lanes of a mask.
 type mover func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32)
 
+// noWindow is the index of a window that stays empty.
+const noWindow = 0
+
 // oneAddress is the shape of a single lane's access.
 var oneAddress simd.Shape
+
+// window is the memory that a site used last, in the site's own addresses. An access within it needs no other check.
+type window struct {
+	start, bytes uint64
+	data         unsafe.Pointer
+	space        Space
+}
 
 func (s *site) execute(w *warp, mask uint32) {
 	c := w.block
 	shape := &c.shapes[s.shape]
 	switch {
 	case s.resolved:
-	case s.base.wide():
+	case s.wrap>>32 != 0:
 		shape.Resolve64(w.wide(s.base), mask)
 	default:
 		shape.Resolve32(w.row(s.base), mask)
 	}
-	address := (shape.Base + s.offset) & s.wrap
-	if s.direction != Load && !s.communicates && !s.hidden {
-		w.effects++
+	address, known := (shape.Base+s.offset)&s.wrap, &c.windows[s.index]
+	offset := address - known.start
+	if shape.Far || offset+uint64(shape.Low) >= known.bytes || offset+uint64(shape.High) >= known.bytes ||
+		(uint32(address)|shape.Bits)&uint32(s.bytes-1) != 0 {
+		s.executeAnew(w, address, shape, mask)
+		return
 	}
+	if c.observer != nil {
+		c.step.addAccess(s.instruction, mask, address, &shape.Offsets)
+	}
+	w.effects += s.effects
+	c.space = known.space
+	s.move(w, unsafe.Add(known.data, offset), shape, mask)
+}
+
+// executeAnew is for addresses outside the site's window, and for sites that never have one.
+func (s *site) executeAnew(w *warp, address uint64, shape *simd.Shape, mask uint32) {
+	c := w.block
+	w.effects += s.effects
 	if shape.Far || address+uint64(shape.Low) > s.wrap || address+uint64(shape.High) > s.wrap {
 		s.executeScattered(w, mask)
 		return
 	}
 	if c.observer != nil && !s.hidden {
-		c.step.Accesses = append(c.step.Accesses, Access{s.instruction, mask, address, &shape.Offsets, nil})
+		c.step.addAccess(s.instruction, mask, address, &shape.Offsets)
 	}
-	if c.inspects && !s.hidden {
+	switch {
+	case c.inspects && !s.hidden:
 		s.executeInspected(w, mask, func(lane int) uint64 { return address + uint64(shape.Offsets[lane]) })
-		return
-	}
-	if s.move == nil {
-		return
-	}
-	if s.communicates || (uint32(address)|shape.Bits)&uint32(s.bytes-1) != 0 || !s.executeTogether(w, address, shape, mask) {
+	case s.move == nil:
+	case s.communicates || (uint32(address)|shape.Bits)&uint32(s.bytes-1) != 0 || !s.executeTogether(w, address, shape, mask):
 		for left := mask; left != 0; left &= left - 1 {
 			s.executeLane(w, firstLane(left), address+uint64(shape.Offsets[firstLane(left)]))
 		}
 	}
+}
+
+// addAccess sets the fields in place, as copying a whole Access would stall the CPU on the stores that built it.
+func (s *Step) addAccess(instruction int32, mask uint32, base uint64, offsets *[Lanes]int32) {
+	n := len(s.Accesses)
+	if n == cap(s.Accesses) {
+		s.Accesses = append(s.Accesses, Access{})
+	}
+	s.Accesses = s.Accesses[:n+1]
+	a := &s.Accesses[n]
+	a.Instruction, a.Mask, a.Base, a.Offsets, a.Scattered = instruction, mask, base, offsets, nil
 }
 
 // report tells the observer of an access whose data the caller moves itself. The mask may be empty.
@@ -82,17 +117,17 @@ func (s *site) report(w *warp, mask uint32) {
 	switch c := w.block; {
 	case c.observer == nil:
 	case mask == 0:
-		c.step.Accesses = append(c.step.Accesses, Access{Instruction: s.instruction, Offsets: &oneAddress.Offsets})
+		c.step.addAccess(s.instruction, 0, 0, &oneAddress.Offsets)
 	default:
 		idle := *s
-		idle.move = nil
+		idle.move, idle.index = nil, noWindow
 		idle.execute(w, mask)
 	}
 }
 
 // executeTogether moves every lane's data at once, if it all lies within one buffer.
 func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask uint32) bool {
-	c, space := w.block, s.space
+	c, space, named := w.block, s.space, address
 	if space == GenericSpace {
 		space, address = locate(address)
 	}
@@ -104,11 +139,7 @@ func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask 
 			region = &c.owner(low).shared
 		}
 	case GlobalSpace:
-		if region = c.regions[s.index]; region == nil || !region.holds(low, span) {
-			region = c.grid.device.nearest(low)
-			c.regions[s.index] = region
-		}
-		if s.ordered {
+		if region = c.grid.device.nearest(low); s.ordered {
 			c.cluster.takeTurn()
 		}
 	case LocalSpace:
@@ -121,7 +152,11 @@ func (s *site) executeTogether(w *warp, address uint64, shape *simd.Shape, mask 
 	if region == nil || !region.holds(low, span) {
 		return false
 	}
-	c.space = space
+	if c.space = space; !s.ordered || space != GlobalSpace {
+		// The window ends at the last address where a whole access fits.
+		bytes := uint64(len(region.Data) - s.bytes + 1)
+		c.windows[s.index] = window{region.Address + named - address, bytes, region.pointer(region.Address), space}
+	}
 	s.move(w, region.pointer(address), shape, mask)
 	return true
 }
@@ -136,7 +171,7 @@ func (s *site) executeLocal(w *warp, address uint64, shape *simd.Shape, mask uin
 		}
 		spread.Offsets[lane] = int32(lane*w.stack.stride) + int32(at)
 	}
-	spread.High = int32(len(w.stack.data)) // anything but Low, so that the shape is not taken for uniform
+	spread.Bits = 1 // so that the shape is not taken for uniform
 	w.block.space = LocalSpace
 	s.move(w, unsafe.Pointer(unsafe.SliceData(w.stack.data)), spread, mask)
 	return true

@@ -21,6 +21,7 @@ type builder struct {
 	// shapeOf has the shapes that are still valid, by register, and shapeCount counts those of the block.
 	shapeOf    map[simd.Ref]int
 	shapeCount int
+	decoded    decodedOperands
 
 	index       int32
 	syntax      *ptx.Instruction
@@ -49,7 +50,7 @@ type describedOperand struct {
 }
 
 func (b *builder) beginBlock(next *block) {
-	b.block, b.shapeOf, b.shapeCount = next, map[simd.Ref]int{}, 0
+	b.block, b.shapeOf, b.shapeCount, b.decoded = next, map[simd.Ref]int{}, 0, decodedOperands{}
 	if b.module.device.options.Check {
 		b.run(checkStep)
 	}
@@ -80,7 +81,9 @@ func (b *builder) instruction(index int32) {
 	}
 	for _, id := range b.note.writes {
 		delete(b.shapeOf, b.registers[id].ref)
+		b.decoded.forget(func(v value) bool { return v.ref == b.registers[id].ref })
 	}
+	b.decoded.forget(b.isTemporary)
 	b.describe()
 	b.endDataFlow()
 }

@@ -201,9 +201,12 @@ func (d *Device) SetHeapBytes(bytes int64) error {
 
 func (d *Device) makeHeap() error {
 	buffer, err := d.Allocate("device heap", d.HeapBytes())
-	if err == nil {
-		d.heap = heap.New(buffer.Address, uint64(len(buffer.Data)))
-		d.MarkUnwritten(buffer)
+	if err != nil {
+		return err
 	}
+	if d.MarkUnwritten(buffer); d.heapBuffer != nil {
+		err = d.Free(d.heapBuffer)
+	}
+	d.heap, d.heapBuffer = heap.New(buffer.Address, uint64(len(buffer.Data))), buffer
 	return err
 }

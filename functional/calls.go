@@ -2,6 +2,7 @@ package functional
 
 import (
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"github.com/warpsim/warpsim/functional/internal/pages"
@@ -200,15 +201,44 @@ func (w *warp) frameBytes(s slot, lane int) []byte {
 	return w.stack.lane(lane)[int(w.lane(s.value, lane))+s.offset:][:s.bytes]
 }
 
+// eachInFrame visits a slot's bytes in the frame of each of some lanes.
+func (w *warp) eachInFrame(s slot, lanes uint32, visit func(lane int, content []byte)) {
+	frames, data, stride := &w.block.lanes.out, w.stack.data, w.stack.stride
+	for w.read(s.value, frames); lanes != 0; lanes &= lanes - 1 {
+		lane := firstLane(lanes)
+		visit(lane, data[lane*stride+int(frames[lane])+s.offset:][:s.bytes])
+	}
+}
+
+// copySlot saves a call to memmove for the usual sizes.
+func copySlot(to, from []byte) {
+	switch {
+	case len(to) != len(from):
+		copy(to, from)
+	case len(to) == 4:
+		binary.LittleEndian.PutUint32(to, binary.LittleEndian.Uint32(from))
+	case len(to) == 8:
+		binary.LittleEndian.PutUint64(to, binary.LittleEndian.Uint64(from))
+	default:
+		copy(to, from)
+	}
+}
+
+// stage sets the slots' contents aside, each slot with room for every lane.
 func (w *warp) stage(slots []slot, lanes uint32) {
 	staged := w.stack.staging[:0]
 	for _, s := range slots {
+		start := len(staged)
+		staged = slices.Grow(staged, Lanes*s.bytes)[:start+Lanes*s.bytes]
+		room := staged[start:]
+		if s.inFrame {
+			w.eachInFrame(s, lanes, func(lane int, content []byte) { copySlot(room[lane*s.bytes:][:s.bytes], content) })
+			continue
+		}
 		for left := lanes; left != 0; left &= left - 1 {
-			if lane := firstLane(left); s.inFrame {
-				staged = append(staged, w.frameBytes(s, lane)...)
-			} else {
-				staged = binary.LittleEndian.AppendUint64(staged, w.lane(s.value, lane))[:len(staged)+s.bytes]
-			}
+			var word [8]byte
+			binary.LittleEndian.PutUint64(word[:], w.lane(s.value, firstLane(left)))
+			copy(room[firstLane(left)*s.bytes:][:s.bytes], word[:])
 		}
 	}
 	w.stack.staging = staged
@@ -218,15 +248,15 @@ func (w *warp) stage(slots []slot, lanes uint32) {
 func (w *warp) unstage(slots, from []slot, lanes uint32) {
 	staged := w.stack.staging
 	for i, s := range slots {
+		room, bytes := staged, from[i].bytes
+		if staged = staged[Lanes*bytes:]; s.inFrame {
+			w.eachInFrame(s, lanes, func(lane int, content []byte) { copySlot(content, room[lane*bytes:][:bytes]) })
+			continue
+		}
 		for left := lanes; left != 0; left &= left - 1 {
-			lane, content := firstLane(left), staged[:from[i].bytes]
-			if staged = staged[len(content):]; s.inFrame {
-				copy(w.frameBytes(s, lane), content)
-			} else {
-				var word [8]byte
-				copy(word[:], content)
-				w.setLane(s.value, lane, binary.LittleEndian.Uint64(word[:]))
-			}
+			var word [8]byte
+			copy(word[:], room[firstLane(left)*bytes:][:bytes])
+			w.setLane(s.value, firstLane(left), binary.LittleEndian.Uint64(word[:]))
 		}
 	}
 }

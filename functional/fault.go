@@ -41,7 +41,7 @@ func (in *Instruction) describe() []string {
 func (w *warp) newFault(instruction int32, lane int, cause string) *Fault {
 	g := w.block.grid
 	return &Fault{
-		Kernel: g.Kernel.Name, File: g.Kernel.File, Instruction: g.Kernel.Instructions[instruction],
+		Kernel: g.Kernel.Name, File: g.Kernel.fileOf(instruction), Instruction: g.Kernel.Instructions[instruction],
 		Block: w.block.position, Thread: g.Block.at(w.index*Lanes + lane), Cause: cause,
 	}
 }
@@ -69,7 +69,9 @@ func (w *warp) badAccess(lane int, space Space, address uint64, bytes, alignment
 	region := w.region(lane, space, address)
 	what := fmt.Sprintf("%d-byte %v %v at %#x", bytes, space, direction, address)
 	where := describePlace(space, region, address)
-	switch offset := int64(address - region.Address); {
+	switch offset, freed := int64(address-region.Address), w.block.grid.device.describeFreed(address); {
+	case space == GlobalSpace && freed != "":
+		w.fault(lane, "use after free: %s, %s", what, freed)
 	case space == GlobalSpace && address < nullPage:
 		w.fault(lane, "null pointer: %s", what)
 	case space == GlobalSpace && (region.Data == nil || max(offset, -offset) > strayDistance):

@@ -10,6 +10,7 @@ import (
 type laneScratch struct {
 	in       [4]simd.Wide
 	out      simd.Wide
+	words    simd.Row
 	exchange exchange
 	// staged holds the data of a copy between its load and its store.
 	staged [Lanes][maxPolledBytes]byte

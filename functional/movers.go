@@ -8,7 +8,7 @@ import (
 )
 
 // uniform reports whether all lanes have the same address, and contiguous whether they form a run of elements.
-func uniform(shape *simd.Shape) bool                { return shape.Low == shape.High }
+func uniform(shape *simd.Shape) bool                { return shape.Bits == 0 }
 func contiguous(shape *simd.Shape, size int32) bool { return shape.Linear && shape.Stride == size }
 
 // loader returns the mover that loads consecutive elements into registers.
@@ -45,14 +45,7 @@ func loader(targets []value) mover {
 
 func loadWord(d value) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
-		switch {
-		case uniform(shape):
-			simd.Fill32(w.row(d), *(*uint32)(at), mask)
-		case contiguous(shape, 4):
-			*w.row(d) = *(*simd.Row)(at)
-		default:
-			simd.Gather32(w.row(d), at, &shape.Offsets, mask)
-		}
+		simd.Load32(w.row(d), at, shape, mask)
 	}
 }
 
@@ -113,11 +106,7 @@ func storer(sources []value) mover {
 	}
 	source := sources[0]
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
-		if contiguous(shape, 4) {
-			*(*simd.Row)(at) = *w.row(source)
-		} else {
-			simd.Scatter32(w.row(source), at, &shape.Offsets, mask)
-		}
+		simd.Store32(w.row(source), at, shape, mask)
 	}
 }
 

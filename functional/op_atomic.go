@@ -55,10 +55,12 @@ func atomicOperation(b *builder) {
 	move := atomicMover(atomicUpdate(name, t), results, firsts, seconds, !b.program.ordered)
 	if t == ptx.B128 {
 		move = exchange128(results, firsts, seconds)
+	} else if name == "add" && count == 1 && (t == ptx.U32 || t == ptx.S32) {
+		move = addWords(results, firsts[0], !b.program.ordered)
 	}
 	if s := b.newSite(at, direction, count*t.Bytes(), move, false); s != nil {
 		s.operands = firsts
-		b.run(s.execute)
+		b.runSite(s)
 	}
 }
 
@@ -101,7 +103,7 @@ func floatUpdate(name string, t ptx.Type) update {
 	switch t {
 	case ptx.F32:
 		return func(old, x, _ uint64, space Space) uint64 {
-			return format.Add(fp.Mode(either(space == GlobalSpace, uint64(fp.Flush), 0)), old, x)
+			return uint64(fp.Add32(uint32(old), uint32(x), space == GlobalSpace))
 		}
 	case ptx.F64:
 		return func(old, x, _ uint64, space Space) uint64 {
@@ -138,6 +140,26 @@ func atomicMover(apply update, results, firsts, seconds []value, contended bool)
 			}
 			if results != nil {
 				w.write(results[i], &s.out, mask)
+			}
+		}
+	}
+}
+
+// addWords is atomicMover for counters, which are most of what atomics are used for.
+func addWords(results []value, addend value, contended bool) mover {
+	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		c := w.block
+		shared := contended && c.space == GlobalSpace && c.grid.device.options.Jobs > 1
+		addends, olds := w.row(addend), &c.lanes.words
+		if results != nil {
+			olds = w.row(results[0])
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			lane := firstLane(mask)
+			if word, x := (*uint32)(unsafe.Add(at, shape.Offsets[lane])), addends[lane]; shared {
+				olds[lane] = atomic.AddUint32(word, x) - x
+			} else {
+				olds[lane], *word = *word, *word+x
 			}
 		}
 	}

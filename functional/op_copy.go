@@ -56,22 +56,32 @@ func (b *builder) copyToShared() {
 		wanted = b.sourceSize(wanted)
 	}
 	b.loadForCopy(from, wanted, bytes)
-	b.access(to, Store, bytes, func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
-		for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
-			lane := firstLane(mask)
-			copyPiece(unsafe.Add(at, shape.Offsets[lane]), unsafe.Pointer(&staged[lane]), bytes)
-		}
-	})
+	b.access(to, Store, bytes, stagingMover(bytes, Store))
 }
 
-func copyPiece(to, from unsafe.Pointer, bytes int) {
+// stagingMover moves each lane's piece between memory and laneScratch.staged.
+func stagingMover(bytes int, direction Direction) mover {
 	switch bytes {
 	case 16:
-		*(*[16]byte)(to) = *(*[16]byte)(from)
+		return pieceMover[[2]uint64](direction)
 	case 8:
-		*(*uint64)(to) = *(*uint64)(from)
-	default:
-		*(*uint32)(to) = *(*uint32)(from)
+		return pieceMover[uint64](direction)
+	}
+	return pieceMover[uint32](direction)
+}
+
+func pieceMover[T uint32 | uint64 | [2]uint64](direction Direction) mover {
+	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		staged := &w.block.lanes.staged
+		for lane, offset := range &shape.Offsets {
+			switch inMemory, held := (*T)(unsafe.Add(at, offset)), (*T)(unsafe.Pointer(&staged[lane])); {
+			case mask>>lane&1 == 0:
+			case direction == Load:
+				*held = *inMemory
+			default:
+				*inMemory = *held
+			}
+		}
 	}
 }
 
@@ -85,16 +95,10 @@ func (b *builder) sourceSize(whole value) value {
 
 // loadForCopy stages each lane's bytes, padded with zeros. A lane that wants none may have any address.
 func (b *builder) loadForCopy(from place, wanted value, bytes int) {
-	s := b.newSite(from, Load, bytes, func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
-		for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
-			lane := firstLane(mask)
-			copyPiece(unsafe.Pointer(&staged[lane]), unsafe.Add(at, shape.Offsets[lane]), bytes)
-		}
-	}, true)
+	s := b.newSite(from, Load, bytes, stagingMover(bytes, Load), true)
 	b.run(func(w *warp, mask uint32) {
 		sizes := w.row(wanted)
-		whole := mask & lanesEqual(sizes[:], uint32(bytes))
-		if whole == mask {
+		if allEqual(sizes, uint32(bytes)) || mask&^lanesEqual(sizes[:], uint32(bytes)) == 0 {
 			s.execute(w, mask)
 			return
 		}

@@ -33,6 +33,13 @@ func rowMover(registers []value, direction Direction) mover {
 		}
 		for i := range registers {
 			rows, offsets, wanted := matrix.Chunks(w.row(registers[i])), (*[8]int32)(shape.Offsets[8*i:]), mask>>(8*i)
+			if uint8(wanted) == 0xFF && direction == Load {
+				for j, offset := range offsets {
+					chunk := *(*matrix.Chunk)(unsafe.Add(at, offset))
+					rows[j] = chunk
+				}
+				continue
+			}
 			for j, offset := range offsets {
 				switch inMemory := (*matrix.Chunk)(unsafe.Add(at, offset)); {
 				case wanted>>j&1 == 0:

@@ -153,7 +153,14 @@ func store(b *builder) {
 
 // access emits a memory instruction.
 func (b *builder) access(p place, direction Direction, bytes int, move mover) {
-	b.run(b.newSite(p, direction, bytes, move, false).execute)
+	b.runSite(b.newSite(p, direction, bytes, move, false))
+}
+
+func (b *builder) runSite(s *site) {
+	if b.emitting {
+		b.flush()
+		b.block.actions = append(b.block.actions, action{kind: runSite, instruction: b.index, site: s})
+	}
 }
 
 // newSite describes an access, for the caller to execute. It is nil in the survey. If it is narrowed, the caller may
@@ -169,9 +176,10 @@ func (b *builder) newSite(p place, direction Direction, bytes int, move mover, n
 	code := b.program
 	s := &site{
 		instruction: b.index, space: p.space, direction: direction, base: p.base, offset: p.offset, bytes: bytes,
-		wrap: ^uint64(0), move: move, index: code.sites, hidden: hidden,
+		wrap: ^uint64(0), move: move, index: code.sites + 1, hidden: hidden,
 		ordered: code.ordered && p.use.Coherent, remote: p.use.Remote, communicates: code.communicates && p.use.Coherent && p.shareable(),
 	}
+	s.effects = bit(direction != Load && !s.communicates && !hidden)
 	s.strong = p.use.Coherent || p.use.Signals || b.note.awaitsPhase
 	s.flow, s.movesFlow = b.flow, len(b.description.Memory) == 0
 	if code.sites++; !p.base.wide() {

@@ -153,15 +153,19 @@ func (b *builder) multiplyFragments(f matrix.Form) {
 		return
 	}
 	var metadata value
+	stored := x
 	if f.Family == matrix.SparseMMA {
 		metadata = b.src(4, ptx.B32)
+		stored = append(slices.Clone(x), metadata)
 	}
 	if f.Family == matrix.WMMA {
 		d = b.keepApart(d, c, slices.Concat(x, y))
 	}
+	sameA, sameB := b.decoded.replace(f, stored, y, b.guard.present)
 	b.run(func(w *warp, mask uint32) {
 		w.requireWholeWarp(mask)
 		u := w.matrixUnit()
+		u.SameA, u.SameB = sameA, sameB
 		w.pointAt(u.A[:], x)
 		w.pointAt(u.B[:], y)
 		w.pointAt(u.C[:], c)
@@ -169,6 +173,32 @@ func (b *builder) multiplyFragments(f matrix.Form) {
 		u.Metadata = w.row(metadata)
 		w.multiplyMatrices(u, plan)
 	})
+}
+
+// decodedOperands are the registers that the matrix unit holds in decoded form, at a place in a basic block. A tile of
+// a product shares one operand with the next.
+type decodedOperands struct {
+	form matrix.Form
+	a, b []value
+}
+
+// replace reports which operands of the next product the unit has already.
+func (o *decodedOperands) replace(form matrix.Form, a, b []value, guarded bool) (sameA, sameB bool) {
+	sameA, sameB = form == o.form && slices.Equal(a, o.a), form == o.form && slices.Equal(b, o.b)
+	if *o = (decodedOperands{form, a, b}); guarded {
+		*o = decodedOperands{}
+	}
+	return sameA, sameB
+}
+
+// forget drops the operands that a write changes.
+func (o *decodedOperands) forget(changed func(value) bool) {
+	if slices.ContainsFunc(o.a, changed) {
+		o.a = nil
+	}
+	if slices.ContainsFunc(o.b, changed) {
+		o.b = nil
+	}
 }
 
 // keepApart returns where to put a result of several tiles: in temporaries, if one tile could overwrite what the next

@@ -45,6 +45,20 @@ func TestSparseProductIgnoresWhatItDoesNotSelect(t *testing.T) {
 	product(halfOnes, "0xAAAAAAAA").fails(t, place(0), "invalid sparsity metadata: 0b1010")
 }
 
+func TestAProductSeesChangesToTheLastOnesOperands(t *testing.T) {
+	const product = denseMMA + "{%r1,%r1,%r1,%r1}, {%r2,%r2}, {%r4,%r5,%r6,%r7};"
+	const start = "mov.b32 %r1, " + halfOnes + "; mov.b32 %r2, %r1; setp.eq.u32 %p0, %i, 99;" + product
+	for between, want := range map[string]float32{
+		"":                                32,
+		"mov.b32 %r1, 0x40004000;":        48,
+		"mov.b32 %r2, 0;":                 16,
+		"mov.b32 %r2, 0; @%p0 " + product: 16,
+		denseMMA + "{%r1,%r1,%r1,%r1}, {%r3,%r3}, {%r4,%r5,%r6,%r7};": 32,
+	} {
+		trial{body: start + between + product + storeFirst}.run(t).expect(t, always(math.Float32bits(want)))
+	}
+}
+
 func TestResultMayOverwriteItsSources(t *testing.T) {
 	c, reversed := registerList("r", 4, 8), "{%r11,%r10,%r9,%r8,%r7,%r6,%r5,%r4}"
 	ones, body := "{%r1"+strings.Repeat(",%r1", 7)+"}", "mov.b32 %r1, "+halfOnes+";"

@@ -29,7 +29,10 @@ func (b *builder) eachMember(k *collective, d value, result func(offered *simd.W
 		offered, masks := k.offers(w, mask), *w.row(k.members)
 		for mask != 0 {
 			members := masks[firstLane(mask)]
-			same := mask & lanesEqual(masks[:], members)
+			same := mask
+			if !allEqual(&masks, members) {
+				same &= lanesEqual(masks[:], members)
+			}
 			w.fill(d, result(&offered.values, members&offered.lanes), same)
 			mask &^= same
 		}
@@ -86,10 +89,7 @@ func shuffle(b *builder) {
 			r.plan(mode, w.row(offset), w.row(control))
 		}
 		if mask == allLanes {
-			from, to := *w.row(x), w.row(d)
-			for lane, source := range &r.sources {
-				to[lane] = from[source%Lanes]
-			}
+			simd.Permute(w.row(d), w.row(x), &r.sources)
 		} else {
 			w.shufflePartly(k.offers(w, mask), r, w.row(d), mask)
 		}

@@ -13,6 +13,7 @@ func warpgroupMatrix(b *builder) {
 	b.takeAligned()
 	switch b.choice("mma_async", "fence", "commit_group", "wait_group") {
 	case "mma_async":
+		b.decoded = decodedOperands{}
 		b.run(b.takeWarpgroupProduct().execute)
 	case "wait_group":
 		b.immediate(0)
@@ -87,7 +88,7 @@ func (p *warpgroupProduct) execute(w *warp, mask uint32) {
 	}
 	// A descriptor's addresses lack the thread block's rank.
 	rank := c.shared.Address - sharedStart
-	shared := matrix.Shared{Start: sharedStart, Data: c.shared.Data}
+	shared := &matrix.Shared{Start: sharedStart, Data: c.shared.Data}
 	if w.doubts != nil {
 		shared.Visit = func(address uint32) { w.checkRange(0, SharedSpace, rank+uint64(address), matrix.ChunkBytes, Load) }
 	}
@@ -105,7 +106,7 @@ func (p *warpgroupProduct) execute(w *warp, mask uint32) {
 	} else {
 		u.ClearC(p.plan)
 	}
-	u.Metadata = w.row(p.metadata)
+	u.Metadata, u.SameA, u.SameB = w.row(p.metadata), false, false
 	w.multiplyMatrices(u, p.plan)
 }
 

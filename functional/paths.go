@@ -2,6 +2,8 @@ package functional
 
 import (
 	"slices"
+
+	"github.com/warpsim/warpsim/functional/internal/simd"
 )
 
 // path is a group of lanes that are about to execute the same basic block.
@@ -207,6 +209,11 @@ func lanesEqual[T uint32 | uint64](values []T, to T) (mask uint32) {
 		}
 	}
 	return mask
+}
+
+// allEqual is several times faster than lanesEqual.
+func allEqual(row *simd.Row, to uint32) bool {
+	return row[0] == to && *(*[Lanes - 1]uint32)(row[1:]) == *(*[Lanes - 1]uint32)(row[:])
 }
 
 // exit ends the current path's threads. Nothing waits for them any longer.

@@ -88,6 +88,7 @@ type action struct {
 	instruction int32
 	rows        simd.Program
 	run         func(w *warp, mask uint32)
+	site        *site
 	guard       guard
 	// guarded counts the actions after a beginGuard that belong to its instruction.
 	guarded int
@@ -98,6 +99,7 @@ type actionKind uint8
 const (
 	runRows actionKind = iota
 	runCode
+	runSite
 	beginGuard
 )
 

@@ -31,10 +31,9 @@ type threadBlock struct {
 	inspects bool
 
 	// step and the fields after it serve whichever warp is running.
-	step   Step
-	shapes []simd.Shape
-	// regions has the buffer that each memory instruction used last.
-	regions []*Buffer
+	step    Step
+	shapes  []simd.Shape
+	windows []window
 	// space is where the access under way has landed.
 	space Space
 	lanes laneScratch
@@ -67,7 +66,7 @@ func (c *threadBlock) allocate() {
 			c.warps[i].doubts = &doubts{registers: make([]doubt, len(g.Kernel.RegisterBits))}
 		}
 	}
-	c.shapes, c.regions = make([]simd.Shape, p.shapes), make([]*Buffer, p.sites)
+	c.shapes, c.windows = make([]simd.Shape, p.shapes), make([]window, p.sites+1)
 }
 
 // reset clears whatever a kernel could read before writing it, so that no result depends on which block ran here last.

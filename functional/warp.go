@@ -123,25 +123,33 @@ func (w *warp) execute() bool {
 	return continues
 }
 
-func (w *warp) act(actions []action, mask uint32) {
+func (w *warp) act(actions []action, all uint32) {
+	// Up to the action guardEnd, mask has only the lanes that pass a guard.
+	mask, guardEnd := all, 0
 	for i := 0; i < len(actions); i++ {
+		if i == guardEnd {
+			mask = all
+		}
 		switch a := &actions[i]; a.kind {
 		case runRows:
 			a.rows.Run(w.registers, w.constantsEnd, mask)
+		case runSite:
+			w.instruction = a.instruction
+			a.site.execute(w, mask)
 		case runCode:
 			w.instruction = a.instruction
 			a.run(w, mask)
 		case beginGuard:
-			c, passing := w.block, w.passing(a.guard, mask)
-			c.step.Guards = append(c.step.Guards, passing)
-			if passing != 0 {
-				w.act(actions[i+1:][:a.guarded], passing)
-			} else if c.observer != nil {
+			c := w.block
+			mask, guardEnd = w.passing(a.guard, all), i+1+a.guarded
+			if c.step.Guards = append(c.step.Guards, mask); mask != 0 {
+				continue
+			}
+			if i += a.guarded; c.observer != nil {
 				for range c.grid.Kernel.Instructions[a.instruction].Memory {
-					c.step.Accesses = append(c.step.Accesses, Access{Instruction: a.instruction, Offsets: &oneAddress.Offsets})
+					c.step.addAccess(a.instruction, 0, 0, &oneAddress.Offsets)
 				}
 			}
-			i += a.guarded
 		}
 	}
 }

@@ -28,6 +28,10 @@ func Main() {
 // warpsim runs a command line and returns its exit status.
 func warpsim(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := newApp(stdout, stderr)
+	failure := 1
+	if len(args) > 0 && args[0] == "diff" {
+		failure = troubleStatus // 1 says that the traces differ
+	}
 	args, err := flagsFirst(app, args)
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))
@@ -44,7 +48,7 @@ func warpsim(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if status, chosen := errors.AsType[cli.ExitCoder](err); chosen {
 		return status.ExitCode()
 	}
-	return 1
+	return failure
 }
 
 func newApp(stdout, stderr io.Writer) *cli.App {

@@ -109,6 +109,19 @@ func TestFMA32(t *testing.T) {
 	})
 }
 
+func TestAdd32(t *testing.T) {
+	single := references[5]
+	rapid.Check(t, func(t *rapid.T) {
+		source := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		for i := range 1000 {
+			a, b, mode := single.random(source), single.random(source), Mode(i%2)*Flush
+			if got, want := Add32(uint32(a), uint32(b), mode == Flush), F32.Add(mode, a, b); uint64(got) != want {
+				t.Fatalf("Add32(%#x, %#x) in mode %d = %#x, want %#x", a, b, mode, got, want)
+			}
+		}
+	})
+}
+
 func TestExp2(t *testing.T) {
 	for x := -160.0; x < 140; x += 1.0 / 257 {
 		if got, want := Exp2(x), math.Exp2(x); math.Abs(got/want-1) > 0x1p-27 {

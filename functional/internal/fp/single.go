@@ -29,3 +29,14 @@ func FMA32(a, b, c uint32) uint32 {
 	}
 	return Bits32(float32(sum))
 }
+
+// Add32 is F32.Add to nearest, several times faster. A sum that is subnormal is exact, so flushing can come last.
+func Add32(a, b uint32, flush bool) uint32 {
+	flushed := func(x uint32) uint32 {
+		if flush && x&0x7F800000 == 0 {
+			return x & (1 << 31)
+		}
+		return x
+	}
+	return flushed(Bits32(math.Float32frombits(flushed(a)) + math.Float32frombits(flushed(b))))
+}

@@ -46,7 +46,7 @@ func NewDescriptor(word uint64, transposed bool) Descriptor {
 
 // fetch reads the register that has the given eight rows or columns, and 16 bytes along k. If a chunk is out of
 // bounds, it returns its address.
-func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (address uint32, ok bool) {
+func (d *Descriptor) fetch(into *Row, memory *Shared, eight, along uint32) (address uint32, ok bool) {
 	if d.transposed {
 		eight, along = along, eight
 	}
@@ -54,16 +54,14 @@ func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (addre
 	first := d.start + eight*d.stride + across&(d.width-1) + across>>bits.TrailingZeros32(d.width)*d.leading
 	width, base, pattern := d.width, d.base<<4, d.width-ChunkBytes
 	data, size, chunks := unsafe.Pointer(unsafe.SliceData(memory.Data)), uint64(len(memory.Data)), Chunks(into)
-	for i := range chunks {
-		address = (first ^ (first>>3-base)&pattern) & addressMask
-		offset := uint64(address - memory.Start)
-		if offset+ChunkBytes > size {
-			return address, false
+	// The swizzle keeps a chunk within its row, so rows that are all in bounds need no more checks.
+	if start := first &^ (width - 1); memory.Visit == nil && start >= memory.Start && uint64(start+8*width-memory.Start) <= size {
+		for i := range chunks {
+			chunks[i] = *(*Chunk)(unsafe.Add(data, (first^(first>>3-base)&pattern)-memory.Start))
+			first += width
 		}
-		chunks[i] = *(*Chunk)(unsafe.Add(data, offset))
-		if first += width; memory.Visit != nil {
-			memory.Visit(address)
-		}
+	} else if address, ok = d.fetchWithCare(chunks, memory, first); !ok {
+		return address, false
 	}
 	if d.transposed {
 		transpose(into, into)
@@ -71,9 +69,24 @@ func (d *Descriptor) fetch(into *Row, memory Shared, eight, along uint32) (addre
 	return 0, true
 }
 
+func (d *Descriptor) fetchWithCare(chunks *[8]Chunk, memory *Shared, first uint32) (address uint32, ok bool) {
+	for i := range chunks {
+		address = (first ^ (first>>3-d.base<<4)&(d.width-ChunkBytes)) & addressMask
+		offset := uint64(address - memory.Start)
+		if offset+ChunkBytes > uint64(len(memory.Data)) {
+			return address, false
+		}
+		chunks[i] = *(*Chunk)(unsafe.Pointer(&memory.Data[offset]))
+		if first += d.width; memory.Visit != nil {
+			memory.Visit(address)
+		}
+	}
+	return 0, true
+}
+
 // FetchA reads the 16 rows of A that belong to one of a warpgroup's warps. If it fails, it returns an address that is
 // out of bounds.
-func (u *Unit) FetchA(p *Plan, memory Shared, d Descriptor, warp int) (address uint32, ok bool) {
+func (u *Unit) FetchA(p *Plan, memory *Shared, d Descriptor, warp int) (address uint32, ok bool) {
 	for i := range p.ACount {
 		u.A[i] = &u.fetchedA[i]
 		if address, ok = d.fetch(u.A[i], memory, uint32(2*warp+i%2), uint32(i/2)); !ok {
@@ -84,7 +97,7 @@ func (u *Unit) FetchA(p *Plan, memory Shared, d Descriptor, warp int) (address u
 }
 
 // FetchB reads all of B, and fails as FetchA does.
-func (u *Unit) FetchB(p *Plan, memory Shared, d Descriptor) (address uint32, ok bool) {
+func (u *Unit) FetchB(p *Plan, memory *Shared, d Descriptor) (address uint32, ok bool) {
 	for n := range p.columnTiles {
 		for k := range p.depth {
 			i := n*p.depth + k

@@ -25,16 +25,23 @@ func (u *Unit) Multiply(p *Plan) error {
 		a[1] = &u.zero
 	}
 	for m := range p.rowTiles {
-		u.decodeA(p, a[2*m*p.depth:])
+		if !u.SameA || !p.oneTile() {
+			u.decodeA(p, a[2*m*p.depth:])
+		}
 		u.multiplyRow(p, b, m*p.columnTiles)
 	}
 	return nil
 }
 
+// oneTile reports whether the unit holds both operands whole after a product.
+func (p *Plan) oneTile() bool { return p.rowTiles == 1 && p.columnTiles == 1 }
+
 // multiplyRow multiplies the decoded A by each tile of B.
 func (u *Unit) multiplyRow(p *Plan, b []*Row, firstTile int) {
 	for n := range p.columnTiles {
-		u.decodeB(p, b[n*p.depth:])
+		if !u.SameB || !p.oneTile() {
+			u.decodeB(p, b[n*p.depth:])
+		}
 		var c, d tile
 		u.openTile(p, firstTile+n, &d, &c)
 		u.multiplyTile(p, &d, &c)

@@ -100,6 +100,8 @@ type Unit struct {
 	// D may be C. Otherwise it must not overlap a source, unless the product is a single tile.
 	C, D     [maxColumns / 2]*Row
 	Metadata *Row
+	// SameA and SameB say that the last product had an equal plan and that operand, with A's metadata.
+	SameA, SameB bool
 	// zeros all point to a row of them.
 	zeros [maxGroups]*Row
 	*workspace

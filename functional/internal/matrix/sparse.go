@@ -23,6 +23,10 @@ func (p *Plan) metadataLanes() int {
 
 // multiplySparse multiplies A's dense form. Zeros do not change a step, apart from rule.sparse.
 func (u *Unit) multiplySparse(p *Plan) error {
+	if u.SameA && p.oneTile() && p.sequence == oneStep {
+		u.multiplyRow(p, u.B[:], 0)
+		return nil
+	}
 	var dense [len(u.dense)]*Row
 	for i := range dense {
 		dense[i] = &u.dense[i]
@@ -106,7 +110,7 @@ func spreadHalves(into *[4]uint64, words *[4]uint32, indices uint32) (clash uint
 		if first == second && !mergePair(&x, &y, 0x8000) {
 			return indices & 15
 		}
-		into[q] = uint64(x)<<(16*first) | uint64(y)<<(16*second)
+		into[q] = uint64(x)<<(16*first&63) | uint64(y)<<(16*second&63)
 		indices >>= 4
 	}
 	return noClash

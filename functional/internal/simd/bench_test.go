@@ -34,7 +34,7 @@ func BenchmarkOperation(b *testing.B) {
 		ops  []Op
 	}{
 		{"Add32", []Op{{Code: Add32}}}, {"Mad32", []Op{{Code: Mad32}}}, {"Select32", []Op{{Code: Select32}}},
-		{"Permute32", []Op{{Code: Permute32}}}, {"Add64", []Op{{Code: Add64}}}, {"Mul64", []Op{{Code: Mul64}}},
+		{"Add64", []Op{{Code: Add64}}}, {"Mul64", []Op{{Code: Mul64}}},
 		{"MulWideS32", []Op{{Code: MulWideS32}}}, {"CompareU32", []Op{{Code: CompareU32, Table: 1}}},
 		{"CompareU64", []Op{{Code: CompareU64, Table: 1}}}, {"PredicateLogic", []Op{{Code: PredicateLogic}}},
 		{"FMAF32", []Op{{Code: FMAF32}}}, {"DivF32", []Op{{Code: DivF32}}}, {"MaxF32", []Op{{Code: MaxF32}}},

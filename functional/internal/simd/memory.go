@@ -48,6 +48,17 @@ func Scatter32x4(src *[4]*Row, base unsafe.Pointer, offsets *[Lanes]int32, mask 
 	scatter32x4(src, base, offsets, mask)
 }
 
+// Load32 is Gather32 for a shape's offsets, with short cuts for one address and for a run of them.
+func Load32(dst *Row, base unsafe.Pointer, shape *Shape, mask uint32) { load32(dst, base, shape, mask) }
+
+// Store32 is the same for Scatter32.
+func Store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
+	store32(src, base, shape, mask)
+}
+
+// Permute gives lane i of dst lane sources[i]%32 of src, which may be dst.
+func Permute(dst, src, sources *Row) { permute(dst, src, sources) }
+
 // Fill32 sets the lanes of the mask to value.
 func Fill32(dst *Row, value, mask uint32) { fill32(dst, value, mask) }
 
@@ -104,6 +115,29 @@ func scatter32x4Portable(src *[4]*Row, base unsafe.Pointer, offsets *[Lanes]int3
 		words := (*[4]uint32)(unsafe.Add(base, offsets[i]))
 		words[0], words[1], words[2], words[3] = s0[i], s1[i], s2[i], s3[i]
 	})
+}
+
+func load32Portable(dst *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
+	if shape.Stride == 4 {
+		*dst = *(*Row)(base)
+	} else {
+		gather32Portable(dst, base, &shape.Offsets, mask)
+	}
+}
+
+func store32Portable(src *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
+	if shape.Stride == 4 {
+		*(*Row)(base) = *src
+	} else {
+		scatter32Portable(src, base, &shape.Offsets, mask)
+	}
+}
+
+func permutePortable(dst, src, sources *Row) {
+	from := *src
+	for i, source := range sources {
+		dst[i] = from[source%Lanes]
+	}
 }
 
 func fill32Portable(dst *Row, value, mask uint32) {

@@ -152,6 +152,42 @@ func TestGatherAndScatter(t *testing.T) {
 	})
 }
 
+func TestShortCutsAgreeWithGatherAndScatter(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := drawRandom(t)
+		var addresses, row Row
+		var memory [4 * Lanes]uint32
+		stride, mask := 4*r.Uint32N(3), randomMask(r)
+		for i := range addresses {
+			addresses[i], row[i], memory[r.IntN(len(memory))] = uint32(i)*stride, r.Uint32(), r.Uint32()
+		}
+		addresses[r.IntN(Lanes)] += 4 * r.Uint32N(2)
+		var shape Shape
+		shape.Resolve32(&addresses, mask)
+		got, want, wantMemory := row, row, memory
+		Load32(&got, unsafe.Pointer(&memory[shape.Base/4]), &shape, mask)
+		Gather32(&want, unsafe.Pointer(&memory[shape.Base/4]), &shape.Offsets, mask)
+		Store32(&row, unsafe.Pointer(&memory[shape.Base/4]), &shape, mask)
+		Scatter32(&row, unsafe.Pointer(&wantMemory[shape.Base/4]), &shape.Offsets, mask)
+		if got != want || memory != wantMemory {
+			t.Fatalf("they differ for %d with mask %#x", addresses, mask)
+		}
+	})
+}
+
+func TestPermuteInPlace(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows := &randomMachine(drawRandom(t)).registers.rows
+		before := rows[0]
+		Permute(&rows[0], &rows[0], &rows[1])
+		for i, source := range rows[1] {
+			if rows[0][i] != before[source%Lanes] {
+				t.Fatalf("lane %d is not lane %d", i, source%Lanes)
+			}
+		}
+	})
+}
+
 func TestFill(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := drawRandom(t)

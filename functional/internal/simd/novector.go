@@ -55,3 +55,13 @@ func fill32(dst *Row, value, mask uint32) {
 func fill64(dst *Wide, value uint64, mask uint32) {
 	fill64Portable(dst, value, mask)
 }
+
+func load32(dst *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
+	load32Portable(dst, base, shape, mask)
+}
+
+func store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
+	store32Portable(src, base, shape, mask)
+}
+
+func permute(dst, src, sources *Row) { permutePortable(dst, src, sources) }

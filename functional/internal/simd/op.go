@@ -51,7 +51,6 @@ const (
 	ShiftRightU32
 	ShiftRightS32
 	Select32       // A where the predicate C is set, else B
-	Permute32      // lane i gets lane B[i]%32 of A
 	PermuteBytes32 // each nibble of C picks a byte of B:A by its low three bits, or that byte's sign by its fourth
 	CountOnes32
 	BitLength32

@@ -128,9 +128,6 @@ func integer32(code Code, o operands) {
 		binary(o, func(a int32, b uint32) int32 { return a >> b })
 	case Select32:
 		choose[uint32](o)
-	case Permute32:
-		source := *(*Row)(o.a)
-		binary(o, func(_, b uint32) uint32 { return source[b%Lanes] })
 	case PermuteBytes32:
 		ternary(o, permuteBytes)
 	case CountOnes32:

@@ -156,9 +156,6 @@ func TestPortableMatchesDefinition(t *testing.T) {
 			m.runPortable(Compile([]Op{placed(op, d, 1, -1, 2)}), mask)
 			for i := range Lanes {
 				a, b, c := before.lane(k[1], 1, i), before.lane(k[2], -1, i), before.lane(k[3], 2, i)
-				if code == Permute32 {
-					a = before.lane('r', 1, int(b%Lanes))
-				}
 				want := define(op, a, b, c)
 				if k[0] == 'r' {
 					want &= math.MaxUint32
@@ -183,7 +180,7 @@ func define(op Op, a, b, c uint64) uint64 {
 	holds := func(r fp.Relation) uint64 { return uint64(op.Table) >> bits.TrailingZeros8(uint8(r)) & 1 }
 	order := func(less, greater bool) uint64 { return holds(fp.Equal >> bit(less) << bit(greater)) }
 	switch m := op.Mode; op.Code {
-	case Move32, Move64, Permute32, WidenU32, Low64:
+	case Move32, Move64, WidenU32, Low64:
 		return a
 	case Add32, Add64:
 		return a + b

@@ -18,6 +18,7 @@ var vectorized = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 && cpu.X86
 var _ = []any{
 	resolve32Portable, resolve64Portable, fill32Portable, fill64Portable,
 	gather32Portable, gather64Portable, gather32x2Portable, gather32x4Portable,
+	load32Portable, store32Portable, permutePortable,
 	scatter32Portable, scatter64Portable, scatter32x2Portable, scatter32x4Portable,
 }
 
@@ -53,6 +54,15 @@ func scatter32x2(s0, s1 *Row, base unsafe.Pointer, offsets *[Lanes]int32, mask u
 
 //go:noescape
 func scatter32x4(src *[4]*Row, base unsafe.Pointer, offsets *[Lanes]int32, mask uint32)
+
+//go:noescape
+func load32(dst *Row, base unsafe.Pointer, shape *Shape, mask uint32)
+
+//go:noescape
+func store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32)
+
+//go:noescape
+func permute(dst, src, sources *Row)
 
 //go:noescape
 func fill32(dst *Row, value, mask uint32)

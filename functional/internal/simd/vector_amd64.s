@@ -1593,156 +1593,6 @@ TEXT Select32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ         (DI)(AX*8), AX
 	JMP          AX
 
-TEXT Permute32_0<>(SB), NOSPLIT|NOFRAME, $0
-	MOVLQSX   Op_D+0(SI), AX
-	MOVQ      R8, CX
-	TESTQ     AX, AX
-	CMOVQLT   R9, CX
-	ADDQ      CX, AX
-	MOVLQSX   Op_A+0(SI), CX
-	MOVQ      R8, DX
-	TESTQ     CX, CX
-	CMOVQLT   R9, DX
-	ADDQ      DX, CX
-	VMOVDQU   (CX), Y0
-	VMOVDQU   32(CX), Y1
-	VMOVDQU   64(CX), Y2
-	VMOVDQU   96(CX), Y3
-	MOVLQSX   Op_B+0(SI), CX
-	MOVQ      R8, DX
-	TESTQ     CX, CX
-	CMOVQLT   R9, DX
-	ADDQ      DX, CX
-	VMOVDQU   (CX), Y4
-	VPSLLD    $0x1c, Y4, Y5
-	VPERMD    Y0, Y4, Y6
-	VPERMD    Y1, Y4, Y7
-	VBLENDVPS Y5, Y7, Y6, Y6
-	VPERMD    Y2, Y4, Y7
-	VPERMD    Y3, Y4, Y8
-	VBLENDVPS Y5, Y8, Y7, Y5
-	VPSLLD    $0x1b, Y4, Y4
-	VBLENDVPS Y4, Y5, Y6, Y4
-	VMOVDQU   32(CX), Y5
-	VPSLLD    $0x1c, Y5, Y6
-	VPERMD    Y0, Y5, Y7
-	VPERMD    Y1, Y5, Y8
-	VBLENDVPS Y6, Y8, Y7, Y7
-	VPERMD    Y2, Y5, Y8
-	VPERMD    Y3, Y5, Y9
-	VBLENDVPS Y6, Y9, Y8, Y6
-	VPSLLD    $0x1b, Y5, Y5
-	VBLENDVPS Y5, Y6, Y7, Y5
-	VMOVDQU   64(CX), Y6
-	VPSLLD    $0x1c, Y6, Y7
-	VPERMD    Y0, Y6, Y8
-	VPERMD    Y1, Y6, Y9
-	VBLENDVPS Y7, Y9, Y8, Y8
-	VPERMD    Y2, Y6, Y9
-	VPERMD    Y3, Y6, Y10
-	VBLENDVPS Y7, Y10, Y9, Y7
-	VPSLLD    $0x1b, Y6, Y6
-	VBLENDVPS Y6, Y7, Y8, Y6
-	VMOVDQU   96(CX), Y7
-	VPSLLD    $0x1c, Y7, Y8
-	VPERMD    Y0, Y7, Y0
-	VPERMD    Y1, Y7, Y1
-	VBLENDVPS Y8, Y1, Y0, Y0
-	VPERMD    Y2, Y7, Y1
-	VPERMD    Y3, Y7, Y2
-	VBLENDVPS Y8, Y2, Y1, Y1
-	VPSLLD    $0x1b, Y7, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VMOVDQU   Y4, (AX)
-	VMOVDQU   Y5, 32(AX)
-	VMOVDQU   Y6, 64(AX)
-	VMOVDQU   Y0, 96(AX)
-	LEAQ      instruction__size+0(SI), SI
-	MOVL      instruction_kernel+0(SI), AX
-	MOVQ      (DI)(AX*8), AX
-	JMP       AX
-
-TEXT Permute32_0_partial<>(SB), NOSPLIT|NOFRAME, $0
-	MOVLQSX   Op_D+0(SI), AX
-	MOVQ      R8, CX
-	TESTQ     AX, AX
-	CMOVQLT   R9, CX
-	ADDQ      CX, AX
-	MOVLQSX   Op_A+0(SI), CX
-	MOVQ      R8, DX
-	TESTQ     CX, CX
-	CMOVQLT   R9, DX
-	ADDQ      DX, CX
-	VMOVDQU   (CX), Y0
-	VMOVDQU   32(CX), Y1
-	VMOVDQU   64(CX), Y2
-	VMOVDQU   96(CX), Y3
-	MOVLQSX   Op_B+0(SI), CX
-	MOVQ      R8, DX
-	TESTQ     CX, CX
-	CMOVQLT   R9, DX
-	ADDQ      DX, CX
-	VMOVDQU   (CX), Y4
-	VPSLLD    $0x1c, Y4, Y5
-	VPERMD    Y0, Y4, Y6
-	VPERMD    Y1, Y4, Y7
-	VBLENDVPS Y5, Y7, Y6, Y6
-	VPERMD    Y2, Y4, Y7
-	VPERMD    Y3, Y4, Y8
-	VBLENDVPS Y5, Y8, Y7, Y5
-	VPSLLD    $0x1b, Y4, Y4
-	VBLENDVPS Y4, Y5, Y6, Y4
-	VMOVDQU   32(CX), Y5
-	VPSLLD    $0x1c, Y5, Y6
-	VPERMD    Y0, Y5, Y7
-	VPERMD    Y1, Y5, Y8
-	VBLENDVPS Y6, Y8, Y7, Y7
-	VPERMD    Y2, Y5, Y8
-	VPERMD    Y3, Y5, Y9
-	VBLENDVPS Y6, Y9, Y8, Y6
-	VPSLLD    $0x1b, Y5, Y5
-	VBLENDVPS Y5, Y6, Y7, Y5
-	VMOVDQU   64(CX), Y6
-	VPSLLD    $0x1c, Y6, Y7
-	VPERMD    Y0, Y6, Y8
-	VPERMD    Y1, Y6, Y9
-	VBLENDVPS Y7, Y9, Y8, Y8
-	VPERMD    Y2, Y6, Y9
-	VPERMD    Y3, Y6, Y10
-	VBLENDVPS Y7, Y10, Y9, Y7
-	VPSLLD    $0x1b, Y6, Y6
-	VBLENDVPS Y6, Y7, Y8, Y6
-	VMOVDQU   96(CX), Y7
-	VPSLLD    $0x1c, Y7, Y8
-	VPERMD    Y0, Y7, Y0
-	VPERMD    Y1, Y7, Y1
-	VBLENDVPS Y8, Y1, Y0, Y0
-	VPERMD    Y2, Y7, Y1
-	VPERMD    Y3, Y7, Y2
-	VBLENDVPS Y8, Y2, Y1, Y1
-	VPSLLD    $0x1b, Y7, Y2
-	VBLENDVPS Y2, Y1, Y0, Y0
-	VPSLLVD   constant0<>+0(SB), Y14, Y1
-	VMOVDQU   (AX), Y2
-	VBLENDVPS Y1, Y4, Y2, Y1
-	VMOVDQU   Y1, (AX)
-	VPSLLVD   constant1<>+0(SB), Y14, Y1
-	VMOVDQU   32(AX), Y2
-	VBLENDVPS Y1, Y5, Y2, Y1
-	VMOVDQU   Y1, 32(AX)
-	VPSLLVD   constant2<>+0(SB), Y14, Y1
-	VMOVDQU   64(AX), Y2
-	VBLENDVPS Y1, Y6, Y2, Y1
-	VMOVDQU   Y1, 64(AX)
-	VPSLLVD   constant3<>+0(SB), Y14, Y1
-	VMOVDQU   96(AX), Y2
-	VBLENDVPS Y1, Y0, Y2, Y0
-	VMOVDQU   Y0, 96(AX)
-	LEAQ      instruction__size+0(SI), SI
-	MOVL      instruction_kernel+0(SI), AX
-	MOVQ      (DI)(AX*8), AX
-	JMP       AX
-
 TEXT Move64_0<>(SB), NOSPLIT|NOFRAME, $0
 	MOVLQSX Op_D+0(SI), AX
 	MOVQ    R8, CX
@@ -22709,6 +22559,158 @@ partial:
 portable:
 	JMP ·fill64Portable+0(SB)
 
+// func load32(dst uintptr, base uintptr, shape uintptr, mask uint32)
+// Requires: AVX, AVX2
+TEXT ·load32(SB), NOSPLIT|NOFRAME, $0-28
+	CMPB    ·vectorized+0(SB), $0x00
+	JEQ     portable
+	MOVQ    dst+0(FP), AX
+	MOVQ    base+8(FP), CX
+	MOVQ    shape+16(FP), DX
+	CMPL    Shape_Stride+0(DX), $0x04
+	JNE     broken
+	VMOVDQU (CX), Y0
+	VMOVDQU Y0, (AX)
+	VMOVDQU 32(CX), Y0
+	VMOVDQU Y0, 32(AX)
+	VMOVDQU 64(CX), Y0
+	VMOVDQU Y0, 64(AX)
+	VMOVDQU 96(CX), Y0
+	VMOVDQU Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+broken:
+	CMPL Shape_Bits+0(DX), $0x00
+	JEQ  uniform
+	JMP  ·gather32+0(SB)
+
+uniform:
+	VPBROADCASTD (CX), Y0
+	MOVL         mask+24(FP), CX
+	CMPL         CX, $-1
+	JNE          partial
+	VMOVDQU      Y0, (AX)
+	VMOVDQU      Y0, 32(AX)
+	VMOVDQU      Y0, 64(AX)
+	VMOVDQU      Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+partial:
+	VMOVD        CX, X1
+	VPBROADCASTD X1, Y1
+	VPSLLVD      constant0<>+0(SB), Y1, Y2
+	VMOVDQU      (AX), Y3
+	VBLENDVPS    Y2, Y0, Y3, Y2
+	VMOVDQU      Y2, (AX)
+	VPSLLVD      constant1<>+0(SB), Y1, Y2
+	VMOVDQU      32(AX), Y3
+	VBLENDVPS    Y2, Y0, Y3, Y2
+	VMOVDQU      Y2, 32(AX)
+	VPSLLVD      constant2<>+0(SB), Y1, Y2
+	VMOVDQU      64(AX), Y3
+	VBLENDVPS    Y2, Y0, Y3, Y2
+	VMOVDQU      Y2, 64(AX)
+	VPSLLVD      constant3<>+0(SB), Y1, Y1
+	VMOVDQU      96(AX), Y2
+	VBLENDVPS    Y1, Y0, Y2, Y0
+	VMOVDQU      Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+portable:
+	JMP ·load32Portable+0(SB)
+
+// func store32(src uintptr, base uintptr, shape uintptr, mask uint32)
+// Requires: AVX
+TEXT ·store32(SB), NOSPLIT|NOFRAME, $0-28
+	CMPB    ·vectorized+0(SB), $0x00
+	JEQ     portable
+	MOVQ    src+0(FP), AX
+	MOVQ    base+8(FP), CX
+	MOVQ    shape+16(FP), DX
+	CMPL    Shape_Stride+0(DX), $0x04
+	JNE     broken
+	VMOVDQU (AX), Y0
+	VMOVDQU Y0, (CX)
+	VMOVDQU 32(AX), Y0
+	VMOVDQU Y0, 32(CX)
+	VMOVDQU 64(AX), Y0
+	VMOVDQU Y0, 64(CX)
+	VMOVDQU 96(AX), Y0
+	VMOVDQU Y0, 96(CX)
+	VZEROUPPER
+	RET
+
+broken:
+	JMP ·scatter32+0(SB)
+
+portable:
+	JMP ·store32Portable+0(SB)
+
+// func permute(dst uintptr, src uintptr, sources uintptr)
+// Requires: AVX, AVX2
+TEXT ·permute(SB), NOSPLIT|NOFRAME, $0-24
+	CMPB      ·vectorized+0(SB), $0x00
+	JEQ       portable
+	MOVQ      dst+0(FP), AX
+	MOVQ      src+8(FP), CX
+	MOVQ      sources+16(FP), DX
+	VMOVDQU   (CX), Y0
+	VMOVDQU   32(CX), Y1
+	VMOVDQU   64(CX), Y2
+	VMOVDQU   96(CX), Y3
+	VMOVDQU   (DX), Y4
+	VPSLLD    $0x1c, Y4, Y5
+	VPERMD    Y0, Y4, Y6
+	VPERMD    Y1, Y4, Y7
+	VBLENDVPS Y5, Y7, Y6, Y6
+	VPERMD    Y2, Y4, Y7
+	VPERMD    Y3, Y4, Y8
+	VBLENDVPS Y5, Y8, Y7, Y5
+	VPSLLD    $0x1b, Y4, Y4
+	VBLENDVPS Y4, Y5, Y6, Y4
+	VMOVDQU   Y4, (AX)
+	VMOVDQU   32(DX), Y4
+	VPSLLD    $0x1c, Y4, Y5
+	VPERMD    Y0, Y4, Y6
+	VPERMD    Y1, Y4, Y7
+	VBLENDVPS Y5, Y7, Y6, Y6
+	VPERMD    Y2, Y4, Y7
+	VPERMD    Y3, Y4, Y8
+	VBLENDVPS Y5, Y8, Y7, Y5
+	VPSLLD    $0x1b, Y4, Y4
+	VBLENDVPS Y4, Y5, Y6, Y4
+	VMOVDQU   Y4, 32(AX)
+	VMOVDQU   64(DX), Y4
+	VPSLLD    $0x1c, Y4, Y5
+	VPERMD    Y0, Y4, Y6
+	VPERMD    Y1, Y4, Y7
+	VBLENDVPS Y5, Y7, Y6, Y6
+	VPERMD    Y2, Y4, Y7
+	VPERMD    Y3, Y4, Y8
+	VBLENDVPS Y5, Y8, Y7, Y5
+	VPSLLD    $0x1b, Y4, Y4
+	VBLENDVPS Y4, Y5, Y6, Y4
+	VMOVDQU   Y4, 64(AX)
+	VMOVDQU   96(DX), Y4
+	VPSLLD    $0x1c, Y4, Y5
+	VPERMD    Y0, Y4, Y0
+	VPERMD    Y1, Y4, Y1
+	VBLENDVPS Y5, Y1, Y0, Y0
+	VPERMD    Y2, Y4, Y1
+	VPERMD    Y3, Y4, Y2
+	VBLENDVPS Y5, Y2, Y1, Y1
+	VPSLLD    $0x1b, Y4, Y2
+	VBLENDVPS Y2, Y1, Y0, Y0
+	VMOVDQU   Y0, 96(AX)
+	VZEROUPPER
+	RET
+
+portable:
+	JMP ·permutePortable+0(SB)
+
 DATA fullKernels<>+((const_Move32*const_variants+0)*8)(SB)/8, $Move32_0<>(SB)
 DATA fullKernels<>+((const_Add32*const_variants+0)*8)(SB)/8, $Add32_0<>(SB)
 DATA fullKernels<>+((const_Sub32*const_variants+0)*8)(SB)/8, $Sub32_0<>(SB)
@@ -22728,7 +22730,6 @@ DATA fullKernels<>+((const_ShiftLeft32*const_variants+0)*8)(SB)/8, $ShiftLeft32_
 DATA fullKernels<>+((const_ShiftRightU32*const_variants+0)*8)(SB)/8, $ShiftRightU32_0<>(SB)
 DATA fullKernels<>+((const_ShiftRightS32*const_variants+0)*8)(SB)/8, $ShiftRightS32_0<>(SB)
 DATA fullKernels<>+((const_Select32*const_variants+0)*8)(SB)/8, $Select32_0<>(SB)
-DATA fullKernels<>+((const_Permute32*const_variants+0)*8)(SB)/8, $Permute32_0<>(SB)
 DATA fullKernels<>+((const_PermuteBytes32*const_variants+0)*8)(SB)/8, $PermuteBytes32_0<>(SB)
 DATA fullKernels<>+((const_CountOnes32*const_variants+0)*8)(SB)/8, $CountOnes32_0<>(SB)
 DATA fullKernels<>+((const_BitLength32*const_variants+0)*8)(SB)/8, $BitLength32_0<>(SB)
@@ -22918,7 +22919,6 @@ DATA partialKernels<>+((const_ShiftLeft32*const_variants+0)*8)(SB)/8, $ShiftLeft
 DATA partialKernels<>+((const_ShiftRightU32*const_variants+0)*8)(SB)/8, $ShiftRightU32_0_partial<>(SB)
 DATA partialKernels<>+((const_ShiftRightS32*const_variants+0)*8)(SB)/8, $ShiftRightS32_0_partial<>(SB)
 DATA partialKernels<>+((const_Select32*const_variants+0)*8)(SB)/8, $Select32_0_partial<>(SB)
-DATA partialKernels<>+((const_Permute32*const_variants+0)*8)(SB)/8, $Permute32_0_partial<>(SB)
 DATA partialKernels<>+((const_PermuteBytes32*const_variants+0)*8)(SB)/8, $PermuteBytes32_0_partial<>(SB)
 DATA partialKernels<>+((const_CountOnes32*const_variants+0)*8)(SB)/8, $CountOnes32_0_partial<>(SB)
 DATA partialKernels<>+((const_BitLength32*const_variants+0)*8)(SB)/8, $BitLength32_0_partial<>(SB)

@@ -40,7 +40,6 @@ func integer32Kernels() {
 	lanewise("ShiftRightU32", narrow, binary(VPSRLVD))
 	lanewise("ShiftRightS32", narrow, binary(VPSRAVD))
 	selection("Select32", narrow)
-	rowKernel("Permute32", 0, narrow, permute)
 }
 
 func integer64Kernels() {
@@ -88,15 +87,5 @@ func selection(code string, w width) {
 	rowKernel(code, 0, w, func() []Op {
 		condition := do(VPBROADCASTD, operand("C"))
 		return w.each(func(i int) Op { return w.blend(b(i), a(i), w.signs(condition, i)) })
-	})
-}
-
-func permute() []Op {
-	source := narrow.each(func(i int) Op { return load(a(i)) })
-	return narrow.each(func(i int) Op {
-		index := load(b(i))
-		bit3 := do(VPSLLD, index, U8(31-3))
-		pick := func(pair []Op) Op { return narrow.blend(do(VPERMD, index, pair[0]), do(VPERMD, index, pair[1]), bit3) }
-		return narrow.blend(pick(source[:2]), pick(source[2:]), do(VPSLLD, index, U8(31-4)))
 	})
 }

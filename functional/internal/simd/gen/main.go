@@ -35,6 +35,8 @@ func main() {
 	gathers()
 	scatters()
 	fills()
+	runs()
+	permute()
 	Generate()
 	if err := complete(flag.Lookup("out").Value.String()); err != nil {
 		log.Fatal(err)
