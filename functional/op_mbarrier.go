@@ -76,13 +76,13 @@ func (b *builder) arriveOnBarrier(space Space, drops bool) {
 	})
 }
 
-func (b *builder) waitOnBarrier(space Space, mayHaveLimit bool) {
+func (b *builder) waitOnBarrier(space Space, maySleep bool) {
 	t, shift := ptx.B64, 63
 	if b.has("parity") {
 		t, shift = ptx.B32, 0
 	}
 	passed, at, phase := b.dst(0, ptx.Pred), b.address(1, space), b.src(2, t)
-	if mayHaveLimit && b.operandCount() > 3 {
+	if maySleep && b.operandCount() > 3 {
 		b.src(3, ptx.U32)
 	}
 	b.note.awaitsPhase = true
@@ -99,6 +99,7 @@ func (b *builder) waitOnBarrier(space Space, mayHaveLimit bool) {
 			}
 			truth |= uint32(bit(over)) << lane
 		}
+		w.spin.blocked = w.spin.blocked || maySleep && truth != mask
 		w.setPredicate(passed, truth, mask)
 	})
 }

@@ -41,6 +41,8 @@ type spin struct {
 	// steps are held back from the observer while the pass may yet be forgotten.
 	steps []Step
 	kept  bool
+	// blocked is set if a try_wait has failed in the pass, and timedOut if sleeping on one has woken nothing since.
+	blocked, timedOut bool
 
 	restlessness, patience int
 	recent                 *[64]uint64
@@ -48,6 +50,7 @@ type spin struct {
 
 func (s *spin) reset() {
 	s.loop, s.restlessness, s.patience, s.recent = nil, 0, basePatience, nil
+	s.timedOut = false
 }
 
 // followLoop is called before a block in or after a pass, and reports whether the current path may execute it.
@@ -62,6 +65,11 @@ func (w *warp) followLoop(b *block) bool {
 			state := w.stateAfterFailedPass()
 			w.forgetPass()
 			return w.pause(state)
+		case b.loop == s.loop && depth == s.depth && s.blocked && !s.timedOut && w.effects == s.effects:
+			// The loop counts its attempts. A GPU's try_wait would have slept, until a time-out if nothing else ran.
+			w.forgetPass()
+			s.timedOut = true
+			return w.pause(yielding)
 		case b.loop != nil || depth < s.depth || depth == s.depth && !s.loop.contains[w.path.block]:
 			w.endPass()
 		}
@@ -86,7 +94,7 @@ func (w *warp) pause(state pathState) bool {
 func (w *warp) beginPass(loop *pollingLoop) {
 	s := &w.spin
 	s.loop, s.mask, s.depth, s.effects, s.counts = loop, w.path.mask, w.path.join.depth(), w.effects, w.block.counts
-	s.polls, s.written, s.kept = s.polls[:0], s.written[:0], false
+	s.polls, s.written, s.kept, s.blocked = s.polls[:0], s.written[:0], false, false
 	s.failed, w.path.polled = w.path.polled, nil
 	s.carried = slices.Grow(s.carried[:0], len(loop.carried))[:len(loop.carried)]
 	for i, v := range loop.carried {
@@ -180,7 +188,7 @@ func (w *warp) wakePollers() (woken bool) {
 		if !p.sawChange() {
 			continue
 		}
-		p.state, woken, w.spin.patience = runnable, true, basePatience
+		p.state, woken, w.spin.patience, w.spin.timedOut = runnable, true, basePatience, false
 		if j := slices.IndexFunc(w.paths[:i], func(q path) bool {
 			return q.state == runnable && q.block == p.block && q.join == p.join
 		}); j >= 0 {
