@@ -35,7 +35,7 @@ func newCluster(g *grid) *cluster {
 		c.blocks[rank] = threadBlock{grid: g, cluster: c, rank: rank}
 	}
 	if g.device.options.Check {
-		c.races = race.New(len(c.blocks), len(c.blocks)*g.warps(), g.sharedBytes())
+		c.races = race.New(len(c.blocks), len(c.blocks)*g.warps(), g.program.reservedShared+g.sharedBytes())
 	}
 	return c
 }

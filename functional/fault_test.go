@@ -122,3 +122,9 @@ func TestOneBadKernelLeavesTheOthersUsable(t *testing.T) {
 	trial{declarations: ".entry other() { frobnicate; } .func unused() { %%% }", body: "st.u32 [%mine], 4;"}.run(t).
 		expect(t, func(int) uint32 { return 4 })
 }
+
+func TestReservedSharedMemoryIsThereOnlyForKernelsThatAskForIt(t *testing.T) {
+	const use = " st.shared.u32 [%r3+8], 7; ld.shared.u32 %r4, [%r3+8]; st.global.u32 [%mine], %r4;"
+	trial{body: "mov.u32 %r3, %reserved_smem_offset_1;" + use}.run(t).expect(t, always(7))
+	trial{body: "mov.u32 %r3, 0;" + use}.fails(t, "out of bounds")
+}

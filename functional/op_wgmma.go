@@ -87,8 +87,8 @@ func (p *warpgroupProduct) execute(w *warp, mask uint32) {
 		w.fault(0, "wgmma needs a warpgroup of 128 threads, but this one has %d", threads)
 	}
 	// A descriptor's addresses lack the thread block's rank.
-	rank := c.shared.Address - sharedStart
-	shared := &matrix.Shared{Start: sharedStart, Data: c.shared.Data}
+	rank := c.shared.Address & rankMask
+	shared := &matrix.Shared{Start: uint32(c.shared.Address - rank), Data: c.shared.Data}
 	if w.doubts != nil {
 		shared.Visit = func(address uint32) { w.checkRange(0, SharedSpace, rank+uint64(address), matrix.ChunkBytes, Load) }
 	}

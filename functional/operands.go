@@ -111,7 +111,9 @@ func (b *builder) read(operand ptx.Operand, t ptx.Type) value {
 	case symbol.Variable != nil || symbol.Function != nil:
 		return b.addressOf(symbol, operand.Value.Bits, t)
 	default:
-		v = b.special(operand, t)
+		if v = b.special(operand, t); strings.HasPrefix(operand.Name, "%reserved_smem") {
+			b.program.reservedShared = sharedStart
+		}
 	}
 	switch {
 	case operand.Not:

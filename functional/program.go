@@ -29,6 +29,8 @@ type program struct {
 	sites, shapes int
 	// dynamicShared is where dynamic shared memory starts.
 	dynamicShared int
+	// reservedShared is how much of what lies below sharedStart the kernel may use: all, if it asks where that is.
+	reservedShared int
 	// ordered is set if thread blocks must take turns, and polls if a loop may be waiting for another thread. If
 	// that is not only through mbarriers, the kernel communicates, and its coherent accesses must be followed.
 	ordered, polls, communicates   bool

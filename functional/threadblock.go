@@ -60,7 +60,10 @@ func (c *threadBlock) allocate() {
 		c.warps[i].setPresets(perWarp)
 	}
 	c.warps[0].setPresets(perLaunch)
-	c.shared = Buffer{Name: "shared memory", Address: uint64(c.rank)<<RankShift + sharedStart, Data: pages.Aligned(g.sharedBytes())}
+	c.shared = Buffer{
+		Name: "shared memory", Address: uint64(c.rank<<RankShift + sharedStart - p.reservedShared),
+		Data: pages.Aligned(p.reservedShared + g.sharedBytes()),
+	}
 	if c.inspects = g.device.options.Check || g.Values; g.device.options.Check {
 		for i := range c.warps {
 			c.warps[i].doubts = &doubts{registers: make([]doubt, len(g.Kernel.RegisterBits))}
@@ -78,7 +81,9 @@ func (c *threadBlock) reset() {
 	c.counts, c.executed, c.reported, c.slept = counts{}, 0, 0, 0
 	c.scheduleCheck(c.grid.executed.Load())
 	clear(c.shared.Data)
-	c.grid.device.MarkUnwritten(&c.shared)
+	if c.grid.device.MarkUnwritten(&c.shared); c.shared.unwritten != nil {
+		c.shared.unwritten.Clear(0, uint64(c.grid.program.reservedShared))
+	}
 	c.warps[0].setPresets(perBlock)
 	for i := range c.warps {
 		c.warps[i].reset(allLanes >> max(0, (i+1)*Lanes-c.grid.Block.Count()))

@@ -151,6 +151,8 @@ func TestExamplesFitOneScreen(t *testing.T) {
 		"saxpy":      {`^bound by +DRAM`, `^ +\d+%  long_scoreboard`, `DRAM reads 16 MiB`},
 		"transpose":  {`^3 launches on h100`, `^ +2  transpose_padded`},
 		"reduce":     {`reduce.cu:5 +long_scoreboard +sum \+= values\[i\];`},
+		"wmma":       {`^wmma_gemm on h100`, `%  wmma.cu:\d+ `, `^pipe use .*tensor`},
+		"hopper":     {`^hopper_gemm on h100`, `%  hopper.cu:\d+ `, `^pipe use .*tensor`},
 		"mandelbrot": {`^executed .* 2\d\.\d of 32 lanes active`},
 	}
 	for _, name := range examples.Names() {
@@ -201,7 +203,7 @@ func TestMistakesGetOneMessage(t *testing.T) {
 		"exec saxpy.json --save saxpy.json/inner": `--save: .*saxpy.json`,
 		"run --example sgem":                      `"sgem" \(did you mean "sgemm"\?\)`,
 		"run --example sgemm saxpy.json":          `not both`,
-		"run --cold -- ./program --size 3":        `CUDA programs .* not supported`,
+		"run --cold -- ./program --size 3":        `cannot run ./program`,
 		"trace saxpy.json":                        `add -o FILE`,
 		"trace saxpy.json -o saxpy.ptx":           `would overwrite an input`,
 		"trace saxpy.json -o nowhere/t":           `cannot write nowhere/t`,
