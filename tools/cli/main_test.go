@@ -189,7 +189,7 @@ func TestMistakesGetOneMessage(t *testing.T) {
 		"replay t --jobs many":                    `"many" for flag -jobs`,
 		"replay t t":                              `replay takes one trace, and 2 are given`,
 		"replay saxpy.json":                       `saxpy.json: not a warpsim trace`,
-		"info cut":                                `cut: .*cut short`,
+		"replay cut":                              `cut: .*cut short`,
 		"dump t --warp -3":                        `--warp is -3`,
 		"dump t --launch 5":                       `launch 5`,
 		"metrics drem":                            `nearest are dram__`,
