@@ -8,6 +8,7 @@ func commands() []*cli.Command {
 	all := []*cli.Command{
 		runCommand(), execCommand(), traceCommand(), replayCommand(),
 		infoCommand(), dumpCommand(), gpusCommand(), metricsCommand(),
+		initCommand(), schemaCommand(), completionCommand(),
 	}
 	for _, command := range moreCommands {
 		all = append(all, command())

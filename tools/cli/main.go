@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/functional"
+	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // Main runs the command in os.Args and ends the process.
@@ -59,6 +61,7 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		Usage:                     "run NVIDIA GPU kernels without a GPU, and see how fast they would run on one",
 		UsageText:                 "warpsim COMMAND [options] [FILE]",
 		Description:               "To see it work: warpsim run --example sgemm",
+		Version:                   version(),
 		Commands:                  commands(),
 		Action:                    noCommand,
 		Writer:                    stdout,
@@ -71,6 +74,15 @@ func newApp(stdout, stderr io.Writer) *cli.App {
 		command.OnUsageError, command.HideHelpCommand = plainError, true
 	}
 	return app
+}
+
+// version is the module's, which Go takes from the tag or the commit that the binary was built from.
+func version() string {
+	built := "(devel)"
+	if info, known := debug.ReadBuildInfo(); known {
+		built = cmp.Or(info.Main.Version, built)
+	}
+	return fmt.Sprintf("%s, trace format %d", built, tracefmt.Version)
 }
 
 func noCommand(c *cli.Context) error {

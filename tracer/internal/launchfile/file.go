@@ -14,7 +14,7 @@ import (
 // Limits on input.
 const (
 	maxLaunchFileBytes = 16 << 20
-	maxPTXBytes        = 256 << 20
+	MaxPTXBytes        = 256 << 20
 )
 
 // File is a launch file whose buffers are filled and whose launches are ready to run.
@@ -82,13 +82,13 @@ func parse(files Files, path string) (*jsontree.Document, error) {
 }
 
 func (l *loader) loadModule(document *jsontree.Document) error {
-	document.Root.Allow("ptx", "buffers", "launches")
+	document.Root.Allow("ptx", "buffers", "launches", "$schema")
 	name := document.Root.Need("ptx")
 	l.PTX = l.input(name)
 	if err := document.Err(); err != nil {
 		return err
 	}
-	text, err := l.files.ReadRegular(l.PTX, maxPTXBytes)
+	text, err := l.files.ReadRegular(l.PTX, MaxPTXBytes)
 	if err != nil {
 		return name.Errorf("%w", err)
 	}
