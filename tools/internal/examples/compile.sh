@@ -1,8 +1,12 @@
 #!/bin/sh
-# Compiles the examples to PTX with nvcc. Source paths are cut to file names, so that the result is the same anywhere.
+# Compiles the examples, or those named, to PTX with nvcc.
+# Source paths are cut to file names, so that the result is the same anywhere.
 set -eu
 cd "$(dirname "$0")/inputs"
-for source in *.cu; do
-	ptx=$(nvcc -ptx -lineinfo -arch=compute_80 -o /dev/stdout "$source")
+[ $# -gt 0 ] || set -- *.cu
+for source; do
+	arch=80
+	[ "$source" != hopper.cu ] || arch=90a
+	ptx=$(nvcc -ptx -lineinfo -arch=compute_$arch -o /dev/stdout "$source")
 	printf '%s\n' "$ptx" | sed -E '/^[[:space:]]*\.file/s|"[^"]*/|"|' >"${source%.cu}.ptx"
 done
