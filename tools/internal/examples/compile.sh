@@ -5,8 +5,9 @@ set -eu
 cd "$(dirname "$0")/inputs"
 [ $# -gt 0 ] || set -- *.cu
 for source; do
-	arch=80
+	arch=80 output=${source%.cu}.ptx
 	[ "$source" != hopper.cu ] || arch=90a
-	ptx=$(nvcc -ptx -lineinfo -arch=compute_$arch -o /dev/stdout "$source")
-	printf '%s\n' "$ptx" | sed -E '/^[[:space:]]*\.file/s|"[^"]*/|"|' >"${source%.cu}.ptx"
+	nvcc -ptx -lineinfo -arch=compute_$arch -o "$output" "$source"
+	ptx=$(sed -E '/^[[:space:]]*\.file/s|"[^"]*/|"|' "$output")
+	printf '%s\n' "$ptx" >"$output"
 done

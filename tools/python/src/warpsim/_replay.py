@@ -1,0 +1,61 @@
+"""Traces as tables."""
+
+import csv
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ._binary import FilePath, Gpu, Setting, Settings, call, spell
+
+Row = dict[str, str | int | float | None]
+
+
+def replay(
+    trace: FilePath, *, gpu: FilePath = "h100", settings: Settings | None = None, cold: bool = False
+) -> list[Row]:
+    """Times a trace. Each launch gets a row with its number, its kernel and every metric."""
+    report = json.loads(call("replay", "--json", f"--cold={cold}", *Gpu(gpu, settings).flags(), os.path.abspath(trace)))
+    return [
+        {"launch": number, "kernel": launch["kernel"], **launch["metrics"]}
+        for number, launch in enumerate(report["launches"])
+    ]
+
+
+def sweep(
+    traces: FilePath | Iterable[FilePath],
+    vary: Mapping[str, Iterable[Setting] | str],
+    *,
+    gpu: FilePath = "h100",
+    settings: Settings | None = None,
+    cold: bool = False,
+) -> list[Row]:
+    """Times traces with every combination of some keys' values, and returns the rows of `warpsim sweep --csv`.
+
+    A key's values are a list, or text as --vary takes it.
+    """
+    paths = [traces] if isinstance(traces, str | os.PathLike) else traces
+    axes = [
+        f"--vary={key}={values if isinstance(values, str) else ','.join(map(spell, values))}"
+        for key, values in vary.items()
+    ]
+    with tempfile.TemporaryDirectory(prefix="warpsim-") as folder:
+        table = Path(folder, "sweep.csv")
+        call("sweep", f"--csv={table}", f"--cold={cold}", *axes, *Gpu(gpu, settings).flags(), *map(_operand, paths))
+        with table.open(encoding="utf-8-sig", newline="") as file:
+            return [{column: _cell(column, text) for column, text in row.items()} for row in csv.DictReader(file)]
+
+
+def _operand(path: FilePath) -> str:
+    name = os.fspath(path)
+    return os.path.join(os.curdir, name) if name.startswith("-") else name
+
+
+def _cell(column: str, text: str) -> str | int | float | None:
+    if column not in ("trace", "kernel", "gpu"):
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(text)
+    return text or None
