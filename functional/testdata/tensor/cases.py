@@ -1,6 +1,11 @@
 """The tensor maps and copies that measure.py tries. Types and other choices have the driver's numbers."""
 
 import random
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+# A JSON object: a tensor map, or a case with one.
+Record = dict[str, Any]
 
 U8, U16, U32, S32, U64, S64, F16, F32, F64, BF16, F32_FTZ, TF32, TF32_FTZ = range(13)
 BYTES = [1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4]
@@ -8,16 +13,22 @@ REDUCTIONS = ["add", "min", "max", "inc", "dec", "and", "or", "xor"]
 draw = random.Random(1)
 
 
-def tensor(kind, sizes, unit=0, **fields):
+def tensor(kind: int, sizes: list[int], unit: int = 0, **fields: object) -> Record:
     """A map with a gap after each row. unit is the size of an innermost element, if that is not the type's."""
     strides, stride = [], (sizes[0] * (unit or BYTES[kind]) + 63) // 32 * 32
     for size in sizes[1:]:
         strides.append(stride)
         stride *= size
-    return {"Type": kind, "Address": 4096, "Sizes": sizes, "Strides": strides, "ElementStrides": [1] * len(sizes)} | fields
+    return {
+        "Type": kind,
+        "Address": 4096,
+        "Sizes": sizes,
+        "Strides": strides,
+        "ElementStrides": [1] * len(sizes),
+    } | fields
 
 
-def copy(m, action, at, offsets=(), shift=0, **rest):
+def copy(m: Record, action: str, at: list[int], offsets: Sequence[int] = (), shift: int = 0, **rest: object) -> Record:
     """action is load, prefetch, store or a reduction. shift moves the box in shared memory."""
     rank, place = f"{len(at)}d", f"[%map, {{{', '.join(map(str, at))}}}]"
     mode = "tile" if "Box" in m else "im2col" if action in ("load", "prefetch") else "im2col_no_offs"
@@ -31,11 +42,11 @@ def copy(m, action, at, offsets=(), shift=0, **rest):
     return {"Map": m, "Copy": text} | rest
 
 
-def numbers(count, low, high):
+def numbers(count: int, low: int, high: int) -> list[int]:
     return [draw.randint(low, high) for _ in range(count)]
 
 
-def tiled():
+def tiled() -> Iterator[Record]:
     for i in range(60):
         rank, kind, swizzle = 1 + i % 5, draw.choice([U8, U16, U32, U64]), draw.randrange(4)
         piece, action = 16 // BYTES[kind], draw.choice(["load", "load", "store"])
@@ -46,7 +57,7 @@ def tiled():
         yield copy(m, action, [at[0] * piece, *at[1:]], shift=128 * draw.randrange(8))
 
 
-def types():
+def types() -> Iterator[Record]:
     for kind in range(13):
         m = tensor(kind, [168 // BYTES[kind], 14], Box=[192 // BYTES[kind], 16])
         for action in ["load", "store", "add", "min", "max"][: 5 if kind in (U32, S32, F16, BF16) else 3]:
@@ -60,7 +71,7 @@ def types():
             yield copy(tensor(kind, [32, 8], Box=[32, 8]), action, [0, 0], Floats=True)
 
 
-def im2col():
+def im2col() -> Iterator[Record]:
     for i in range(72):
         rank, kind, swizzle = 3 + i % 3, draw.choice([U16, U32]), draw.randrange(4)
         piece, action = 16 // BYTES[kind], "load" if i < 56 else "store" if kind == U16 else "add"
@@ -74,7 +85,7 @@ def im2col():
         yield copy(m, action, [*at, draw.randint(-loads, 1)], numbers(rank - 2, 0, 2), 128 * draw.randrange(8))
 
 
-def interleaved():
+def interleaved() -> Iterator[Record]:
     for i in range(48):
         rank, kind, interleave = 3 + i % 3, draw.choice([U16, U16, U32]), 1 + i // 3 % 2
         swizzle = 1 if interleave == 2 else 0 if i < 24 else draw.randrange(4)
@@ -92,7 +103,7 @@ def interleaved():
         yield copy(m, action, at, numbers(rank - 2, 0, 1))
 
 
-def replaced():
+def replaced() -> Iterator[Record]:
     for changes, at in [
         ([("global_address", "%address"), ("global_dim", "0, 20"), ("global_dim", "1, 3")], [0, 0]),
         ([("global_stride", "0, 256"), ("box_dim", "0, 8"), ("box_dim", "1, 7"), ("element_stride", "1, 2")], [4, 1]),
@@ -110,7 +121,7 @@ def replaced():
         yield copy(tensor(kind, [40, 9], Box=[16, 4]), "load", at, Replace=text, Floats=True)
 
 
-def misuses():
+def misuses() -> Iterator[Record]:
     m = tensor(U16, [40, 9], Box=[16, 4])
     yield from [copy(m, "load", [3, 0]), copy(m, "store", [3, 0]), copy(m, "store", [-8, 0]), copy(m, "store", [0, -1])]
     yield from [copy(m, "load", [0, 0], shift=64), copy(m, "load", [0]), copy(m, "load", [0, 0, 0])]
@@ -125,10 +136,10 @@ def misuses():
     yield copy(columns, "load", [0, 0, 0, 0], [0, 0]) | {"Map": tensor(U16, [16, 5, 4, 2], Box=[16, 2, 2, 1])}
 
 
-def encodings():
+def encodings() -> Iterator[Record]:
     base = tensor(F16, [64, 8, 8], Box=[16, 2, 2])
     columns = tensor(F16, [64, 8, 8, 2], Lower=[-1, -2], Upper=[-3, 1], Channels=16, Pixels=8)
-    common = [
+    common: list[Record] = [
         *[{"Address": address} for address in (8, 16)], *[{"Promotion": n} for n in range(1, 5)], {"Type": 13},
         {"Type": 16}, {"Type": U32, "Fill": 1}, {"Fill": 2}, {"Swizzle": 4}, {"Interleave": 3}, {"Interleave": 2},
         {"Interleave": 2, "Swizzle": 3}, {"Interleave": 2, "Swizzle": 1, "Address": 16}, {"Type": F64, "Swizzle": 2},
@@ -140,27 +151,29 @@ def encodings():
         for m in (base | change, columns | change):
             rank = len(m["Sizes"])
             yield {"Map": m | {"Strides": m["Strides"][: rank - 1], "ElementStrides": m["ElementStrides"][:rank]}}
-    for change in [
+    boxes: list[Record] = [
         *[{"Sizes": [64, n, 8]} for n in (0, 2**32, 2**32 + 1)],
         *[{"Box": box} for box in ([16, 0, 1], [256, 256, 1], [16, 257, 1], [4, 1, 1], [256, 256, 256], [256, 228, 2],
                                    [256, 229, 2], [256, 227, 2])],
         {"Box": [256, 256, 4], "ElementStrides": [1, 4, 1]}, {"Box": [4, 1, 1], "Interleave": 1},
         {"Box": [256, 64, 1], "Interleave": 1}, {"Box": [8, 256, 8], "Swizzle": 3},
-    ]:  # fmt: skip
+    ]  # fmt: skip
+    for change in boxes:
         yield {"Map": base | change}
-    for change in [
+    pixels: list[Record] = [
         *[{"Channels": n} for n in (0, 4, 256, 264)], *[{"Pixels": n} for n in (0, 1024, 1025)],
         *[{"Lower": [n, 0]} for n in (-129, -128, 4, 5, 6)], *[{"Upper": [0, n]} for n in (127, 128, -9, -10)],
         {"Channels": 256, "Pixels": 1024}, {"Channels": 4, "Interleave": 1}, {"Channels": 32, "Interleave": 1},
-    ]:  # fmt: skip
+    ]  # fmt: skip
+    for change in pixels:
         yield {"Map": columns | change}
     for rank, corner in [(2, 0), (3, -32768), (3, -32769), (5, -16), (5, -17)]:
         corners = {"Lower": [corner] * (rank - 2), "Upper": [-corner - 1] * (rank - 2)}
-        yield {"Map": tensor(F16, [8] * rank, Channels=8, Pixels=8, **corners)}
+        yield {"Map": tensor(F16, [8] * rank, Channels=8, Pixels=8) | corners}
     yield from [{"Map": tensor(F16, [8] * 6, Box=[8] * 6)}, {"Map": tensor(F16, [8, 8], Box=[8, 8], Interleave=1)}]
     for rows in (511, 512, 513):
         yield {"Map": tensor(F16, [128, rows], Box=[8, 8], Strides=[256])}
 
 
-def all_cases():
+def all_cases() -> list[Record]:
     return [case for group in (tiled, types, im2col, interleaved, replaced, misuses, encodings) for case in group()]

@@ -12,25 +12,29 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from cases import all_cases
+from cases import Record, all_cases
+
+# Each case with the GPU's buffer after it.
+Results = list[tuple[Record, bytes]]
 
 MAP_AT, WORKERS = 81920, 12
 SPECIALS = [0, 0x80000000, 1, 0x807FFFFF, 0x7F800000, 0xFF800000, 0x7FC00001, 0xFF800001, 0x7F7FFFFF, 0x3F801000,
             0x3F803000, 0x00001000, 0x00003000, 0x00800000, 0x80800001, 0x7FFFFFFF, 0x007FF000]  # fmt: skip
 
 
-def contents(floats):
+def contents(floats: bool) -> bytes:
     """Each 16 bits hold their own number, or else a third of the words are awkward floats and the rest random."""
     if not floats:
         return np.arange(MAP_AT // 2, dtype=np.uint16).tobytes()
     words = np.arange(MAP_AT // 4, dtype=np.uint32) * np.uint32(0x9E3779B1)
-    words = (words ^ words >> 15) * np.uint32(0x85EBCA6B)
+    words ^= words >> 15
+    words *= np.uint32(0x85EBCA6B)
     words ^= words >> 13
     return np.where(words % 3 == 0, np.array(SPECIALS, np.uint32)[words % len(SPECIALS)], words).tobytes()
 
 
-def encode(cuda, m, base):
-    def array(kind, key):
+def encode(cuda: ctypes.CDLL, m: Record, base: int) -> bytes | None:
+    def array(kind: type[ctypes.c_int | ctypes.c_uint32 | ctypes.c_uint64], key: str) -> object:
         return (kind * 8)(*m.get(key, []))
 
     space = ctypes.create_string_buffer(256)
@@ -47,11 +51,11 @@ def encode(cuda, m, base):
     return None if status else ctypes.string_at(at, 128)
 
 
-def relative(descriptor, base):
+def relative(descriptor: bytes, base: int) -> str:
     return ((int.from_bytes(descriptor[:8], "little") - base).to_bytes(8, "little") + descriptor[8:64]).hex()
 
 
-def launch(cuda, case, buffer, memory):
+def launch(cuda: ctypes.CDLL, case: Record, buffer: ctypes.c_uint64, memory: ctypes.Array[ctypes.c_char]) -> int:
     text = Path(__file__).with_name("kernel.ptx").read_text()
     text = text.replace("REPLACE", case.get("Replace", "")).replace("COPY", case["Copy"])
     module, kernel = ctypes.c_void_p(), ctypes.c_void_p()
@@ -60,10 +64,10 @@ def launch(cuda, case, buffer, memory):
     cuda.cuModuleGetFunction(ctypes.byref(kernel), module, b"k")
     cuda.cuMemcpyHtoD_v2(buffer, memory, ctypes.c_size_t(len(memory)))
     cuda.cuLaunchKernel(kernel, 1, 1, 1, 32, 1, 1, 0, None, (ctypes.c_void_p * 1)(ctypes.addressof(buffer)), None)
-    return cuda.cuMemcpyDtoH_v2(memory, buffer, ctypes.c_size_t(len(memory)))
+    return int(cuda.cuMemcpyDtoH_v2(memory, buffer, ctypes.c_size_t(len(memory))))
 
 
-def run_until_fault(cases):
+def run_until_fault(cases: list[Record]) -> Results:
     """A fault ends the process's use of the GPU, so the caller goes on in another."""
     cuda, context, buffer = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p(), ctypes.c_uint64()
     if (
@@ -80,7 +84,7 @@ def run_until_fault(cases):
         case["Encoded"] = relative(descriptor, buffer.value) if descriptor else ""
         if descriptor is None or "Copy" not in case:
             continue
-        memory = ctypes.create_string_buffer(contents(case.get("Floats")) + descriptor, MAP_AT + 132)
+        memory = ctypes.create_string_buffer(contents("Floats" in case) + descriptor, MAP_AT + 132)
         if fault := launch(cuda, case, buffer, memory):
             case["Fault"] = fault
             break
@@ -92,28 +96,28 @@ def run_until_fault(cases):
     return results
 
 
-def run_all(cases):
-    results = []
+def run_all(cases: list[Record]) -> Results:
+    results: Results = []
     while len(results) < len(cases):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             results += process.submit(run_until_fault, cases[len(results) :]).result()
     return results
 
 
-def main():
+def main() -> None:
     folder, cases = Path(sys.argv[1]), all_cases()
-    results = [None] * len(cases)
+    results: Results = [(case, b"") for case in cases]
     with ProcessPoolExecutor(WORKERS) as pool:
         for i, share in enumerate(pool.map(run_all, [cases[i::WORKERS] for i in range(WORKERS)])):
             results[i::WORKERS] = share
     lines = [json.dumps(case, separators=(",", ":")) + "\n" for case, _ in results]
     (folder / "h100.jsonl").write_text("".join(lines))
     changes = {
-        str(i): np.frombuffer(after[:MAP_AT], np.uint8) ^ np.frombuffer(contents(case.get("Floats")), np.uint8)
+        str(i): np.frombuffer(after[:MAP_AT], np.uint8) ^ np.frombuffer(contents("Floats" in case), np.uint8)
         for i, (case, after) in enumerate(results)
         if after
     }
-    np.savez_compressed(folder / "changes.npz", **changes)
+    np.savez_compressed(folder / "changes.npz", allow_pickle=False, **changes)
     print(len(cases), "cases,", sum("Fault" in case for case, _ in results), "faults")
 
 

@@ -107,7 +107,7 @@ def test_tensor_maps():
         (("saxpy.ptx", 1, 1), ValueError, "pathlib.Path"),
         ((".entry a(){} .entry b(){}", 1, 1), ValueError, "kernel=: a, b"),
         ((SAXPY, 1.5, 1), TypeError, "the grid must be"),
-        ((SAXPY, 1, 1, 1), warpsim.Error, "4 (arguments|parameters)"),
+        ((SAXPY, 1, 1, 1), warpsim.Error, "it takes 4"),
         ((SAXPY, 1, 1, 1, 2.0, [1.0], None), TypeError, "arg2: .* list"),
         ((SAXPY, 1, 1, 1, float("nan"), None, None), ValueError, "numpy.float32"),
         ((SAXPY, 1, 1, 1, 2.0, np.zeros(1, ">f4"), None), TypeError, "arg2: .*>f4"),

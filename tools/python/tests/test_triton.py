@@ -14,6 +14,13 @@ import warpsim
 random = np.random.default_rng(0)
 
 
+@pytest.fixture
+def gpu(request, tmp_path):
+    path = tmp_path / "my gpu.toml"
+    path.write_text(f'base = "h100"\n[product]\ncapability = {request.param}\n')
+    return path
+
+
 @triton.heuristics({"BLOCK": lambda args: triton.next_power_of_2(args["x"].size(1))})
 @triton.jit
 def softmax(out, x, row_stride, column_stride, n, BLOCK: tl.constexpr):
@@ -39,9 +46,10 @@ def operands(dtype, m, n, k):
 @pytest.mark.parametrize(
     ("dtype", "gpu", "options", "instruction"),
     [
-        (np.float16, "h100", {}, "wgmma"),
-        (ml_dtypes.bfloat16, "a100", {"num_stages": 2}, "mma.sync.aligned.m16n8k16.row.col.f32.bf16"),
+        (np.float16, 9.0, {}, "wgmma"),
+        (ml_dtypes.bfloat16, 8.0, {"num_stages": 2}, "mma.sync.aligned.m16n8k16.row.col.f32.bf16"),
     ],
+    indirect=["gpu"],
 )
 def test_matmul_is_the_kernel_that_the_jit_builds(dtype, gpu, options, instruction):
     a, b, c, want = operands(dtype, 100, 80, 144)
@@ -108,14 +116,16 @@ def tile_product(a, b, c, K, B: tl.constexpr):
     c.store([row, column], total)
 
 
-@pytest.mark.parametrize(("gpu", "tile", "ctas"), [("h100", 64, 1), ("h100", 128, 2), ("a100", 64, 1)])
-def test_descriptors_from_the_host(gpu, tile, ctas):
+@pytest.mark.parametrize(
+    ("gpu", "tile", "ctas", "tma"), [(9.0, 64, 1, True), (9.0, 128, 2, True), (8.0, 64, 1, False)], indirect=["gpu"]
+)
+def test_descriptors_from_the_host(gpu, tile, ctas, tma):
     *arrays, want = operands(np.float16, 100, 72, 136)
     blocks = [tile, 64], [64, tile], [tile, tile]
     descriptors = map(TensorDescriptor.from_tensor, map(warpsim.Tensor, arrays), blocks)
     result = warpsim.run(tile_product, (128 // tile,) * 2, *descriptors, 136, tile, gpu=gpu, num_ctas=ctas)
     np.testing.assert_array_equal(arrays[2], want)
-    assert ("cp.async.bulk.tensor" in result.ptx) == (gpu == "h100")
+    assert ("cp.async.bulk.tensor" in result.ptx) == tma
 
 
 @triton.jit

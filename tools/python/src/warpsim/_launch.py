@@ -170,8 +170,10 @@ def _encode(name: str, argument: object, memory: Memory) -> Json:
             return {"struct": [_encode(f"{name}.{number}", member, memory) for number, member in enumerate(argument)]}
         case np.generic() if argument.itemsize in (1, 2, 4, 8) and argument.dtype.kind not in "SUc":
             return {f"u{8 * argument.itemsize}": int.from_bytes(argument.tobytes(), "little")}
-        case bytes() | np.void():
-            return {"struct": [{"u8": byte} for byte in bytes(argument)]}
+        case np.void():
+            return _encode(name, argument.tobytes(), memory)
+        case bytes():
+            return {"struct": [{"u8": byte} for byte in argument]}
         case int():
             return int(argument)
         case float() if math.isfinite(argument):

@@ -1,6 +1,5 @@
 """Traces as tables."""
 
-import csv
 import json
 import os
 import tempfile
@@ -32,8 +31,9 @@ def sweep(
     settings: Settings | None = None,
     cold: bool = False,
 ) -> list[Row]:
-    """Times traces with every combination of some keys' values, and returns the rows of `warpsim sweep --csv`.
+    """Times traces with every combination of some keys' values.
 
+    Each launch at each point gets a row, as from replay, with the keys and the trace's name.
     A key's values are a list, or text as --vary takes it.
     """
     paths = [traces] if isinstance(traces, str | os.PathLike) else traces
@@ -42,10 +42,15 @@ def sweep(
         for key, values in vary.items()
     ]
     with tempfile.TemporaryDirectory(prefix="warpsim-") as folder:
-        table = Path(folder, "sweep.csv")
-        call("sweep", f"--csv={table}", f"--cold={cold}", *axes, *Gpu(gpu, settings).flags(), *map(_operand, paths))
-        with table.open(encoding="utf-8-sig", newline="") as file:
-            return [{column: _cell(column, text) for column, text in row.items()} for row in csv.DictReader(file)]
+        table = Path(folder, "sweep.jsonl")
+        call("sweep", f"--jsonl={table}", f"--cold={cold}", *axes, *Gpu(gpu, settings).flags(), *map(_operand, paths))
+        rows = map(json.loads, table.read_bytes().splitlines())
+    return [
+        {key: _number(text) for key, text in row["settings"].items()}
+        | {column: row[column] for column in ("trace", "launch", "kernel")}
+        | row["metrics"]
+        for row in rows
+    ]
 
 
 def _operand(path: FilePath) -> str:
@@ -53,9 +58,9 @@ def _operand(path: FilePath) -> str:
     return os.path.join(os.curdir, name) if name.startswith("-") else name
 
 
-def _cell(column: str, text: str) -> str | int | float | None:
-    if column not in ("trace", "kernel", "gpu"):
-        for number in (int, float):
-            with suppress(ValueError):
-                return number(text)
-    return text or None
+def _number(text: str) -> str | int | float:
+    """A value with a unit stays text."""
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return text

@@ -59,7 +59,9 @@ def run_ptx(
     """
     text = ptx.read_text(encoding="utf-8-sig") if isinstance(ptx, Path) else ptx
     arguments = {f"arg{number}": argument for number, argument in enumerate(args)}
-    launch = Launch(text, kernel or _only_entry(text), grid, block, arguments, shared, cluster, registers, symbols or {})
+    launch = Launch(
+        text, kernel or _only_entry(text), grid, block, arguments, shared, cluster, registers, symbols or {}
+    )
     return simulate(launch, Options(Gpu(gpu, settings), trace, check, timed)).commit(trace)
 
 

@@ -60,7 +60,7 @@ class Launcher:
     def __init__(self, grid: Grid, options: Options) -> None:
         keys = options.gpu.values()
         self._grid, self._options = grid, options
-        self._driver = _Driver(round(10 * float(keys["capability"])))
+        self._driver = _Driver(round(10 * float(keys["product.capability"])))
         self._max_shared = _bytes(keys["shared.size"]) - _bytes(keys["shared.reserved"])
 
     def start(self, kernel: object, args: Arguments, kwargs: Keywords) -> Outcome:
@@ -118,7 +118,9 @@ class Launcher:
             except (OutOfResources, CompileTimeAssertionFailure, PTXASError) as error:
                 trials.append({**chosen, "microseconds": math.inf, "error": str(error)})
                 continue
-            trials.append({**chosen, "microseconds": outcome.result.microseconds, "error": None, **outcome.result.metrics})
+            trials.append(
+                {**chosen, "microseconds": outcome.result.microseconds, "error": None, **outcome.result.metrics}
+            )
             if best is None or outcome.result.microseconds < best.result.microseconds:
                 loser, best = best, replace(outcome, result=replace(outcome.result, config=chosen))
                 tuner.best_config = config
