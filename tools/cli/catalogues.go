@@ -53,7 +53,11 @@ func listKeys(c *cli.Context) error {
 	}
 	printNotes(c, gpu.Notes())
 	if c.Bool("json") {
-		return printJSON(c, gpu.Keys())
+		keys, product := gpu.Keys(), gpu.Product()
+		return printJSON(c, append(keys, timing.Key{
+			Name: "product.capability", Value: fmt.Sprintf("%d.%d", product.Major, product.Minor),
+			Origin: "documented", Description: "compute capability, which only a GPU file can change",
+		}))
 	}
 	const valueColumns = 24
 	rows := [][]string{{"KEY", "VALUE", "UNIT", "ORIGIN", "MEANING"}}
