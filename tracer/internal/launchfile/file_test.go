@@ -112,7 +112,7 @@ func TestMistakesNameTheirCauseAndLine(t *testing.T) {
 		{buffer(`"type": "u8", "count": "64"`), `expected a number, found the string "64"`},
 		{buffer(`"type": "u8", "count": 1e999999999`), "is too large"},
 		{buffer(`"type": "f64", "count": 4e18`), "is too large: it can be at most"},
-		{buffer(`"type": "u8", "count": 1e15`), `launch.json:2: buffers.x: buffer "x" is too large`},
+		{buffer(`"type": "u8", "count": 1e15`), `launch.json:2: buffers.x: out of memory: buffer "x" is too large`},
 		{buffer(`"type": "u8", "count": 1, "values": []`), "give at least one value"},
 		{buffer(`"type": "u8", "count": 1, "values": [1, 0.5]`), "buffers.x.values[1]: expected a whole number"},
 		{buffer(`"type": "u8", "count": 1, "values": [1], "bits": true`), `"values" and "bits" both give`},
