@@ -3,6 +3,8 @@ package replay
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -79,4 +81,20 @@ func Run(ctx context.Context, trace *tracefmt.Reader, gpu *timing.GPU, options O
 		return nil, err
 	}
 	return session.Finish(ctx, trace)
+}
+
+// answerNotes says where the GPU would have answered the program's queries differently.
+func answerNotes(gpu *timing.GPU, trace *tracefmt.Reader) []string {
+	const listed = 3
+	var differences []string
+	for _, asked := range trace.Answers() {
+		if value, known := timing.Answer(gpu, asked); known && value != asked.Value {
+			differences = append(differences, fmt.Sprintf("%s was %d and is %d", asked.Query, asked.Value, value))
+		}
+	}
+	if len(differences) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the program was traced on %s and may have sized its work for it: %s",
+		trace.GPU(), strings.Join(differences[:min(len(differences), listed)], ", "))}
 }

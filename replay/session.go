@@ -75,7 +75,7 @@ func (s *Session) Finish(ctx context.Context, trace *tracefmt.Reader) (*Report, 
 	if s.err != nil {
 		return nil, s.err
 	}
-	report := &Report{GPU: s.gpu.Name, Notes: s.gpu.Notes()}
+	report := &Report{GPU: s.gpu.Name, Notes: append(s.gpu.Notes(), answerNotes(s.gpu, trace)...)}
 	report.Launches, report.Operations = append([]Launch{}, s.launches...), make([]Operation, len(s.operations))
 	slices.SortFunc(report.Launches, func(a, b Launch) int { return a.Index - b.Index })
 	for i, o := range s.operations {
@@ -163,6 +163,8 @@ func (s *Session) start(index int) error {
 		return s.device.Start(s.trace, traced.Launch, o.Start)
 	case traced.Kind == tracefmt.Copy || traced.Kind == tracefmt.Memset:
 		s.end(index, s.device.Copy(traced, o.Start))
+	case traced.Kind == tracefmt.EventRecord:
+		s.end(index, o.Start+s.gpu.Launch.EventLatency)
 	default:
 		s.end(index, o.Start)
 	}

@@ -11,9 +11,10 @@ func Answer(g *GPU, query tracefmt.Answer) (value int64, known bool) {
 	const kilohertz, hopper = 1000, 9
 	switch query.Query {
 	case tracefmt.ActiveBlocks:
-		return int64(activeBlocks(g, query)), true
+		return int64(queried(g, query, 1).blocks), true
 	case tracefmt.ActiveClusters:
-		return int64(activeClusters(g, query)), true
+		size := max(query.ClusterBlocks, 1)
+		return int64(queried(g, query, size).capacity / size), true
 	case "TotalGlobalMemory":
 		return g.Product().Memory, true
 	case "ComputeCapabilityMajor":
@@ -52,29 +53,21 @@ func Answer(g *GPU, query tracefmt.Answer) (value int64, known bool) {
 	return 0, false
 }
 
-func activeBlocks(g *GPU, query tracefmt.Answer) int {
+// queried returns the occupancy of the blocks that a query describes, which is zero if they cannot run.
+func queried(g *GPU, query tracefmt.Answer, clusterBlocks int) occupancy {
 	if query.Threads < 1 {
-		return 0
+		return occupancy{}
 	}
+	cluster := tracefmt.Dim{clusterBlocks, 1, 1}
 	launch := &tracefmt.Launch{
-		Kernel: &tracefmt.Kernel{}, Grid: tracefmt.Dim{1, 1, 1}, Block: tracefmt.Dim{query.Threads, 1, 1},
-		Cluster: tracefmt.Dim{1, 1, 1}, SharedBytes: query.SharedBytes,
+		Kernel: &tracefmt.Kernel{}, Grid: cluster, Block: tracefmt.Dim{query.Threads, 1, 1},
+		Cluster: cluster, SharedBytes: query.SharedBytes,
 	}
 	o, err := fit(g, launch, query.Registers)
 	if err != nil {
-		return 0
+		return occupancy{}
 	}
-	return o.blocks
-}
-
-// activeClusters counts GPC by GPC, as a cluster cannot span two.
-func activeClusters(g *GPU, query tracefmt.Answer) (clusters int) {
-	blocks := activeBlocks(g, query)
-	for gpc := range g.Network.GPCs {
-		sms := (g.SM.Count + gpc) / g.Network.GPCs
-		clusters += sms * blocks / max(query.ClusterBlocks, 1)
-	}
-	return clusters
+	return o
 }
 
 // EstimateRegisters returns how many registers each thread of a kernel would have, for want of the assembler's count.

@@ -16,12 +16,12 @@ type dispatcher struct {
 	// releases are the blocks that have ended, or will at a known cycle, and whose room is still taken.
 	releases []release
 	loads    []tenancy
-	gpcs     [][]int
+	groups   [][]int
 	// room has the further blocks of queue[0] that each SM could take, if counted is set, and total their sum.
 	room    []int
 	total   int
 	counted bool
-	// turn is the SM, or for clusters the GPC, that wins a tie.
+	// turn is the SM, or for clusters the group, that wins a tie.
 	turn int
 	// full is set while no block fits, and free is when the next can leave.
 	full bool
@@ -38,7 +38,7 @@ type release struct {
 type tenancy struct{ blocks, warps, registers, shared, carveout int }
 
 func (d *dispatcher) init(g *GPU) {
-	d.gpu, d.loads, d.room, d.gpcs = g, make([]tenancy, g.SM.Count), make([]int, g.SM.Count), smsByGPC(g)
+	d.gpu, d.loads, d.room, d.groups = g, make([]tenancy, g.SM.Count), make([]int, g.SM.Count), clusterGroups(g)
 }
 
 func (d *dispatcher) add(f *flight) { d.queue = append(d.queue, f) }
@@ -113,7 +113,8 @@ func (d *dispatcher) recount(sm int) {
 	d.room[sm] = room
 }
 
-// place hands out the next block or cluster, if it fits.
+// place hands out the next block or cluster, if it fits. The blocks of the first wave start together, once all
+// are handed out.
 func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 	size := f.Traced.ClusterBlocks()
 	if d.total < size {
@@ -121,17 +122,21 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 	}
 	var candidates []int
 	if size > 1 {
-		if candidates = d.roomiestGPC(size); candidates == nil {
+		if candidates = d.roomiestGroup(size); candidates == nil {
 			return false
 		}
 	}
-	stay := sm.Stay{Launch: f.Launch, Start: d.free.Floor() + int64(d.gpu.Launch.BlockLatency)}
+	interval := clock.Of(d.gpu.Launch.BlockInterval)
+	if f.sent == 0 {
+		f.opens = (d.free + interval*clock.Ticks(min(d.total, f.Traced.Grid.Count())-1)).Floor()
+	}
+	stay := sm.Stay{Launch: f.Launch, Start: max(f.opens, d.free.Floor()) + int64(d.gpu.Launch.BlockLatency)}
 	if f.Clustered() {
 		stay.Cluster = sm.NewCluster(f.Traced)
 	}
-	for range size {
+	for i := range size {
 		if size > 1 {
-			stay.SM = slices.MaxFunc(candidates, func(a, b int) int { return d.room[a] - d.room[b] })
+			stay.SM = candidates[i]
 		} else {
 			stay.SM = d.roomiestSM()
 		}
@@ -139,7 +144,7 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 		assign(stay)
 		d.change(stay.SM, f, 1)
 		f.sent++
-		d.free += clock.Of(d.gpu.Launch.BlockInterval)
+		d.free += interval
 	}
 	return true
 }
@@ -154,18 +159,20 @@ func (d *dispatcher) roomiestSM() int {
 	return best
 }
 
-// roomiestGPC returns the SMs of the GPC where a cluster's blocks would have the most room, or nil if it fits in none.
-func (d *dispatcher) roomiestGPC(size int) (best []int) {
+// roomiestGroup returns the SMs, roomiest first, of the group that has the most room and enough SMs with some.
+func (d *dispatcher) roomiestGroup(size int) (best []int) {
 	first, most := d.turn, 0
-	for i := range d.gpcs {
-		gpc := (first + i) % len(d.gpcs)
-		room := 0
-		for _, sm := range d.gpcs[gpc] {
-			room += d.room[sm]
+	for i := range d.groups {
+		group := (first + i) % len(d.groups)
+		room, open := 0, 0
+		for _, sm := range d.groups[group] {
+			room, open = room+d.room[sm], open+min(d.room[sm], 1)
 		}
-		if room >= size && room > most {
-			best, most, d.turn = d.gpcs[gpc], room, gpc+1
+		// A small group is as good as a large one whose SMs are as full.
+		if open >= size && room*len(best) >= most*len(d.groups[group])+min(most, 1) {
+			best, most, d.turn = d.groups[group], room, group+1
 		}
 	}
+	slices.SortStableFunc(best, func(a, b int) int { return d.room[b] - d.room[a] })
 	return best
 }

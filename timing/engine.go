@@ -52,8 +52,8 @@ func newEngine(d *Device, time float64) *engine {
 // message or a new block.
 func (e *engine) window() int64 {
 	window := min(e.longestWindow, int64(min(e.clocked.L2.Latency, e.gpu.Launch.BlockLatency)))
-	if slices.ContainsFunc(e.flights, (*flight).Clustered) {
-		window = min(window, int64(e.gpu.Cluster.Latency))
+	for _, f := range e.flights {
+		window = min(window, f.Lookahead(&e.gpu))
 	}
 	if window > sm.Meeting {
 		window -= window % sm.Meeting

@@ -16,9 +16,10 @@ type flight struct {
 	*sm.Launch
 	occupancy
 	submitted float64
-	// It starts in cycle start, its blocks can from ready on, and those counted in ended have ended by last.
-	start, ready, last int64
-	sent, ended        int
+	// It starts in cycle start, its blocks are handed out from ready on and held back until opens, and those counted
+	// in ended have ended by last.
+	start, ready, opens, last int64
+	sent, ended               int
 	// held counts its blocks on each SM, and gpcs says which GPCs have had any.
 	held []int
 	gpcs []bool

@@ -2,6 +2,7 @@ package timing
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -46,24 +47,42 @@ func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 	default:
 		o.limiter = "shared memory"
 	}
-	o.carveout = g.Shared.Size
-	for _, size := range g.Shared.Carveouts {
-		if size >= o.blocks*shared {
-			o.carveout = min(o.carveout, size)
+	o.carveout, o.capacity = carveout(g, o.blocks*shared), o.blocks*g.SM.Count
+	if size := l.ClusterBlocks(); size > 1 {
+		o.capacity = 0
+		for _, sms := range clusterGroups(g) {
+			if len(sms) >= size {
+				o.capacity += len(sms) * o.blocks / size * size
+			}
 		}
-	}
-	for _, sms := range smsByGPC(g) {
-		o.capacity += len(sms) * o.blocks / l.ClusterBlocks() * l.ClusterBlocks()
 	}
 	return o, o.refusal(g, l)
 }
 
-func smsByGPC(g *GPU) [][]int {
-	gpcs := make([][]int, g.Network.GPCs)
-	for sm := range g.SM.Count {
-		gpcs[g.GPCOf(sm)] = append(gpcs[g.GPCOf(sm)], sm)
+// carveout returns the shared memory that an SM sets aside for blocks that need this much.
+func carveout(g *GPU, needed int) int {
+	wanted := max(needed, min(int(float64(needed)*g.Shared.Headroom), g.Shared.HeadroomLimit))
+	chosen := g.Shared.Size
+	for _, size := range g.Shared.Carveouts {
+		if size >= wanted {
+			chosen = min(chosen, size)
+		}
 	}
-	return gpcs
+	return chosen
+}
+
+// clusterGroups cuts the SMs, GPC by GPC, into the groups that a cluster stays within.
+func clusterGroups(g *GPU) (groups [][]int) {
+	sms := make([]int, g.SM.Count)
+	for i := range sms {
+		sms[i] = i
+	}
+	slices.SortStableFunc(sms, func(a, b int) int { return g.GPCOf(a) - g.GPCOf(b) })
+	for len(sms) > 0 && len(g.Cluster.Groups) > 0 {
+		size := min(g.Cluster.Groups[len(groups)%len(g.Cluster.Groups)], len(sms))
+		groups, sms = append(groups, sms[:size]), sms[size:]
+	}
+	return groups
 }
 
 func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch) error {
@@ -79,11 +98,9 @@ func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch) error {
 	case o.byShared == 0:
 		return fmt.Errorf("a block needs %d bytes of shared memory with shared.reserved, and shared.size is %d",
 			o.shared, g.Shared.Size)
-	case l.ClusterBlocks() > g.Cluster.MaxBlocks:
-		return fmt.Errorf("a cluster has %d blocks, and cluster.max_blocks is %d", l.ClusterBlocks(), g.Cluster.MaxBlocks)
 	case o.capacity == 0:
-		return fmt.Errorf("a cluster of %d blocks fits in no GPC: sm.count is %d, network.gpcs is %d, "+
-			"and each SM holds %d (limited by %s)", l.ClusterBlocks(), g.SM.Count, g.Network.GPCs, o.blocks, o.limiter)
+		return fmt.Errorf("a cluster of %d blocks needs as many SMs in one group, and cluster.groups is %v with sm.count %d",
+			l.ClusterBlocks(), g.Cluster.Groups, g.SM.Count)
 	case l.ResidentBlocks > o.capacity:
 		return fmt.Errorf("%d blocks wait for each other and must be resident together, but the GPU holds %d: "+
 			"sm.count is %d, and each SM holds %d (limited by %s)",

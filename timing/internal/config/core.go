@@ -25,6 +25,8 @@ type Launch struct {
 	Overhead      int     `key:"overhead" unit:"cycles" range:"0 10000000"`
 	BlockInterval float64 `key:"block_interval" unit:"cycles" range:"0 100000"`
 	BlockLatency  int     `key:"block_latency" unit:"cycles" range:"1 100000"`
+	SetupInterval int     `key:"setup_interval" unit:"cycles" range:"0 100000"`
+	EventLatency  float64 `key:"event_latency" unit:"ns" range:"0 1000000"`
 	WarpInterval  int     `key:"warp_interval" unit:"cycles" range:"0 1000"`
 }
 
@@ -60,8 +62,12 @@ type Control struct {
 
 // Fetch is an SM's instruction cache.
 type Fetch struct {
-	MissLatency int `key:"miss_latency" unit:"cycles" range:"0 100000"`
-	Prefetch    int `key:"prefetch" unit:"bytes" range:"16 1048576"`
+	Size        int     `key:"size" unit:"bytes" range:"128 1073741824"`
+	MissLatency int     `key:"miss_latency" unit:"cycles" range:"0 100000"`
+	Prefetch    int     `key:"prefetch" unit:"bytes" range:"16 1048576"`
+	Bandwidth   float64 `key:"bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	GPCSize     int     `key:"gpc_size" unit:"bytes" range:"128 1073741824"`
+	L2Bandwidth float64 `key:"l2_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
 }
 
 // LSU is the load/store unit that an SM's sub-cores share.
@@ -74,12 +80,14 @@ type LSU struct {
 
 // Shared is shared memory.
 type Shared struct {
-	Size      int   `key:"size" unit:"bytes" range:"0 1073741824"`
-	Carveouts []int `key:"carveouts" unit:"bytes" range:"0 1073741824"`
-	Reserved  int   `key:"reserved" unit:"bytes" range:"0 1048576"`
-	Unit      int   `key:"unit" unit:"bytes" range:"1 1048576"`
-	Banks     int   `key:"banks" range:"1 32"`
-	Latency   int   `key:"latency" unit:"cycles" range:"1 100000"`
+	Size          int     `key:"size" unit:"bytes" range:"0 1073741824"`
+	Carveouts     []int   `key:"carveouts" unit:"bytes" range:"0 1073741824"`
+	Headroom      float64 `key:"headroom" range:"1 64"`
+	HeadroomLimit int     `key:"headroom_limit" unit:"bytes" range:"0 1073741824"`
+	Reserved      int     `key:"reserved" unit:"bytes" range:"0 1048576"`
+	Unit          int     `key:"unit" unit:"bytes" range:"1 1048576"`
+	Banks         int     `key:"banks" range:"1 32"`
+	Latency       int     `key:"latency" unit:"cycles" range:"1 100000"`
 }
 
 // Constant is an SM's constant cache.
@@ -118,6 +126,8 @@ var coreMeanings = map[string]string{
 	"launch.overhead":       "fixed cost of a launch",
 	"launch.block_interval": "time between two thread blocks leaving the dispatcher",
 	"launch.block_latency":  "from the dispatcher to a thread block's first warp",
+	"launch.setup_interval": "further time between two thread blocks starting on an SM",
+	"launch.event_latency":  "time that recording an event takes in its stream",
 	"launch.warp_interval":  "time between two warps starting on an SM",
 
 	"control.branch_interval":    "time between two branches of a sub-core",
@@ -127,22 +137,28 @@ var coreMeanings = map[string]string{
 	"control.barrier_interval":   "time between two barrier arrivals on an SM",
 	"control.barrier_latency":    "from a barrier's last arrival to its release",
 	"control.wake_latency":       "from a write in shared memory, or an mbarrier's phase, to the end of a wait for it",
-	"control.fence_latency":      "cost of a GPU-wide fence once the warp's writes have landed",
+	"control.fence_latency":      "least time of a GPU-wide fence, which also waits for the warp's writes",
 
+	"fetch.size":         "instruction cache of an SM",
 	"fetch.miss_latency": "wait for code that the SM has neither run nor prefetched",
-	"fetch.prefetch":     "code that a miss brings, and that is then fetched ahead",
+	"fetch.prefetch":     "how far ahead code is fetched",
+	"fetch.bandwidth":    "rate at which code comes to an SM from its GPC's cache",
+	"fetch.gpc_size":     "that cache, which a launch starts with its first code in",
+	"fetch.l2_bandwidth": "rate at which other code comes",
 
 	"lsu.queue":            "memory instructions that a sub-core can have waiting",
 	"lsu.interval":         "time between two instructions leaving that queue",
 	"lsu.shuffle_latency":  "from a shuffle to its result",
 	"lsu.shuffle_interval": "time that a shuffle holds the load/store unit",
 
-	"shared.size":      "most shared memory of an SM",
-	"shared.carveouts": "smaller amounts that an SM can set aside; the L1 keeps the rest",
-	"shared.reserved":  "shared memory that the system takes for each thread block",
-	"shared.unit":      "a thread block's shared memory is rounded up to a multiple of this",
-	"shared.banks":     "four-byte banks of shared memory and the L1",
-	"shared.latency":   "from a shared load without conflicts to its result",
+	"shared.size":           "most shared memory of an SM",
+	"shared.carveouts":      "smaller amounts that an SM can set aside; the L1 keeps the rest",
+	"shared.headroom":       "how many times what its blocks need the driver sets aside",
+	"shared.headroom_limit": "the most that it sets aside without need",
+	"shared.reserved":       "shared memory that the system takes for each thread block",
+	"shared.unit":           "a thread block's shared memory is rounded up to a multiple of this",
+	"shared.banks":          "four-byte banks of shared memory and the L1",
+	"shared.latency":        "from a shared load without conflicts to its result",
 
 	"constant.size":              "constant cache of an SM",
 	"constant.latency":           "from a constant load that hits to its result",

@@ -29,10 +29,10 @@ type TMA struct {
 
 // Cluster is the network between the SMs of a GPC.
 type Cluster struct {
-	MaxBlocks      int     `key:"max_blocks" range:"1 16"`
+	Groups         []int   `key:"groups" range:"1 4096"`
 	Latency        int     `key:"latency" unit:"cycles" range:"1 100000"`
 	Bandwidth      float64 `key:"bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
-	BarrierLatency int     `key:"barrier_latency" unit:"cycles" range:"0 100000"`
+	BarrierLatency int     `key:"barrier_latency" unit:"cycles" range:"1 100000"`
 }
 
 // Texture is an SM's texture unit, which reads through the L1.
@@ -74,10 +74,10 @@ var unitMeanings = map[string]string{
 	"tma.bandwidth":          "the engine's rate, at which part of a line takes as long as all of it",
 	"tma.descriptor_latency": "an SM's first use of a tensor map",
 
-	"cluster.max_blocks":      "most thread blocks of a cluster; 1 for no clusters",
+	"cluster.groups":          "sizes of the groups of SMs that a cluster stays within, repeated as needed; 1 for no clusters",
 	"cluster.latency":         "from one SM to another",
 	"cluster.bandwidth":       "an SM's link to the others, each way",
-	"cluster.barrier_latency": "from the last arrival reaching the cluster's barrier to its release",
+	"cluster.barrier_latency": "from the last arrival at the cluster's barrier to its release",
 
 	"texture.latency":  "from a texture instruction that hits to its result",
 	"texture.interval": "time between two texture instructions of an SM",

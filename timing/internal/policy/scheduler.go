@@ -30,6 +30,7 @@ func (h *History) Start(warp int) {
 // Schedulers are the choices of sm.scheduler.
 var Schedulers = Table[Scheduler]{
 	"greedy-oldest": greedyOldest{}, "greedy-youngest": greedyYoungest{}, "round-robin": roundRobin{},
+	"greedy-next": greedyNext{},
 }
 
 // greedyOldest stays on a warp while it is ready, and then takes the oldest.
@@ -66,4 +67,11 @@ type roundRobin struct{}
 func (roundRobin) Pick(ready uint32, h *History) int {
 	first := h.Last + 1
 	return (first + bits.TrailingZeros32(bits.RotateLeft32(ready, -first))) % MaxWarps
+}
+
+// greedyNext stays on a warp while it is ready, and then takes the next ready one after it.
+type greedyNext struct{}
+
+func (greedyNext) Pick(ready uint32, h *History) int {
+	return (h.Last + bits.TrailingZeros32(bits.RotateLeft32(ready, -h.Last))) % MaxWarps
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -43,7 +44,8 @@ func (s *SM) admit(stay Stay) {
 	s.resident++
 	t.resident++
 	if t.parameters == 0 {
-		t.parameters = stay.Start + int64(s.gpu.Fetch.MissLatency+s.gpu.Constant.ParameterLatency)
+		t.parameters = stay.Start + int64(s.gpu.Constant.ParameterLatency)
+		t.code.link.Free = clock.At(stay.Start)
 	}
 	b := s.newBlock(stay)
 	for i, w := range b.warps {
@@ -55,17 +57,18 @@ func (s *SM) admit(stay Stay) {
 		w.subcore.history.Start(int(w.place))
 		w.started = s.starts.Book(stay.Start, int64(s.gpu.Launch.WarpInterval))
 		w.tenant, w.block, w.log, w.clustered = t, b, t.Logs[WarpName{stay.Block, i}], stay.Cluster != nil
-		w.since, w.last, w.long, w.branched, w.ended = w.started, 0, 0, false, false
+		w.since, w.last, w.fallThrough, w.long, w.branched, w.ended = w.started, 0, 0, 0, false, false
 		if w.groups != nil {
 			w.groups.reset()
 		}
-		s.fetch(t, []int32{0}, w.since)
 		w.stall(0, count.NoInstruction, t.parameters)
 		s.proceed(w)
 	}
+	s.starts.Free += int64(s.gpu.Launch.SetupInterval)
 }
 
-// newBlock finds places for a block's warps. They go round the sub-cores, from the one that holds the fewest.
+// newBlock finds places for a block's warps. They go round the sub-cores, and the next block goes on from there,
+// or from one further if that would be the same sub-core again.
 func (s *SM) newBlock(stay Stay) *block {
 	if len(s.spare) == 0 {
 		s.spare = append(s.spare, &block{})
@@ -78,12 +81,7 @@ func (s *SM) newBlock(stay Stay) *block {
 		b.rank = stay.Launch.Traced.Rank(stay.Block)
 		b.board = &stay.Cluster.members[b.rank].board
 	}
-	next := 0
-	for i := range s.subcores {
-		if bits.OnesCount32(s.subcores[i].taken) < bits.OnesCount32(s.subcores[next].taken) {
-			next = i
-		}
-	}
+	next := s.turn
 	for len(b.warps) < warps {
 		c := &s.subcores[next]
 		place := bits.TrailingZeros32(^c.taken)
@@ -99,6 +97,10 @@ func (s *SM) newBlock(stay Stay) *block {
 			next = 0
 		}
 	}
+	if next == s.turn {
+		next = (next + 1) % len(s.subcores)
+	}
+	s.turn = next
 	return b
 }
 
@@ -160,7 +162,7 @@ func (s *SM) exit(w *warp) {
 		}
 	}
 	if w.tenant.meets {
-		s.send(w, Message{kind: warpExits, cycle: w.since, owner: w.owner(clusterSlot)})
+		s.tellBarrier(w, warpExits)
 	}
 	s.drain(w)
 }

@@ -15,7 +15,7 @@ import (
 const withinBlock = 1<<tracefmt.RankShift - 1
 
 // Cluster is thread blocks that can reach each other's shared memory. While SMs run, each touches only its own
-// blocks' boards. All else goes by messages, so a window must be no longer than cluster.latency.
+// blocks' boards. All else goes by messages, so a window must be no longer than the launch's Lookahead.
 type Cluster struct {
 	members []member
 	// running counts the warps that have not exited, and missing those of them that the barrier waits for.
@@ -95,6 +95,7 @@ func (s *SM) accessCluster(w *warp, op *l1.Op, now int64) {
 		s.memory.Hold(now, 1)
 		if s.send(w, m); op.Owner != l1.NoOwner {
 			op.Replies++
+			w.long |= 1 << (op.Owner % slotCount)
 		}
 		m.bytes, m.writes = 0, 0
 	}
@@ -119,7 +120,7 @@ func (s *SM) accessCluster(w *warp, op *l1.Op, now int64) {
 func (s *SM) arriveInCluster(w *warp) (waits bool) {
 	if w.arrival.Kind != tracefmt.WaitOnly && w.block.Cluster != nil {
 		w.expectReplies(clusterSlot, 1)
-		s.send(w, Message{kind: warpArrives, cycle: w.since, owner: w.owner(clusterSlot)})
+		s.tellBarrier(w, warpArrives)
 	}
 	if w.arrival.Kind != tracefmt.ArriveAndContinue {
 		if w.unknown&(1<<clusterSlot) != 0 {
@@ -130,6 +131,12 @@ func (s *SM) arriveInCluster(w *warp) (waits bool) {
 	}
 	w.arrival = tracefmt.Arrival{}
 	return false
+}
+
+func (s *SM) tellBarrier(w *warp, kind messageKind) {
+	cycle := s.barriers.Book(w.since, int64(s.gpu.Control.BarrierInterval))
+	s.messages = append(s.messages,
+		Message{kind: kind, cycle: cycle, cluster: w.block.Cluster, from: s, owner: w.owner(clusterSlot)})
 }
 
 // Deliver acts on the messages of the window that began at start. No SM may be running.

@@ -1,16 +1,55 @@
 package sm
 
-// fetch returns when the first of these basic blocks is in the instruction cache. The others, and the piece of code
-// after each, are prefetched. Code is never evicted.
-func (s *SM) fetch(t *tenant, blocks []int32, now int64) int64 {
-	for _, block := range blocks {
-		span := t.spans[block]
-		for piece := span.first; piece <= span.last+1; piece++ {
-			if t.code[piece] == 0 {
-				t.code[piece] = now + int64(s.gpu.Fetch.MissLatency)
-			}
+import (
+	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/count"
+)
+
+const (
+	instructionBytes = 16
+	// pieceLength is the instructions of a region that the cache is asked for at once.
+	pieceLength = 32
+)
+
+// codeCache is an SM's instruction cache, as one launch sees it. The oldest code leaves it first.
+type codeCache struct {
+	pieces []piece
+	// fetched counts the bytes that have come in, over link.
+	fetched int64
+	link    clock.Resource
+}
+
+// piece is some code that is there from cycle arrives on. mark is the count of fetched bytes with it, or 0 before that.
+type piece struct{ arrives, mark int64 }
+
+// fetch stalls a warp until the piece of code at its pc is there. Code that follows what was fetched last has been
+// asked for ahead of time, and comes as fast as the link allows. A jump starts that afresh.
+func (s *SM) fetch(w *warp, jumped bool) {
+	f, code := &s.gpu.Fetch, &w.tenant.code
+	p := &code.pieces[w.piece]
+	w.piece, w.stop = w.piece+1, min(w.pc+pieceLength, len(w.code))
+	if age := code.fetched - p.mark; p.mark == 0 || age >= int64(f.Size) {
+		bandwidth := f.Bandwidth
+		if age >= int64(f.GPCSize) {
+			bandwidth = f.L2Bandwidth
 		}
+		asked := clock.At(w.since + int64(f.MissLatency))
+		if !jumped {
+			asked -= clock.Of(float64(f.Prefetch) / bandwidth)
+		}
+		bytes := (w.stop - w.pc) * instructionBytes
+		code.fetched += int64(bytes)
+		*p = piece{code.link.Book(asked, clock.Of(float64(bytes)/bandwidth)).Floor(), code.fetched}
 	}
-	t.blockCode[blocks[0]] = t.code[t.spans[blocks[0]].first]
-	return t.blockCode[blocks[0]]
+	w.stall(w.code[w.pc].Source, count.NoInstruction, p.arrives)
+}
+
+// jumps reports whether going from one basic block to another leaves the code that is fetched ahead.
+func (s *SM) jumps(t *tenant, from, to int32) bool {
+	blocks := t.traced.Blocks
+	if int(from) >= len(blocks) {
+		return true
+	}
+	skipped := int(blocks[to].First-blocks[from].First) * instructionBytes
+	return skipped < 0 || skipped > s.gpu.Fetch.Prefetch
 }

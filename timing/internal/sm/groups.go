@@ -122,7 +122,6 @@ func (s *SM) startBackground(c *subcore, w *warp, in *lower.Instruction, now int
 		w.commit(copySlot)
 	case lower.BulkCommit:
 		w.commit(storeSlot)
-		w.commit(sourceSlot)
 	case lower.Bulk:
 		s.queueCopies(w, in, now)
 	}
@@ -135,10 +134,8 @@ func (w *warp) awaitBackground(in *lower.Instruction) (known bool) {
 		return w.awaitGroups(in, productSlot, count.Barrier)
 	case lower.CopyWait:
 		return w.awaitGroups(in, copySlot, count.LongScoreboard)
-	case lower.BulkWait:
+	case lower.BulkWait, lower.BulkWaitRead:
 		return w.awaitGroups(in, storeSlot, count.LongScoreboard)
-	case lower.BulkWaitRead:
-		return w.awaitGroups(in, sourceSlot, count.LongScoreboard)
 	}
 	return true
 }

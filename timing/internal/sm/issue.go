@@ -36,7 +36,7 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 		}
 	}
 
-	if w.pc++; w.pc == len(w.code) || in.Unit == lower.Fence {
+	if w.pc++; w.pc == w.stop || in.Unit == lower.Fence {
 		s.after(w, in)
 		return
 	}

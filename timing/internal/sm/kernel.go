@@ -15,8 +15,8 @@ type Kernel struct {
 	traced   *tracefmt.Kernel
 	sites    []site
 	products []product
-	// spans has, for each basic block, the pieces of code that it lies in.
-	spans []span
+	// firstPieces has the number of each region's first piece of code, and then the count of all.
+	firstPieces []int32
 	// fences is set if warps have to know when their writes land, and meets if they use the cluster's barrier.
 	fences, meets bool
 }
@@ -31,11 +31,6 @@ type site struct {
 	// another block's shared memory.
 	narrow, remote bool
 }
-
-type span struct{ first, last int32 }
-
-// instructionBytes is the size of a machine instruction. Code is laid out as one for each traced instruction.
-const instructionBytes = 16
 
 // NewKernel lowers a kernel for a GPU. registers is the assembler's count, or 0.
 func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, error) {
@@ -52,11 +47,9 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 	for _, p := range program.Products {
 		k.products = append(k.products, timeProduct(g, p))
 	}
-	piece := int32(g.Fetch.Prefetch / instructionBytes)
-	for _, b := range traced.Blocks {
-		k.spans = append(k.spans, span{b.First / piece, b.End / piece})
-	}
-	for _, region := range program.Regions {
+	k.firstPieces = []int32{0}
+	for i, region := range program.Regions {
+		k.firstPieces = append(k.firstPieces, k.firstPieces[i]+int32(len(region.Code)+pieceLength-1)/pieceLength)
 		k.fences = k.fences || slices.ContainsFunc(region.Code, func(in lower.Instruction) bool {
 			return in.Unit == lower.Fence
 		})

@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
@@ -52,16 +53,27 @@ type tenant struct {
 	// sent is above all of the launch's requests from blocks that have ended.
 	sent network.Ticket
 
-	// code has the cycle at which each piece of code arrives, and blockCode that of each basic block. Zero means that
-	// it has not been asked for.
-	code, blockCode []int64
-	parameters      int64
+	code codeCache
+	// parameters is when the kernel's have been read, or 0 before the first block.
+	parameters int64
 	// tensorMaps are the descriptors that the copy engine has read lately.
 	tensorMaps []uint64
 }
 
 // Clustered reports whether the launch's blocks need a Cluster.
 func (l *Launch) Clustered() bool { return l.meets || l.Traced.ClusterBlocks() > 1 }
+
+// Lookahead returns the cycles before one of the launch's SMs can affect another by a message.
+func (l *Launch) Lookahead(g *config.GPU) int64 {
+	cycles := clock.Never
+	if l.Traced.ClusterBlocks() > 1 {
+		cycles = int64(g.Cluster.Latency)
+	}
+	if l.meets {
+		cycles = min(cycles, int64(g.Cluster.BarrierLatency))
+	}
+	return cycles
+}
 
 // Staff readies the launch to be run by that many threads.
 func (l *Launch) Staff(g *config.GPU, jobs int) {
@@ -78,10 +90,7 @@ func (l *Launch) tenantOn(s *SM) *tenant {
 		l.tenants = make([]*tenant, s.gpu.SM.Count)
 	}
 	if l.tenants[s.index] == nil {
-		l.tenants[s.index] = &tenant{
-			Launch: l, sm: s,
-			code: make([]int64, l.spans[len(l.spans)-1].last+2), blockCode: make([]int64, len(l.spans)),
-		}
+		l.tenants[s.index] = &tenant{Launch: l, sm: s, code: codeCache{pieces: make([]piece, l.firstPieces[len(l.Regions)])}}
 	}
 	return l.tenants[s.index]
 }

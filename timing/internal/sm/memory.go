@@ -145,7 +145,12 @@ func (s *SM) accessSpace(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 			return
 		}
 	}
-	s.memory.Execute(op, w.tenant.shapes, now)
+	if (in.Kind == lower.Phase || in.Kind == lower.CopyArrive) && op.Pattern == "" { // the lanes are counted at once
+		op.Start = max(op.Start, s.memory.Hold(now, 1))
+		op.Ready = max(op.Ready, op.Start+int64(s.gpu.Shared.Latency))
+	} else {
+		s.memory.Execute(op, w.tenant.shapes, now)
+	}
 	if in.Kind == lower.CopyArrive {
 		s.signalAfterCopies(w, op)
 	} else if op.Site.Signals {

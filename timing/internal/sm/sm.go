@@ -47,8 +47,11 @@ type SM struct {
 	resident int
 
 	starts, barriers, textures clock.Unit
-	operands                   operandPort
-	tma                        copyEngine
+	// turn is the sub-core of the next warp to start.
+	turn      int
+	fenceEnds int64
+	operands  operandPort
+	tma       copyEngine
 	// outward and inward carry data between the SM and the others of a cluster.
 	outward, inward clock.Resource
 

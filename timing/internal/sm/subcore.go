@@ -71,10 +71,11 @@ type queue struct {
 	oldest int
 }
 
-// throttles gives the reason for waiting on each unit. Shared accesses queue with shuffles.
+// throttles gives the reason for waiting on each unit. Shared accesses queue with shuffles, and a profiler counts
+// special functions with those.
 var throttles = [pipeCount]count.Stall{
 	lower.ALU: count.MathPipeThrottle, lower.FMA: count.MathPipeThrottle, lower.FMAHeavy: count.MathPipeThrottle,
-	lower.FP16: count.MathPipeThrottle, lower.FP64: count.MathPipeThrottle, lower.XU: count.MathPipeThrottle,
+	lower.FP16: count.MathPipeThrottle, lower.FP64: count.MathPipeThrottle, lower.XU: count.MIOThrottle,
 	lower.Uniform: count.MathPipeThrottle, lower.Special: count.MIOThrottle, lower.Memory: count.LGThrottle,
 	lower.Constant: count.MIOThrottle, lower.Shuffle: count.MIOThrottle, lower.Branch: count.BranchResolving,
 	lower.Barrier: count.Barrier, lower.Fence: count.Membar, lower.Tensor: count.MathPipeThrottle,

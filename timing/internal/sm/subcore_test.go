@@ -85,7 +85,7 @@ func TestExactCycles(t *testing.T) {
 		"one issue a cycle": {2, false, []lower.Instruction{fma, fma, fma}, 6, stalls{count.NotSelected: 3}},
 		"latency is hidden": {2, false, []lower.Instruction{slowFMA, fma}, 6, stalls{count.Wait: 6, count.NotSelected: 1}},
 		"a narrow pipe": {
-			2, false, []lower.Instruction{xu}, 9, stalls{count.NotSelected: 1, count.MathPipeThrottle: 7},
+			2, false, []lower.Instruction{xu}, 9, stalls{count.NotSelected: 1, count.MIOThrottle: 7},
 		},
 		"a slot, for longer than the wheel": {
 			1, false, []lower.Instruction{on(lower.XU, 1, 3, 0), on(lower.FMA, 1, lower.None, 1<<3)},

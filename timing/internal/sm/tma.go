@@ -66,9 +66,7 @@ func (s *SM) queueCopies(w *warp, in *lower.Instruction, now int64) {
 		}
 		if c == nil || !c.parts[len(c.parts)-1].Continues {
 			c = e.newCopy(w, part, now+int64(s.gpu.TMA.Latency))
-			if w.expectReplies(c.slot(), 1); c.slot() == storeSlot {
-				w.expectReplies(sourceSlot, 1)
-			}
+			w.expectReplies(c.slot(), 1)
 		} else {
 			c.parts = append(c.parts, part)
 		}
@@ -108,10 +106,7 @@ func (s *SM) runCopies(stop int64) {
 			continue
 		}
 		e.queue = slices.Delete(e.queue, 0, 1)
-		if c.slot() == storeSlot {
-			s.reply(c.warp.owner(sourceSlot), e.next+int64(s.gpu.Shared.Latency))
-		}
-		s.answerCopy(c, e.next)
+		s.answerCopy(c, e.next+int64(s.gpu.Shared.Latency))
 		e.free += clock.At(int64(s.gpu.TMA.Interval))
 	}
 	e.next = clock.Never
@@ -137,6 +132,9 @@ func (s *SM) advance(c *bulkCopy, now int64) {
 	op := l1.Op{
 		Site: t.sites[part.Instruction].uses[0], Source: part.Instruction, Warp: s.placeOf(c.warp), Owner: c.owner,
 		Cost: &t.costs[part.Instruction],
+	}
+	if part.Kind != tracefmt.GlobalToShared {
+		op.Owner = l1.NoOwner
 	}
 	address := box.Row(c.row) + uint64(c.offset)
 	bytes := min(box.RowBytes-c.offset, burstBytes-uint32(address%config.LineBytes))

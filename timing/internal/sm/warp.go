@@ -18,8 +18,7 @@ const (
 	transferSlot                      // bulk copies that belong to no group
 	copySlot                          // cp.async
 	productSlot                       // wgmma
-	storeSlot                         // bulk stores
-	sourceSlot                        // their reads of shared memory
+	storeSlot                         // bulk stores, which are complete once they have left
 	slotCount
 
 	firstGroupSlot = copySlot
@@ -30,7 +29,8 @@ const (
 // warp is a resident warp.
 type warp struct {
 	code []lower.Instruction
-	pc   int
+	// The instructions before stop have been fetched, and piece is the next to be.
+	pc, stop int
 	// since is the first of the warp's cycles that has not been charged to an instruction.
 	since    int64
 	refusals int64
@@ -58,7 +58,10 @@ type warp struct {
 	ready   [slotCount]int64
 
 	index int
-	block *block
+	piece int32
+	// fencing is set once the fence that comes next has been sent off.
+	fencing bool
+	block   *block
 	// last is the traced instruction that ended the last run, and branched says whether it was a branch.
 	last     int32
 	branched bool
@@ -160,7 +163,10 @@ func (s *SM) prepare(w *warp) {
 			w.pipe = w.tenant.sites[in.Source].pipe
 		}
 	case in.Unit == lower.Fence && !w.tenant.sites[in.Source].narrow:
-		slots, reason = slots|1<<writeSlot, count.Membar
+		if slots, reason = slots|1<<writeSlot, count.Membar; !w.fencing {
+			w.fencing = true
+			w.expect(writeSlot, s.fence(w.since))
+		}
 	case in.Kind != lower.Plain && !w.awaitBackground(in):
 		return
 	}
@@ -184,69 +190,4 @@ func (w *warp) prefetchAccess(in *lower.Instruction) {
 	a := &w.accesses[in.Access]
 	w.subcore.accesses[w.place%policy.MaxWarps] = a
 	prefetch.Bytes(a, accessesAhead)
-}
-
-// after goes on from an instruction that is a fence or ends its run.
-func (s *SM) after(w *warp, in *lower.Instruction) {
-	if in.Unit == lower.Fence {
-		latency := s.gpu.Control.FenceLatency
-		if w.tenant.sites[in.Source].narrow {
-			latency = s.gpu.L1.Latency
-		}
-		w.stall(in.Source, count.Membar, w.since+int64(latency))
-	}
-	if w.pc < len(w.code) {
-		s.prepare(w)
-		return
-	}
-	w.last, w.branched = in.Source, in.Unit == lower.Branch
-	s.proceed(w)
-}
-
-// proceed takes a warp from the end of a run to its next instruction, a barrier or its end.
-func (s *SM) proceed(w *warp) {
-	for {
-		if w.arrival.Kind != tracefmt.NoArrival && s.arrive(w) {
-			return
-		}
-		run := w.feed.Next()
-		if run == nil {
-			s.exit(w)
-			return
-		}
-		s.enter(w, run)
-		if len(w.code) > 0 {
-			s.prepare(w)
-			return
-		}
-	}
-}
-
-// enter makes a run the warp's current one, and charges what it costs to get there.
-func (s *SM) enter(w *warp, run *lower.Run) {
-	first, blocks := &run.Steps[0], run.Region.Blocks
-	if w.branched {
-		delay := 0
-		if first.Block != w.fallThrough {
-			delay = s.gpu.Control.TakenLatency
-		}
-		if first.Mask != w.lanes {
-			delay += s.gpu.Control.DivergenceLatency
-		}
-		w.stall(w.last, count.BranchResolving, w.since+int64(delay))
-		w.branched = false
-	}
-	t := w.tenant
-	if arrives := t.blockCode[first.Block]; arrives == 0 || arrives > w.since {
-		source := min(t.traced.Blocks[first.Block].First, int32(len(t.costs)-1))
-		w.stall(source, count.NoInstruction, s.fetch(t, blocks, w.since))
-	}
-	w.code, w.pc, w.steps = run.Region.Code, 0, run.Steps
-	w.turnTo(0)
-	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
-	t.runs[run.Region.Index]++
-	t.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
-	for i, block := range blocks {
-		t.lanes[block] += uint64(bits.OnesCount32(run.Steps[i].Mask))
-	}
 }

@@ -1,0 +1,81 @@
+package sm
+
+import (
+	"math/bits"
+
+	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/lower"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// fence returns when a GPU-wide fence has been round the memory system. An SM has one under way at a time, and those
+// that come meanwhile go together in the next.
+func (s *SM) fence(now int64) int64 {
+	if latency := int64(s.gpu.Control.FenceLatency); now > s.fenceEnds-latency {
+		s.fenceEnds = max(now, s.fenceEnds) + latency
+	}
+	return s.fenceEnds
+}
+
+// after goes on from an instruction that is a fence or the last to have been fetched.
+func (s *SM) after(w *warp, in *lower.Instruction) {
+	if in.Unit == lower.Fence {
+		w.fencing = false
+		w.stall(in.Source, count.Membar, w.since+int64(s.gpu.L1.Latency))
+	}
+	if w.pc < len(w.code) {
+		if w.pc == w.stop {
+			s.fetch(w, false)
+		}
+		s.prepare(w)
+		return
+	}
+	w.last, w.branched = in.Source, in.Unit == lower.Branch
+	s.proceed(w)
+}
+
+// proceed takes a warp from the end of a run to its next instruction, a barrier or its end.
+func (s *SM) proceed(w *warp) {
+	for {
+		if w.arrival.Kind != tracefmt.NoArrival && s.arrive(w) {
+			return
+		}
+		run := w.feed.Next()
+		if run == nil {
+			s.exit(w)
+			return
+		}
+		from := w.fallThrough
+		s.enter(w, run)
+		if len(w.code) > 0 {
+			s.fetch(w, from != run.Region.Blocks[0] && s.jumps(w.tenant, from, run.Region.Blocks[0]))
+			s.prepare(w)
+			return
+		}
+	}
+}
+
+// enter makes a run the warp's current one, and charges what it costs to get there.
+func (s *SM) enter(w *warp, run *lower.Run) {
+	first, blocks := &run.Steps[0], run.Region.Blocks
+	if w.branched {
+		delay := 0
+		if first.Block != w.fallThrough {
+			delay = s.gpu.Control.TakenLatency
+		}
+		if first.Mask != w.lanes {
+			delay += s.gpu.Control.DivergenceLatency
+		}
+		w.stall(w.last, count.BranchResolving, w.since+int64(delay))
+		w.branched = false
+	}
+	t := w.tenant
+	w.code, w.pc, w.steps, w.piece = run.Region.Code, 0, run.Steps, t.firstPieces[run.Region.Index]
+	w.turnTo(0)
+	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
+	t.runs[run.Region.Index]++
+	t.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
+	for i, block := range blocks {
+		t.lanes[block] += uint64(bits.OnesCount32(run.Steps[i].Mask))
+	}
+}
