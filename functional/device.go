@@ -43,6 +43,9 @@ type Device struct {
 	stackBytes int64
 	// gridWorkspace is nil until the first cooperative launch.
 	gridWorkspace *Buffer
+	// objects are the textures and surfaces, by handle.
+	objects    map[uint64]imageObject
+	lastHandle uint64
 }
 
 // NewDevice returns a device with empty memory.
@@ -53,7 +56,7 @@ func NewDevice(options Options) *Device {
 	if options.Stdout == nil {
 		options.Stdout = io.Discard
 	}
-	return &Device{options: options, globalMemory: newGlobalMemory()}
+	return &Device{options: options, globalMemory: newGlobalMemory(), objects: map[uint64]imageObject{}}
 }
 
 // StackBytes returns the size that was last asked for each thread's stack.

@@ -137,6 +137,15 @@ func init() {
 		"stmatrix":  {Memory, storeMatrices},
 		"movmatrix": {Collective, moveMatrix},
 
+		"tex":     {Memory, lookUpTexture},
+		"tld4":    {Memory, lookUpTexture},
+		"suld":    {Memory, loadSurface},
+		"sust":    {Memory, storeSurface},
+		"sured":   {Memory, reduceSurface},
+		"txq":     {System, queryImage},
+		"suq":     {System, queryImage},
+		"istypep": {Compare, testOpaque},
+
 		"bra":       {Branch, branch},
 		"brx":       {Branch, branchIndexed},
 		"call":      {Call, call},
@@ -151,7 +160,6 @@ func init() {
 
 // unsupported says why each of the manual's other instructions is refused.
 var unsupported = map[string]string{
-	"tex tld4 txq istypep suld sust sured suq": "textures and surfaces",
 	"multimem":                     "accesses to several GPUs at once",
 	"tcgen05 clusterlaunchcontrol": "the instructions of Blackwell and later GPUs",
 }

@@ -135,7 +135,7 @@ func TestMeasuredAnswers(t *testing.T) {
 
 func TestEveryScalarOpcodeHasAnAnswer(t *testing.T) {
 	notScalar := strings.Fields(`mma wmma wgmma ldmatrix stmatrix movmatrix
-		cp mbarrier tensormap mapa getctarank griddepcontrol setmaxnreg`)
+		cp mbarrier tensormap mapa getctarank griddepcontrol setmaxnreg tex tld4 txq suld sust sured suq istypep`)
 	covered := slices.Concat(notScalar, stoppingOpcodes)
 	for _, k := range knownAnswers {
 		for opcode := range strings.FieldsSeq(k.opcodes) {

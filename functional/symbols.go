@@ -37,6 +37,9 @@ func (b *builder) addressOf(symbol ptx.Symbol, offset uint64, t ptx.Type) value 
 
 // variable records a use of a variable in memory, and returns its place as a base and an offset in a space.
 func (b *builder) variable(v *ptx.Variable) (base value, offset uint64, space Space) {
+	if v.Opaque {
+		b.refuse("%s is a texture, sampler or surface reference, which is not supported: use an object", v.Name)
+	}
 	base, space = b.constant(ptx.U32, 0), Space(v.Space)
 	if inFrame, ok := b.function.offsets[v]; ok {
 		base, offset, space = b.framePointer(), uint64(inFrame), LocalSpace

@@ -87,8 +87,8 @@ type Variable struct {
 	// Unsized marks a function's last parameter if it is an array of any length. Its Count is the limit.
 	Unsized bool
 	Initial []Initializer
-	// opaque marks the handle of a texture, surface or sampler.
-	opaque  bool
+	// Opaque marks the handle of a texture, surface or sampler.
+	Opaque  bool
 	linkage linkage
 }
 

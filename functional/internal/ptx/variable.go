@@ -64,7 +64,7 @@ func (p *parser) variableHead() Variable {
 		case ".v2", ".v4", ".v8":
 			v.Vector = int(t.text[2] - '0')
 		case ".texref", ".surfref", ".samplerref":
-			v.Type, v.opaque = B64, true
+			v.Type, v.Opaque = B64, true
 		case ".ptr":
 			pointee = true
 			_ = p.accept(".global") || p.accept(".shared") || p.accept(".const") || p.accept(".local")
@@ -127,7 +127,7 @@ func (p *parser) declarator(v Variable) *Variable {
 		p.expect("]")
 		dims, known, v.Count = append(dims, int64(size)), known*max(int64(size), 1), v.Count*int64(size)
 	}
-	if v.opaque && p.accept("=") {
+	if v.Opaque && p.accept("=") {
 		p.skipBraces()
 	} else if p.accept("=") {
 		if v.Vector > 1 {
