@@ -103,13 +103,6 @@ type copy3DParams struct {
 	kind     copyKind
 }
 
-// arrayPlace returns where a box starts in a CUDA array, and the bytes of its elements. The position and the size
-// count elements. It fails if the box does not fit.
-var arrayPlace = func(c *call, array handle, at position, size extent) (start place, elementBytes uint64) {
-	fail(errInvalidResourceHandle)
-	return place{}, 0
-}
-
 func (c *call) newCopy3D(params copy3DParams) *copyWork {
 	ends, size := [2]copyEnd{params.to, params.from}, params.size
 	var places [2]place
@@ -125,6 +118,7 @@ func (c *call) newCopy3D(params copy3DParams) *copyWork {
 	size.width *= max(element, 1)
 	for i, end := range ends {
 		if end.array == 0 {
+			end.at.x *= max(element, 1) // as on a GPU, though the manual says that a pointer's x counts bytes
 			places[i] = end.pointer.place(end.at, size, errInvalidPitchValue)
 		}
 	}

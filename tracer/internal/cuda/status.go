@@ -16,7 +16,10 @@ const (
 	errInitialization              status = 3
 	errInvalidPitchValue           status = 12
 	errInvalidSymbol               status = 13
+	errInvalidChannelDescriptor    status = 20
 	errInvalidMemcpyDirection      status = 21
+	errInvalidFilterSetting        status = 26
+	errInvalidNormSetting          status = 27
 	errInvalidDeviceFunction       status = 98
 	errInvalidDevice               status = 101
 	errUnsupportedLimit            status = 215

@@ -22,6 +22,10 @@ int __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, void **s
   return 0;
 }
 
+struct channels { int x, y, z, w, kind; };
+
+struct channels cudaCreateChannelDesc(int x, int y, int z, int w, int kind) { return (struct channels){x, y, z, w, kind}; }
+
 void __cudaRegisterFatBinaryEnd(void *handle) {}
 
 // This runs at exit, which must not wait for a kernel. A library loaded in the same place later registers anew.
