@@ -2,11 +2,9 @@ package sweep
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -27,37 +25,36 @@ type Plan struct {
 	store  *store
 }
 
-// Point is one configuration.
-type Point struct {
-	// Values has a value for each axis.
-	Values []string
-	// Label names the point by its changes, as in "l2.size=6MiB sm.count=66".
-	Label string
-	// Notes say which values are rounded. Problem says why the configuration is impossible, if it is.
-	Notes   []string
-	Problem string
-
-	changes []Axis // of one value each
-	// digest is the same for points that simulate the same machine.
-	digest [sha256.Size]byte
-}
-
 // NewPlan checks every point of a study and opens its traces. A value that its key can never have is an error; a point
 // whose values contradict each other has a Problem. Results are kept in the folder, which any number of studies and
 // processes may share, or in memory if it is "".
 func NewPlan(study Study, folder string) (*Plan, error) {
-	study.GPU = cmp.Or(study.GPU, "h100")
-	p := &Plan{study: study, gpus: map[string]*timing.GPU{}}
-	var err error
-	for _, step := range []func() error{p.spanAxes, p.placePoints, p.placeBaseline, p.parseCost, p.openTraces} {
-		if err = step(); err != nil {
-			return nil, errors.Join(err, p.Close())
-		}
+	p := newPlan(study)
+	err := p.placeAll()
+	if err == nil {
+		p.store, err = openStore(folder)
 	}
-	if p.store, err = openStore(folder); err != nil {
+	if err == nil {
+		err = p.openTraces()
+	}
+	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
+}
+
+func newPlan(study Study) *Plan {
+	study.GPU = cmp.Or(study.GPU, "h100")
+	return &Plan{study: study, gpus: map[string]*timing.GPU{}}
+}
+
+func (p *Plan) placeAll() error {
+	for _, step := range []func() error{p.spanAxes, p.placePoints, p.placeBaseline, p.parseCost} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close closes the traces.
@@ -146,64 +143,6 @@ func (p *Plan) placeBaseline() error {
 	}
 	p.Baseline = baseline
 	return nil
-}
-
-func (p *Plan) newPoint(changes []Axis) (*Point, error) {
-	gpu, err := p.configure(changes)
-	if err != nil {
-		return nil, err
-	}
-	point := &Point{changes: changes}
-	var labels []string
-	for _, change := range changes {
-		labels = append(labels, change.String())
-	}
-	point.Label = strings.Join(labels, " ")
-	if err := gpu.Validate(); err != nil {
-		point.Problem = err.Error()
-	} else {
-		point.Notes = gpu.Notes()
-	}
-	product := gpu.Product()
-	description := fmt.Append(nil, gpu.Name, product.Major, product.Minor, product.Memory) // messages hold the name
-	for _, key := range gpu.Keys() {
-		description = append(description, "\x00"+key.Name+"="+key.Value...)
-	}
-	point.digest = sha256.Sum256(description)
-	return point, nil
-}
-
-// configure makes a point's GPU. Planning loads every base, so that later calls only read p.gpus.
-func (p *Plan) configure(changes []Axis) (*timing.GPU, error) {
-	name := p.study.GPU
-	if at := slices.IndexFunc(changes, func(change Axis) bool { return change.Key == GPUKey }); at >= 0 {
-		name = changes[at].Values[0]
-	}
-	if p.gpus[name] == nil {
-		base, err := timing.Load(name)
-		if err != nil {
-			return nil, err
-		}
-		for _, setting := range p.study.Set {
-			if !strings.Contains(setting, "=") {
-				return nil, fmt.Errorf("the setting %q is not KEY=VALUE", setting)
-			}
-			if err := base.Set(splitChange(setting)); err != nil {
-				return nil, err
-			}
-		}
-		p.gpus[name] = base
-	}
-	gpu := *p.gpus[name]
-	for _, change := range changes {
-		if change.Key == GPUKey {
-			continue
-		}
-		if err := gpu.Set(change.Key, change.Values[0]); err != nil {
-			return nil, err
-		}
-	}
-	return &gpu, nil
 }
 
 func (p *Plan) openTraces() error {

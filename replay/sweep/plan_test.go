@@ -1,0 +1,191 @@
+package sweep
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/warpsim/warpsim/timing"
+)
+
+// planned checks all of a study but its traces.
+func planned(study Study, axes ...string) (*Plan, error) {
+	for _, text := range axes {
+		axis, err := ParseAxis(text)
+		if err != nil {
+			return nil, err
+		}
+		study.Vary = append(study.Vary, axis)
+	}
+	p := newPlan(study)
+	return p, p.placeAll()
+}
+
+func mustPlan(t *testing.T, study Study, axes ...string) *Plan {
+	t.Helper()
+	p, err := planned(study, axes...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func labels(p *Plan) (all []string) {
+	for _, point := range p.Points {
+		all = append(all, point.Label)
+	}
+	return all
+}
+
+func TestListsAndRanges(t *testing.T) {
+	for text, want := range map[string]string{
+		" sm.count = 7, 3 ,":            "7 3",
+		"sm.count=2..5":                 "2 3 4 5",
+		"sm.count=8..33:8,16,132":       "8 16 24 32 132",
+		"sm.count=1..8:x1.5":            "1 2 3 5 8",
+		"l2.size=512KiB..4MiB:x2":       "512KiB 1MiB 2MiB 4MiB",
+		"l2.size=1MiB..4MiB:*4":         "1MiB 4MiB",
+		"l2.size=1MiB..3MiB":            "1MiB 2MiB 3MiB",
+		"l2.size=1MiB..2MiB:512KiB":     "1MiB 1536KiB 2MiB",
+		"l2.size=1MiB,1024KiB,1048576":  "1MiB",
+		"sm.clock=1GHz..1.3GHz:0.1":     "1000 1100 1200 1300",
+		"sm.clock=1GHz..1500MHz:250MHz": "1000 1250 1500",
+		"dram.latency=0.1..0.3:0.1":     "0.1 0.2 0.3",
+		"gpu=h200,h100":                 "h200 h100",
+	} {
+		if got := strings.Join(mustPlan(t, Study{}, text).Axes[0].Values, " "); got != want {
+			t.Errorf("%s gives %s, not %s", text, got, want)
+		}
+	}
+}
+
+func TestMistakesAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		study      Study
+		axes, want string
+	}{
+		{Study{}, "sm.count", "not KEY=VALUES"},
+		{Study{}, "sm.count=", "has no values"},
+		{Study{}, "l2.sise=1MiB", `"l2.size"`},
+		{Study{}, "sm.count=4,0", "sm.count: 0"},
+		{Study{}, "sm.count=8..4", "it rises"},
+		{Study{}, "sm.count=4..8:0", "a range is"},
+		{Study{}, "sm.count=4..8:x1", "a range is"},
+		{Study{}, "sm.count=4..8:2MiB", "a range is"},
+		{Study{}, "sm.count=4..8:0.5", "not a whole number"},
+		{Study{}, "l2.replacement=lru..lru", "only numbers"},
+		{Study{}, "l2.size=1MiB..64MiB:1B", "over 10000 values"},
+		{Study{}, "sm.count=1..100 sm.clock=1000..2000 dram.channels=1..2", "200200 points"},
+		{Study{}, "sm.count=1 sm.count=2", "given twice"},
+		{Study{}, "gpu=h100,h1000", "h1000"},
+		{Study{}, "l2.size=1KiB,2KiB", "no point can run"},
+		{Study{Set: []string{"sm.count=3"}}, "sm.count=2", "given twice"},
+		{Study{Sample: -1}, "sm.count=2", "sample is -1"},
+		{Study{Baseline: "l2.size=1KiB"}, "sm.count=2", "baseline: l2.size"},
+		{Study{Baseline: "sm.cont=1"}, "sm.count=2", `"sm.count"`},
+		{Study{Cost: "sm.cont"}, "sm.count=2", `"sm.count"`},
+		{Study{Cost: "sm.count +"}, "sm.count=2", "not a formula"},
+		{Study{Cost: "sm.count % 2"}, "sm.count=2", "not a formula"},
+		{Study{Cost: "l2.replacement"}, "sm.count=2", "not a number"},
+		{Study{Cost: "lts__t_sector_hit_rate.pct"}, "sm.count=2", "adds up"},
+	} {
+		if _, err := planned(c.study, strings.Fields(c.axes)...); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v, %s: got %v, want %q", c.study, c.axes, err, c.want)
+		}
+	}
+}
+
+func TestGridOrderAndBaseline(t *testing.T) {
+	p := mustPlan(t, Study{}, "l2.size=1KiB,50MiB", "sm.count=66,132")
+	want := []string{
+		"l2.size=1KiB sm.count=66", "l2.size=1KiB sm.count=132", "l2.size=50MiB sm.count=66", "l2.size=50MiB sm.count=132",
+	}
+	if !slices.Equal(labels(p), want) || isPossible(p.Points[1]) || !isPossible(p.Points[2]) {
+		t.Errorf("points %q, the second with the problem %q", labels(p), p.Points[1].Problem)
+	}
+	for baseline, want := range map[string]int{"": 1, "sm.count=66": 0, "h200, sm.count=66": 2, "sm.count=7": -1} {
+		p := mustPlan(t, Study{Baseline: baseline}, "gpu=h100,h200", "sm.count=66,132")
+		if got := slices.Index(p.Points, p.Baseline); got != want {
+			t.Errorf("the baseline %q is point %d, not %d", baseline, got, want)
+		}
+	}
+	if p := mustPlan(t, Study{}, "l2.size=1KiB,1MiB"); p.Baseline != p.Points[1] {
+		t.Errorf("the default baseline is %s", p.Baseline.Label)
+	}
+}
+
+func TestSamples(t *testing.T) {
+	sample := func(count int, seed uint64) []string {
+		return labels(mustPlan(t, Study{Sample: count, Seed: seed}, "sm.count=1..100", "sm.clock=1000..1200",
+			"dram.channels=1..80"))
+	}
+	few, more := sample(5, 1), sample(9, 1)
+	if len(more) != 9 || !slices.Equal(few, more[:5]) || slices.Equal(few, sample(5, 2)) {
+		t.Errorf("samples %q and %q", few, more)
+	}
+	for count, want := range map[int]int{5: 5, 7: 6} {
+		drawn := labels(mustPlan(t, Study{Sample: count}, "sm.count=1..6"))
+		if got := len(slices.Compact(slices.Sorted(slices.Values(drawn)))); got != want || len(drawn) != want {
+			t.Errorf("a sample of %d from 6 is %q", count, drawn)
+		}
+	}
+}
+
+func TestCost(t *testing.T) {
+	p := mustPlan(t, Study{Cost: "-(1 - sm.count) + 2*l2.size/1MiB - dram__bytes_read.sum*1e-3"}, "sm.count=7")
+	gpu, _ := timing.Load("h100")
+	if got, err := p.cost.evaluate(gpu, map[string]float64{"dram__bytes_read.sum": 5000}); got != 131+100-5 {
+		t.Errorf("the cost is %v, %v", got, err)
+	}
+}
+
+func TestStudyFiles(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "my study.toml")
+	read := func(text string) (*Study, error) {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return ReadStudy(path)
+	}
+	beside := func(name string) string { return filepath.Join(filepath.Dir(path), name) }
+	const text = `traces = ["a b.trace"]
+		gpu = "mine.toml"
+		cold = true
+		sample = 3
+		seed = 9
+		baseline = "mine.toml, sm.count=7"
+		set = { dram.channels = 40 }
+		[vary]
+		sm.count = [7, "8..9"]
+		"l2.size" = "1MiB, 2MiB"
+		gpu = ["h100", "mine.toml"]`
+	want := &Study{
+		Traces: []string{beside("a b.trace")}, GPU: beside("mine.toml"), Cold: true, Sample: 3, Seed: 9,
+		Baseline: beside("mine.toml") + ",sm.count=7", Set: []string{"dram.channels=40"},
+		Vary: []Axis{
+			{"gpu", []string{"h100", beside("mine.toml")}}, {"l2.size", []string{"1MiB", "2MiB"}},
+			{"sm.count", []string{"7", "8..9"}},
+		},
+	}
+	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+		if got, err := read(saved); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+	for text, want := range map[string]string{
+		"trace = []":                               `unknown key "trace"; a study has traces,`,
+		"gpu = 'a'\nGPU = 'b'":                     `unknown key "GPU"`,
+		"cold = true\ncold = false":                "cold",
+		"\nsample = 'many'":                        "study.toml:2:",
+		"[vary]\nsm.count = 1\n'sm.count' = 2":     "sm.count is given twice",
+		"set.sm.count = 1\nvary.sm.count = [2, 3]": "sm.count is given twice",
+	} {
+		if _, err := read(text); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
