@@ -187,7 +187,7 @@ func progression(first float64, from, stride string, scales map[string]float64) 
 		_, unit = splitQuantity(from)
 	}
 	scale, known := scales[unit]
-	if !known && scales["bytes"] == 1 && strings.HasSuffix(unit, "ib") {
+	if !known && scales["bytes"] == 1 && (unit == "b" || strings.HasSuffix(unit, "ib")) {
 		bytes, _ := humanize.ParseBytes("1" + unit) // 0 is refused below
 		scale = float64(bytes)
 	} else if unit == "" {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strconv"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -58,9 +56,9 @@ func runDiff(c *cli.Context) error {
 	if c.NArg() != 2 {
 		return fmt.Errorf("diff takes two traces, and %d are given; see warpsim diff --help", c.NArg())
 	}
-	limit, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(c.String("fail-above"), "%")), 64)
-	if c.IsSet("fail-above") && (err != nil || math.IsNaN(limit) || math.IsInf(limit, 0)) {
-		return fmt.Errorf("--fail-above is %q: expected a percentage, such as 5%%", c.String("fail-above"))
+	limit, err := percentOf(c, "fail-above")
+	if err != nil {
+		return err
 	}
 	paths := diff.Pair[string]{A: c.Args().Get(0), B: c.Args().Get(1)}
 	result, err := compareFiles(c, paths)
