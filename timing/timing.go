@@ -7,18 +7,25 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/count"
 )
 
-// GPU is a machine to simulate. Keys lists its settings, Set changes one, Validate checks them together, and Notes
-// says which were rounded. A copy is independent of the original.
+// GPU is a machine to simulate. Keys lists its settings, Set changes one, Validate checks them together, Notes
+// says which were rounded, and Geometry gives what follows from them. A copy is independent of the original.
 type GPU = config.GPU
 
 // Key is one setting of a GPU, with its Name, Value, Unit, Origin and Description.
 type Key = config.Key
 
+// Figure is a quantity that follows from a GPU's keys, with its Name, Value, Unit and Description.
+type Figure = config.Figure
+
+// Product is what a GPU says of itself: its Name, compute capability (Major and Minor) and Memory, and whether it was
+// Checked against hardware.
+type Product = config.Product
+
 // Presets returns the names of the built-in GPUs.
 func Presets() []string { return config.Presets() }
 
-// Load returns the preset of that name, or else reads a TOML file. A file that names a preset as its base needs only
-// the keys that differ.
+// Load returns the preset of that name, or else reads a TOML file. A file names a preset as its base, and holds the
+// keys that differ.
 func Load(name string) (*GPU, error) { return config.Load(name) }
 
 // Stall is a reason for which a warp does not issue in a cycle. String gives Nsight Compute's name for it, and

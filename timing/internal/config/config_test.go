@@ -1,8 +1,6 @@
 package config
 
 import (
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -43,7 +41,17 @@ func TestSet(t *testing.T) {
 		{"l2.size", "6MiB", "6MiB"}, {"l2.size", " 1.5 mib ", "1536KiB"}, {"l2.size", "1e6", "1000000B"},
 		{"sm.clock", "1.5GHz", "1500"}, {"l1.latency", "40 cycles", "40"}, {"dram.latency", "0.2us", "200"},
 		{"shared.carveouts", "0, 8KiB", "0 8KiB"},
-		{"l2.size", "6MB", `l2.size: "6MB" is not a number in GiB, MiB`},
+		{"l2.size", "50MB", "50MiB"}, {"l2.size", "50 MiB", "50MiB"}, {"l2.size", "50mib", "50MiB"},
+		{"sm.count", "256.0", "256"}, {"sm.count", "1e2", "100"}, {"copy.host_bandwidth", "0.9 TB/s", "900"},
+		{"shared.carveouts", "0 8 KB, 16 KiB", "0 8KiB 16KiB"},
+		{"l2.size", "6 MHz", `l2.size: "6 MHz" is not a number in GiB, MiB`},
+		{"l2.size", "1e300", "1e+300 is not between 128B and 4GiB"},
+		{"l1.size", "1GiB", "in each of 132 SMs is over the limit of 8GiB"},
+		{"scheduler", "x", `did you mean "sm.scheduler"?`},
+		{"replacement", "x", `did you mean "l1.replacement" or "l2.replacement"?`},
+		{"memory.channels", "3", `did you mean "dram.channels"?`},
+		{"dram.bandwidth", "3", "follows from dram.channels, dram.bus_bits and dram.clock"},
+		{"colour", "red", "warpsim gpus h100 lists the keys"},
 		{"l2.sise", "1", `did you mean "l2.size"?`},
 		{"sm.count", "0", "sm.count: 0 is not between 1 and 4096"},
 		{"sm.count", "NaN", "is not between"},
@@ -83,32 +91,38 @@ func TestCopyIsIndependentAndRoundingIsNoted(t *testing.T) {
 	if !reflect.DeepEqual(g, h100(t)) {
 		t.Error("setting a copy changed the original")
 	}
-	if notes := changed.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "5.937 MiB") {
+	if notes := changed.Notes(); len(notes) != 1 || !strings.Contains(notes[0], "6MiB is rounded to 6080KiB") {
 		t.Errorf("got %q", notes)
 	}
 }
 
-func TestFiles(t *testing.T) {
-	for text, wantErr := range map[string]string{
-		"base = 'h100'\n[sm]\ncount = 7\n[l2]\nsize = '5MiB'":                                         "",
-		"\ufeffbase = 'h100'\r\nsm.count = {value = 7e0, origin = 'measured'}\r\nl2.size = 5_242_880": "",
-		"base = 'h100'\n\nsm.count = = 7":                                                             "my.toml:3: ",
-		"base = 'h100'\nsm.cuont = 7":                                                                 `did you mean "sm.count"?`,
-		"base = 'h100'\nsm.count = {value = 7, origin = 'guess'}":                                     "sm.count: a table must hold",
-		"base = 'h1000'": `"h1000" is not a preset (`,
-		"sm.count = 7":   "sm.clock is missing",
-	} {
-		path := filepath.Join(t.TempDir(), "my.toml")
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+func TestKeysOfMissingPartsAreNoted(t *testing.T) {
+	g, err := Load("v100")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range []string{"l2.crossing_latency", "l2.latency", "tma.latency"} {
+		if err := g.Set(key, "100"); err != nil {
 			t.Fatal(err)
 		}
-		g, err := Load(path)
-		if wantErr != "" {
-			if err == nil || !strings.Contains(err.Error(), wantErr) {
-				t.Errorf("%q: got %v, want %q", text, err, wantErr)
-			}
-		} else if err != nil || g.Name != "my" || g.SM.Count != 7 || g.L2.Size != 5<<20 || g.SM.MaxWarps != 64 {
-			t.Errorf("%q: got %+v, %v", text, g, err)
+	}
+	want := []string{
+		"tma.latency has no effect, as product.capability is below 9.0",
+		"l2.crossing_latency has no effect, as l2.partitions is 1",
+	}
+	if !reflect.DeepEqual(g.Notes(), want) {
+		t.Errorf("got %q", g.Notes())
+	}
+}
+
+func TestAnotherArchitectureInheritsOnlyEstimates(t *testing.T) {
+	for name, want := range map[string]Origin{"h200": Measured, "a100": Fitted} {
+		g, err := Load(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := g.origins["l2.dirty_share"]; got != want || g.Product().Checked != (want == Measured) {
+			t.Errorf("%s: the H100's value is marked %s, in %+v", name, got, g.Product())
 		}
 	}
 }

@@ -23,6 +23,7 @@ type GPU struct {
 	Network  Network  `key:"network"`
 	L2       L2       `key:"l2"`
 	DRAM     DRAM     `key:"dram"`
+	Copy     Copy     `key:"copy"`
 
 	product Product
 	// origins is replaced and never changed, so that a copy of a GPU is independent of it.

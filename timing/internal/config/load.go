@@ -5,10 +5,12 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,18 +30,26 @@ func Presets() []string {
 	return names
 }
 
+// maxFileBytes is several times a file that sets and explains every key.
+const maxFileBytes = 64 << 10
+
 // Load returns the preset of that name, or else reads a TOML file.
 func Load(name string) (*GPU, error) {
 	if g, found, err := preset(name); found {
 		return g, err
 	}
-	text, err := os.ReadFile(name)
+	file, err := os.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("GPU %q is neither a file nor a preset (%s)", name, strings.Join(Presets(), ", "))
 	} else if err != nil {
 		return nil, err
 	}
-	return parse(name, text)
+	defer func() { _ = file.Close() }() // it was only read
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return parse(name, text, fromUsersBase)
 }
 
 func preset(name string) (g *GPU, found bool, err error) {
@@ -48,23 +58,51 @@ func preset(name string) (g *GPU, found bool, err error) {
 	if err != nil {
 		return nil, false, nil
 	}
-	g, err = parse(file, text)
+	g, err = parse(file, text, fromCoreOrBase)
 	return g, true, err
 }
 
 // table is a TOML table as the library decodes it.
 type table = map[string]any
 
-func parse(path string, text []byte) (*GPU, error) {
-	var document table
-	if err := toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), &document); err != nil {
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := syntax.Position()
-			return nil, fmt.Errorf("%s:%d: %w", path, line, err)
-		}
+func decode(path string, text []byte) (document table, err error) {
+	switch {
+	case len(text) > maxFileBytes:
+		return nil, fmt.Errorf("%s is too large for a GPU file: the limit is %s", path, formatBytes(maxFileBytes))
+	case bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff}):
+		return nil, fmt.Errorf("%s is in UTF-16; save it as UTF-8", path)
+	}
+	err = toml.Unmarshal(bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\x00"), &document)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return nil, fmt.Errorf("%s:%d: %w%s", path, line, err, quotingAdvice(text, line))
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	g, err := build(document)
+	return document, nil
+}
+
+// quotingAdvice explains the commonest error of syntax, if a line has it: a name or a unit without quotes.
+func quotingAdvice(text []byte, line int) string {
+	lines := strings.Split(string(text), "\n")
+	parts := regexp.MustCompile(`^\s*([\w.]+)\s*=\s*([\d.]+ ?[a-zA-Z/]{2,}|[a-z][\w-]*)\s*(#.*)?$`).
+		FindStringSubmatch(lines[min(line, len(lines))-1])
+	if parts == nil || parts[2] == "true" || parts[2] == "false" {
+		return ""
+	}
+	return fmt.Sprintf("; write %s = %q", parts[1], parts[2])
+}
+
+// parse builds a GPU. start gives the one that the document changes, and takes out the entries that name it.
+func parse(path string, text []byte, start func(document table) (*GPU, error)) (*GPU, error) {
+	document, err := decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	g, err := start(document)
+	if err == nil {
+		err = g.change(document)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -72,82 +110,103 @@ func parse(path string, text []byte) (*GPU, error) {
 	return g, nil
 }
 
-func build(document table) (*GPU, error) {
-	g := &GPU{}
-	if base, named := document["base"]; named {
-		var found bool
-		var err error
-		if g, found, err = preset(fmt.Sprint(base)); err != nil {
-			return nil, err
-		} else if !found {
-			return nil, fmt.Errorf("base: %q is not a preset (%s)", fmt.Sprint(base), strings.Join(Presets(), ", "))
-		}
-		g.product.Checked = false
-		delete(document, "base")
+func fromUsersBase(document table) (*GPU, error) {
+	if product, _ := document["product"].(table); product["checked"] != nil {
+		return nil, errors.New("product.checked: only a preset says that it was checked against hardware")
 	}
-	if product, given := document["product"].(table); given {
-		if err := g.product.apply(product); err != nil {
-			return nil, err
-		}
-		delete(document, "product")
+	return fromBase(document)
+}
+
+// fromBase returns the preset that a file names. A user's file must name one, so that it stays whole as keys are added.
+func fromBase(document table) (*GPU, error) {
+	base, named := document["base"].(string)
+	if !named {
+		return nil, fmt.Errorf(`the file must start with a line such as base = "h100", which names one of %s`,
+			strings.Join(Presets(), ", "))
 	}
-	if core, named := document["core"]; named {
-		if err := g.applyCore(fmt.Sprint(core)); err != nil {
-			return nil, err
-		}
-		delete(document, "core")
-	}
-	if err := g.apply("", document); err != nil {
+	delete(document, "base")
+	g, found, err := preset(base)
+	if !found {
+		return nil, fmt.Errorf("base: %q is not a preset (%s)", base, strings.Join(Presets(), ", "))
+	} else if err != nil {
 		return nil, err
 	}
-	for _, f := range fields() {
-		if g.origins[f.name] == "" {
-			return nil, fmt.Errorf("%s is missing; set every key, or start the file with base = %q", f.name, Presets()[0])
-		}
-	}
-	if p := g.Product(); p.Name == "" || p.Major == 0 || p.Memory == 0 {
-		return nil, errors.New("a file without a base needs product.name, product.capability and product.memory")
-	}
-	return g, g.Validate()
+	g.product.Checked = false
+	return g, nil
 }
 
-// applyCore sets the keys that describe the SM of an architecture.
-func (g *GPU) applyCore(name string) error {
-	text, err := presets.ReadFile("presets/cores/" + name + ".toml")
-	if err != nil {
-		return fmt.Errorf("core: %q is not a built-in SM", name)
+// fromCoreOrBase also lets a preset start from the keys that describe an SM.
+func fromCoreOrBase(document table) (*GPU, error) {
+	name, named := document["core"].(string)
+	if !named {
+		return fromBase(document)
 	}
-	var document table
-	if err := toml.Unmarshal(text, &document); err != nil {
+	delete(document, "core")
+	path := "presets/cores/" + name + ".toml"
+	text, err := presets.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	core, err := decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	g := &GPU{}
+	return g, g.apply("", core, map[string]bool{})
+}
+
+func (g *GPU) change(document table) error {
+	if product, given := document["product"].(table); given {
+		before := g.product
+		if err := g.product.apply(product); err != nil {
+			return err
+		}
+		delete(document, "product")
+		if before.Major != 0 && (before.Major != g.product.Major || before.Minor != g.product.Minor) {
+			for key := range g.origins { // what is known of one architecture is only an estimate for another
+				g.origins[key] = Fitted
+			}
+		}
+	}
+	if err := g.apply("", document, map[string]bool{}); err != nil {
 		return err
 	}
-	return g.apply("", document)
+	return g.Validate()
 }
 
-// apply sets the keys of a table. A value stands alone, or in a table with its origin.
-func (g *GPU) apply(prefix string, section table) error {
+// apply sets the keys of a table. A value stands alone, or in a table with its origin. seen holds the keys so far, as
+// TOML takes "sm.count" in quotes for another key than sm.count.
+func (g *GPU) apply(prefix string, section table, seen map[string]bool) error {
 	for _, name := range slices.Sorted(maps.Keys(section)) {
-		var err error
-		if inner, isTable := section[name].(table); !isTable {
-			err = g.set(prefix+name, textOf(section[name]), User)
-		} else if inner["value"] != nil {
-			err = g.applyMarked(prefix+name, inner)
-		} else {
-			err = g.apply(prefix+name+".", inner)
+		key, value, origin := prefix+name, section[name], User
+		inner, isTable := value.(table)
+		if isTable && isSection(key) {
+			if err := g.apply(key+".", inner, seen); err != nil {
+				return err
+			}
+			continue
 		}
-		if err != nil {
+		if _, known := fieldNamed(key); !known {
+			if isTable && len(inner) > 0 && inner["value"] == nil {
+				key += "." + slices.Min(slices.Collect(maps.Keys(inner)))
+			}
+			return unknownKey(key)
+		}
+		if isTable {
+			value, origin = inner["value"], Origin(textOf(inner["origin"]))
+			if value == nil || len(inner) != 2 || !slices.Contains([]Origin{Documented, Measured, Fitted, User}, origin) {
+				return fmt.Errorf("%s: a table must hold a value and an origin: documented, measured or fitted", key)
+			}
+		}
+		if seen[key] {
+			return fmt.Errorf("%s is set twice", key)
+		}
+		seen[key] = true
+		if err := g.set(key, textOf(value), origin); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (g *GPU) applyMarked(key string, marked table) error {
-	origin := Origin(textOf(marked["origin"]))
-	if len(marked) != 2 || !slices.Contains([]Origin{Documented, Measured, Fitted, User}, origin) {
-		return fmt.Errorf("%s: a table must hold a value and an origin: documented, measured or fitted", key)
-	}
-	return g.set(key, textOf(marked["value"]), origin)
 }
 
 // textOf writes a decoded value as it would be given to Set.

@@ -23,9 +23,6 @@ type Network struct {
 	GPCBandwidth     float64 `key:"gpc_bandwidth" unit:"bytes/cycle" range:"0.1 65536"`
 	CoalescedReads   int     `key:"coalesced_reads" range:"1 256"`
 	CoalescingWindow int     `key:"coalescing_window" unit:"cycles" range:"0 100000"`
-	Mapping          string  `key:"mapping" choice:"mapping"`
-	HostBandwidth    float64 `key:"host_bandwidth" unit:"GB/s" range:"0.01 100000"`
-	CopyLatency      float64 `key:"copy_latency" unit:"ns" range:"0 100000000"`
 }
 
 // L2 is the cache that all SMs share.
@@ -34,6 +31,7 @@ type L2 struct {
 	Clock             float64 `key:"clock" unit:"MHz" range:"10 100000"`
 	Partitions        int     `key:"partitions" range:"1 16"`
 	Slices            int     `key:"slices" range:"1 4096"`
+	Mapping           string  `key:"mapping" choice:"mapping"`
 	Ways              int     `key:"ways" range:"1 16"`
 	Replacement       string  `key:"replacement" choice:"replacement"`
 	Latency           int     `key:"latency" unit:"cycles" range:"1 100000"`
@@ -57,6 +55,7 @@ type DRAM struct {
 	Channels         int     `key:"channels" range:"1 4096"`
 	BusBits          int     `key:"bus_bits" range:"1 4096"`
 	Banks            int     `key:"banks" range:"1 1024"`
+	Mapping          string  `key:"mapping" choice:"mapping"`
 	RowSize          int     `key:"row_size" unit:"bytes" range:"128 1048576"`
 	FetchSize        int     `key:"fetch_size" unit:"bytes" range:"32 128"`
 	Latency          float64 `key:"latency" unit:"ns" range:"0 100000"`
@@ -67,6 +66,12 @@ type DRAM struct {
 	RefreshTime      float64 `key:"refresh_time" unit:"ns" range:"0 100000"`
 	WriteBatch       int     `key:"write_batch" range:"1 4096"`
 	Turnaround       float64 `key:"turnaround" unit:"ns" range:"0 100000"`
+}
+
+// Copy is the engines that carry out copies and memsets between launches.
+type Copy struct {
+	HostBandwidth float64 `key:"host_bandwidth" unit:"GB/s" range:"0.01 100000"`
+	Latency       float64 `key:"latency" unit:"ns" range:"0 100000000"`
 }
 
 // The sizes of a cache line and of the sectors that it is filled by.
@@ -94,6 +99,12 @@ func (g *GPU) L1Sets(carveout int) int {
 	return max((g.L1.Size-g.L1.Reserved-carveout)/LineBytes/g.L1.Ways, 1)
 }
 
+// ConstantWays is the lines in a set of the constant cache.
+const ConstantWays = 4
+
+// ConstantSets returns the number of sets in a constant cache.
+func (g *GPU) ConstantSets() int { return max(g.Constant.Size/LineBytes/ConstantWays, 1) }
+
 // l2Step is the capacity that one more set in every slice adds.
 func (g *GPU) l2Step() int { return g.L2.Partitions * g.L2.Slices * g.L2.Ways * LineBytes }
 
@@ -116,14 +127,12 @@ var memoryMeanings = map[string]string{
 	"network.coalescing_window":  "how long after the L2 has answered a read another can still join it",
 	"network.gpcs":               "groups of SMs that share a port",
 	"network.gpc_bandwidth":      "such a group's port, each way",
-	"network.mapping":            "how addresses spread over partitions, slices, sets, channels and banks",
-	"network.host_bandwidth":     "copies between the host and the device, each way",
-	"network.copy_latency":       "fixed cost of a copy or a memset",
 
 	"l2.size":               "capacity of all partitions together",
 	"l2.clock":              "L2 clock",
 	"l2.partitions":         "parts of the L2; an access to another part leaves a copy in the SM's own",
 	"l2.slices":             "slices in each partition",
+	"l2.mapping":            "how addresses spread over partitions, slices and sets",
 	"l2.ways":               "lines in an L2 set",
 	"l2.replacement":        "which L2 line is evicted",
 	"l2.latency":            "what a hit in the SM's own partition adds to l1.latency",
@@ -144,6 +153,7 @@ var memoryMeanings = map[string]string{
 	"dram.channels":          "independent channels",
 	"dram.bus_bits":          "width of a channel",
 	"dram.banks":             "banks of a channel",
+	"dram.mapping":           "how rows spread over channels and banks",
 	"dram.row_size":          "a row of a bank",
 	"dram.fetch_size":        "aligned amount that an L2 miss reads, and that a write-back takes the time of: 32, 64 or 128",
 	"dram.latency":           "what a read of an open row adds to an L2 hit",
@@ -154,4 +164,7 @@ var memoryMeanings = map[string]string{
 	"dram.refresh_time":      "time that a refresh holds the channel",
 	"dram.write_batch":       "lines that a channel collects before it turns to writing",
 	"dram.turnaround":        "time lost in turning to writes and back",
+
+	"copy.host_bandwidth": "copies between the host and the device, each way",
+	"copy.latency":        "fixed cost of a copy or a memset",
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Product is what a GPU says of itself when a program asks. None of it changes a timing, so it has no keys.
+// Product is what a GPU says of itself when a program asks. It describes no unit, so it has no keys.
 type Product struct {
 	// Name is the maker's, such as "NVIDIA H100 80GB HBM3".
 	Name string `json:"name"`
@@ -39,11 +39,11 @@ func (p *Product) set(name string, value any) error {
 	case "name":
 		p.Name = fmt.Sprint(value)
 	case "capability":
-		version, err := (&field{least: 1, most: 99}).parseNumber(text)
+		version, err := (&field{least: 7, most: 19.9}).parseNumber(text)
 		if err != nil {
 			return err
 		}
-		p.Major, p.Minor = int(version), int(version*10+0.5)%10
+		p.Major, p.Minor = int(version*10+0.5)/10, int(version*10+0.5)%10
 	case "memory":
 		bytes, err := (&field{unit: "bytes", least: 1 << 20, most: 1 << 46}).parseNumber(text)
 		p.Memory = int64(bytes)
@@ -54,7 +54,7 @@ func (p *Product) set(name string, value any) error {
 			return fmt.Errorf("%q is neither true nor false", text)
 		}
 	default:
-		return errors.New("a product has only a name, capability, memory and checked")
+		return errors.New("a product has only a name, capability and memory")
 	}
 	return nil
 }

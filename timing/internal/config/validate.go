@@ -3,10 +3,11 @@ package config
 import (
 	"fmt"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/warpsim/warpsim/timing/internal/policy"
 )
+
+// maxSMCaches bounds the caches of all SMs together, whose tags take a sixteenth of that on the host.
+const maxSMCaches = 8 << 30
 
 // Validate reports the first value that is out of range or contradicts another.
 func (g *GPU) Validate() error {
@@ -21,8 +22,11 @@ func (g *GPU) Validate() error {
 		return fmt.Errorf("sm.max_warps: %d is more than %d for each of the %d sm.subcores",
 			g.SM.MaxWarps, policy.MaxWarps, g.SM.SubCores)
 	case g.L1.Size < g.Shared.Size+g.L1.Reserved+g.L1.Ways*LineBytes:
-		return fmt.Errorf("l1.size: %s leaves no cache beside the %s of shared.size and the %s of l1.reserved",
+		return fmt.Errorf("l1.size: %s leaves no cache beside the %s of shared.size and the %s of l1.reserved; lower those too",
 			size(g.L1.Size), size(g.Shared.Size), size(g.L1.Reserved))
+	case g.SM.Count*(g.L1.Size+g.Constant.Size) > maxSMCaches:
+		return fmt.Errorf("l1.size and constant.size: %s and %s in each of %d SMs is over the limit of %s in all",
+			size(g.L1.Size), size(g.Constant.Size), g.SM.Count, size(maxSMCaches))
 	case g.L2.Size < g.l2Step():
 		return fmt.Errorf("l2.size: %s is less than one set in each slice, %s; lower l2.slices or l2.ways",
 			size(g.L2.Size), size(g.l2Step()))
@@ -38,14 +42,4 @@ func (g *GPU) Validate() error {
 		return fmt.Errorf("dram.refresh_time: %g ns is over half of dram.refresh_interval", g.DRAM.RefreshTime)
 	}
 	return nil
-}
-
-// Notes says where a valid GPU is simulated with a value other than the one that was set.
-func (g *GPU) Notes() []string {
-	held := g.L2Sets() * g.l2Step()
-	if held == g.L2.Size {
-		return nil
-	}
-	return []string{fmt.Sprintf("l2.size: %s is rounded to %s MiB, which is %d sets in each slice",
-		formatBytes(float64(g.L2.Size)), humanize.FtoaWithDigits(float64(held)/(1<<20), 3), g.L2Sets())}
 }

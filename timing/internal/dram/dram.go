@@ -44,7 +44,7 @@ func New(g *config.GPU) *Memory {
 	d := &g.DRAM
 	m := &Memory{
 		channels: make([]channel, d.Channels), banks: make([]bank, d.Channels*d.Banks),
-		mapping:         policy.Mappings[g.Network.Mapping],
+		mapping:         policy.Mappings[d.Mapping],
 		banksPerChannel: d.Banks, writeBatch: d.WriteBatch, rowShift: bits.Len(uint(d.RowSize/config.LineBytes)) - 1,
 		sector: clock.Of(config.SectorBytes / g.ChannelBandwidth()), latency: ns(d.Latency), turnaround: ns(d.Turnaround),
 		rowMiss: ns(d.RowMiss), rowCycle: ns(d.RowCycle), activateInterval: ns(d.ActivateInterval),

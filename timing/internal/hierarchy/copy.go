@@ -35,10 +35,10 @@ func (s *System) copyCycles(kind CopyKind, bytes uint64) int64 {
 	case HostToHost: // the host's work takes no simulated time
 		return 0
 	case HostToDevice, DeviceToHost:
-		rate = min(rate, g.Network.HostBandwidth*1000/g.SM.Clock)
+		rate = min(rate, g.Copy.HostBandwidth*1000/g.SM.Clock)
 	case DeviceToDevice:
 		rate /= 2
 	default:
 	}
-	return int64(math.Ceil(g.Network.CopyLatency*g.SM.Clock/1000 + float64(bytes)/rate))
+	return int64(math.Ceil(g.Copy.Latency*g.SM.Clock/1000 + float64(bytes)/rate))
 }

@@ -117,8 +117,7 @@ func (u *Unit) shared(op *Op, shapes *Shapes, now int64) {
 
 func (u *Unit) constant(op *Op, shapes *Shapes, now int64) {
 	if !u.constantUsed {
-		ways := u.gpu.L1.Ways
-		u.constantTags.reset(max(u.gpu.Constant.Size/config.LineBytes/ways, 1), ways, policy.Replacement{})
+		u.constantTags.reset(u.gpu.ConstantSets(), config.ConstantWays, policy.Replacement{})
 		u.constantUsed = true
 	}
 	s := op.shape(shapes, broadcast, config.LineBytes)

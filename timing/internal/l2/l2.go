@@ -84,7 +84,7 @@ func New(g *config.GPU, memory Memory) *Cache {
 	slices, sets := l2.Partitions*l2.Slices, g.L2Sets()
 	c := &Cache{
 		tags: cache.New(slices*sets, l2.Ways, replacement.Order), slices: make([]slice, slices),
-		links: make([]clock.Resource, l2.Partitions), mapping: policy.Mappings[g.Network.Mapping],
+		links: make([]clock.Resource, l2.Partitions), mapping: policy.Mappings[l2.Mapping],
 		partitions: l2.Partitions, slicesEach: l2.Slices, sets: sets, ways: l2.Ways,
 		mostDirty: g.L2WaysOf(l2.DirtyShare), mostPartial: g.L2WaysOf(l2.PartialShare),
 	}

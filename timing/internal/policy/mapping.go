@@ -9,7 +9,7 @@ type Mapping interface {
 	Place(piece uint64, units, parts int) (unit, part int)
 }
 
-// Mappings are the choices of network.mapping.
+// Mappings are the choices of l2.mapping and dram.mapping.
 var Mappings = Table[Mapping]{"hash": Hash{}, "linear": linear{}, "xor": folded{}}
 
 // Hash multiplies by the golden ratio, which spreads runs and power-of-two strides evenly over any number of units.

@@ -52,5 +52,5 @@ class Gpu:
         return [f"--gpu={os.fspath(self.name)}", *self.changes()]
 
     def values(self) -> dict[str, str]:
-        keys = json.loads(call("gpus", "--json", *self.changes(), os.fspath(self.name)))
+        keys = json.loads(call("gpus", "--json", *self.changes(), os.fspath(self.name)))["keys"]
         return {key["name"]: key["value"] for key in keys}

@@ -12,8 +12,8 @@ import (
 
 func gpusCommand() *cli.Command {
 	return &cli.Command{
-		Name: "gpus", Usage: "list the GPU presets, or the keys of one GPU", ArgsUsage: "[PRESET | FILE.toml]",
-		Description: "warpsim gpus h100",
+		Name: "gpus", Usage: "list the GPU presets, or the keys and geometry of one GPU", ArgsUsage: "[PRESET | FILE.toml]",
+		Description: "warpsim gpus h100 --set l2.size=6MiB",
 		Flags:       []cli.Flag{setFlag(), switchFlag("json", "print JSON")},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() || c.IsSet("set") {
@@ -24,20 +24,34 @@ func gpusCommand() *cli.Command {
 	}
 }
 
+// gpuListing is a GPU in JSON.
+type gpuListing struct {
+	Name     string          `json:"name"`
+	Product  timing.Product  `json:"product"`
+	Keys     []timing.Key    `json:"keys,omitempty"`
+	Geometry []timing.Figure `json:"geometry"`
+	Notes    []string        `json:"notes,omitempty"`
+}
+
 func listPresets(c *cli.Context) error {
-	if c.Bool("json") {
-		return printJSON(c, timing.Presets())
-	}
+	var listings []gpuListing
 	rows := [][]string{{"PRESET", "SMS", "CLOCK", "L2", "DRAM", "CHECKED AGAINST HARDWARE", "PRODUCT"}}
 	for _, name := range timing.Presets() {
 		gpu, err := timing.Load(name)
 		if err != nil {
 			return err
 		}
+		listings = append(listings, gpuListing{Name: name, Product: gpu.Product(), Geometry: gpu.Geometry()})
+		checked := "no, only published figures"
+		if gpu.Product().Checked {
+			checked = "yes"
+		}
 		bandwidth := gpu.ChannelBandwidth() * float64(gpu.DRAM.Channels) * gpu.SM.Clock * 1e6
 		rows = append(rows, []string{name, fmt.Sprint(gpu.SM.Count), fmt.Sprintf("%g MHz", gpu.SM.Clock),
-			humanize.IBytes(uint64(gpu.L2.Size)), humanize.SIWithDigits(bandwidth, 2, "B/s"),
-			map[bool]string{true: "yes", false: "no"}[gpu.Product().Checked], gpu.Product().Name})
+			fmt.Sprintf("%d MiB", gpu.L2.Size>>20), fmt.Sprintf("%.2f TB/s", bandwidth/1e12), checked, gpu.Product().Name})
+	}
+	if c.Bool("json") {
+		return printJSON(c, listings)
 	}
 	return table.Print(c.App.Writer, rows)
 }
@@ -53,11 +67,7 @@ func listKeys(c *cli.Context) error {
 	}
 	printNotes(c, gpu.Notes())
 	if c.Bool("json") {
-		keys, product := gpu.Keys(), gpu.Product()
-		return printJSON(c, append(keys, timing.Key{
-			Name: "product.capability", Value: fmt.Sprintf("%d.%d", product.Major, product.Minor),
-			Origin: "documented", Description: "compute capability, which only a GPU file can change",
-		}))
+		return printJSON(c, gpuListing{gpu.Name, gpu.Product(), gpu.Keys(), gpu.Geometry(), gpu.Notes()})
 	}
 	const valueColumns = 24
 	rows := [][]string{{"KEY", "VALUE", "UNIT", "ORIGIN", "MEANING"}}
@@ -66,6 +76,11 @@ func listKeys(c *cli.Context) error {
 			key.Value, key.Description = "...", key.Description+" = "+key.Value
 		}
 		rows = append(rows, []string{key.Name, key.Value, key.Unit, string(key.Origin), key.Description})
+	}
+	rows = append(rows, []string{""}, []string{"GEOMETRY", "VALUE", "UNIT", "ORIGIN", "MEANING"})
+	for _, figure := range gpu.Geometry() {
+		value := humanize.CommafWithDigits(figure.Value, 1)
+		rows = append(rows, []string{figure.Name, value, figure.Unit, "derived", figure.Description})
 	}
 	return table.Print(c.App.Writer, rows)
 }
