@@ -50,5 +50,8 @@ type Counter uint8
 // MaxCounters is the most counters of all policies together.
 const MaxCounters = 16
 
+// CounterName describes a Counter.
+type CounterName struct{ Name, Meaning string }
+
 // Counters are those that users have made.
-var Counters []struct{ Name, Meaning string }
+var Counters []CounterName

@@ -1,5 +1,5 @@
 // Package policy holds the choices that a GPU makes by name: which warp issues, which line is evicted and where an
-// address lives. A policy keeps no state of its own, so one value serves every SM and every thread.
+// address lives. A built-in policy keeps no state, so one value serves every SM and every thread.
 package policy
 
 import (

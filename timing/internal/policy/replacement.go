@@ -71,7 +71,7 @@ func Place(c Cache, a *Access, used, ways int) (way int, admitted bool) {
 	}
 	if way = used; used == ways {
 		if way = c.Victim(a); way < 0 || way >= ways {
-			panic(fmt.Sprintf("policy: %T.Victim returned way %d of %d", c, way, ways))
+			panic(fmt.Sprintf("policy: Victim returned way %d of %d", way, ways))
 		}
 	}
 	c.Fill(a, way)
