@@ -27,6 +27,8 @@ type api struct {
 	handlers calls
 	// refuse answers a call that has no handler.
 	refuse func(c *call) error
+	// translate, if set, gives the family's own number for a status.
+	translate func(status) status
 }
 
 func newAPI() *api {
@@ -41,7 +43,7 @@ var runtimeAPI, driverAPI = newAPI(), newAPI()
 type library struct {
 	standin.Library
 	api *api
-	// major is the CUDA version whose signatures and structures the library has, or 0.
+	// major is the version whose signatures and structures the library has, or 0.
 	major int
 }
 
@@ -141,6 +143,9 @@ func (t *thread) answer(request *channel.Request) uint64 {
 	}
 	if c.library.api == runtimeAPI && code != errNotReady {
 		t.lastError = code
+	}
+	if translate := c.library.api.translate; translate != nil {
+		code = translate(code)
 	}
 	return uint64(code)
 }
