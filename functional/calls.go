@@ -13,6 +13,8 @@ const (
 	maxCallDepth   = 4096
 	maxStackBytes  = 512 << 10
 	stackAlignment = 16
+	// maxSavedBytes bounds the registers that a warp's recursive calls keep. It is generous, as a GPU saves fewer.
+	maxSavedBytes = 4 * maxStackBytes * Lanes
 )
 
 // routine is a function as calls see it. Each has its own part of a warp's registers.
@@ -116,6 +118,10 @@ func (w *warp) call(b *block) {
 		w.fault(firstLane(mask), "stack overflow: the depth of calls is limited to %d; is the recursion endless?", maxCallDepth)
 	}
 	if area := site.caller.area; site.caller.reentrant {
+		if f.depth*area.bytes() > maxSavedBytes {
+			w.fault(firstLane(mask), "stack overflow: %s saves %d bytes a thread at a depth of %d calls; is the recursion endless?",
+				site.caller.name, area.bytes()/Lanes, f.depth)
+		}
 		f.saved = pages.Aligned(area.bytes())
 		copy(f.saved, unsafe.Slice((*byte)(w.at(simd.Ref(area.start))), area.bytes()))
 	}

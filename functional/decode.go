@@ -131,7 +131,9 @@ func (d *decoder) layOutShared() {
 	end, dynamicAlign := int64(sharedStart), int64(16)
 	for _, v := range used {
 		if v.Extern {
-			dynamicAlign = max(dynamicAlign, int64(v.Align))
+			if dynamicAlign = max(dynamicAlign, int64(v.Align)); dynamicAlign > maxSharedBytes {
+				d.module.refuse(v.Pos, "%s is aligned beyond the end of shared memory: the limit is %d", v.Name, maxSharedBytes)
+			}
 			continue
 		}
 		start := alignUp(end, int64(v.Align))

@@ -174,7 +174,7 @@ func (m *Module) body(f *ptx.Function) *ptx.Body {
 	}
 	for _, v := range body.Variables {
 		if v.Space == ptx.Global || v.Space == ptx.Const {
-			v.Name = fmt.Sprintf("%s:%d:%s", f.Name, v.Line, v.Name)
+			v.Name = fmt.Sprintf("%s:%d:%d:%s", f.Name, v.Line, v.Column, v.Name)
 			m.variables[v.Name] = m.storageFor(v)
 			m.initialize(v, m.variables[v.Name])
 		}

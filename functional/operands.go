@@ -173,7 +173,7 @@ func (b *builder) useRegister(symbol ptx.Symbol, operand ptx.Operand, t ptx.Type
 			b.refuse("operand %d must be one element of %s, which has %d", b.position+1, operand.Name, elements)
 		}
 	}
-	if (held == ptx.Pred) != (t == ptx.Pred) || held.Bytes() < t.Bytes() {
+	if (held == ptx.Pred) != (t == ptx.Pred) || held.Bytes() < t.Bytes() || held.Bytes() > t.Bytes() && b.computes() {
 		b.refuse("%s is a .%s, but operand %d must be a .%s", operand.Name, v.Type, b.position+1, t)
 	}
 	id := b.registerNamed(registerName{v, b.function, symbol.Index, element}, held)
@@ -187,6 +187,11 @@ func (b *builder) useRegister(symbol ptx.Symbol, operand ptx.Operand, t ptx.Type
 	}
 	r := &b.registers[id]
 	return value{r.ref, held, r.literal, r.bits}
+}
+
+// computes marks the instructions for which a wider register is a mistake that would silently lose bits.
+func (b *builder) computes() bool {
+	return b.description.Class >= Integer && b.description.Class <= Compare
 }
 
 func (b *builder) record(operand Operand, written bool) {

@@ -158,6 +158,8 @@ func TestEveryScalarOpcodeHasAnAnswer(t *testing.T) {
 func TestFormsWithoutMeaningAreRefused(t *testing.T) {
 	for code, cause := range map[string]string{
 		"fma.rn.sat.relu.f16 %h0, %h1, %h2, %h3":         ".relu is not supported",
+		"add.f32 %r0, %d1, %r2":                          "%d1 is a .b64, but operand 2 must be a .f32",
+		"mul.lo.u32 %d0, %r1, %r2":                       "%d0 is a .b64, but operand 1 must be a .u32",
 		"fma.rz.bf16 %h0, %h1, %h2, %h3":                 "only with .rn",
 		"cvt.rn.sat.relu.f16.f32 %h0, %r1":               ".relu is not supported",
 		"set.lt.f16x2.s16 %r0, %h1, %h2":                 "cannot be set from a .s16",
@@ -170,7 +172,7 @@ func TestFormsWithoutMeaningAreRefused(t *testing.T) {
 		"vadd4.u32.u32.u32 %r0.b4, %r1, %r2, %r3":        "cannot select .b4",
 		"vadd2.u32.u32.u32 %r0, %r1.h1, %r2, %r3":        "cannot select .h1",
 		"vadd2.u32.u32.u32.sat.add %r0, %r1, %r2, %r3":   ".add is not supported",
-		"to: .branchtargets L<99999999>; brx.idx %i, to": "more labels",
+		"to: .branchtargets L<99999999>; brx.idx %i, to": "too many labels",
 	} {
 		trial{body: code + ";"}.fails(t, place(0), cause)
 	}

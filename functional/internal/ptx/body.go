@@ -124,9 +124,7 @@ func (p *parser) targets() (names []string) {
 		return []string{name}
 	}
 	count := p.integer()
-	if count > len(p.text) {
-		p.failAt(pos, fmt.Sprintf("%s<%d> is more labels than the file holds", name, count))
-	}
+	p.countRange(pos, name, count, "labels")
 	for i := range count {
 		names = append(names, fmt.Sprint(name, i))
 	}

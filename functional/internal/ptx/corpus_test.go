@@ -51,7 +51,8 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "BOM": "\uFEFF" + clean, "terminator": clean + "\x00",
-		"accents in a comment": clean + "// Größe",
+		"terminator and newline": clean + "\x00\x00\r\n",
+		"accents in a comment":   clean + "// Größe",
 	} {
 		got, err := parseAll(text)
 		if err != nil {

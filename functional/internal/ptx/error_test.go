@@ -31,7 +31,9 @@ func inKernel(text string) string { return header + ".entry k() {\n" + text + "}
 var faults = map[string]string{
 	"":                        "1: this is not PTX, which starts with .version, not with the end of file",
 	"\n#include <cuda.h>":     `2: this is not PTX, which starts with .version, not with "#"; compile CUDA source`,
-	"\x7fELF":                 `1: unexpected character '\x7f': PTX is plain text`,
+	"\x89PNG":                 `1: unexpected character '�': PTX is plain text`,
+	"\x7fELF":                 "1: this file is a program or a cubin, not PTX: `cuobjdump -xptx all`",
+	"\nFatbin ptx code:":      "1: this file is a listing from cuobjdump",
 	"\xff\xfe.\x00v\x00":      "1: this file is UTF-16: save it as UTF-8",
 	inModule("/* a\nb"):       "2: this comment is still open",
 	inModule(".file 1 \"a\n"): "2: this string has no closing quote",

@@ -11,7 +11,8 @@ const (
 	MaxFileBytes     = 1 << 30
 	maxNesting       = 256
 	maxRegisterRange = 1 << 22
-	maxVariableRange = 1 << 12
+	// maxEnumerated bounds the variables and labels that all ranges of a function, or of the rest of a file, stand for.
+	maxEnumerated    = 1 << 16
 	maxVariableBytes = 1 << 36
 	maxUnsizedCount  = 1 << 10
 )
@@ -20,7 +21,16 @@ type parser struct {
 	lexer
 	depth int
 	// inCall is set where a bracket opens a list, and not an expression.
-	inCall bool
+	inCall     bool
+	enumerated int
+}
+
+// countRange refuses a range whose names would take far more memory than its text.
+func (p *parser) countRange(pos Pos, name string, count int, what string) {
+	if count > maxEnumerated-p.enumerated {
+		p.failAt(pos, fmt.Sprintf("%s<%d> is too many %s: the limit for all ranges together is %d", name, count, what, maxEnumerated))
+	}
+	p.enumerated += count
 }
 
 // nest counts one level of recursion and returns the function that leaves it.
@@ -33,16 +43,36 @@ func (p *parser) nest() func() {
 
 func (p *parser) leave() { p.depth-- }
 
+// mistakenFiles says, by how they start, what to do with files that are often taken for PTX.
+var mistakenFiles = map[string]string{
+	"\xff\xfe":         "UTF-16: save it as UTF-8",
+	"\xfe\xff":         "UTF-16: save it as UTF-8",
+	"\x7fELF":          "a program or a cubin, not PTX: `cuobjdump -xptx all` extracts any PTX that it holds",
+	"\x50\xed\x55\xba": "a fat binary, not PTX: `cuobjdump -xptx all` extracts any PTX that it holds",
+	"Fatbin ":          "a listing from cuobjdump, not PTX: `cuobjdump -xptx all` writes the PTX alone",
+}
+
+// withoutWrapping drops the byte-order mark that editors add, and the terminator of PTX that was cut out of a binary,
+// after which an editor may have ended the line.
+func withoutWrapping(text string) string {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	content := len(strings.TrimRight(text, "\x00 \t\r\n"))
+	if terminator := strings.IndexByte(text[content:], 0); terminator >= 0 {
+		return text[:content+terminator]
+	}
+	return text
+}
+
 // Parse reads a module's declarations. The name is used in messages only.
 func Parse(name, text string) (module *Module, err error) {
 	defer catch(&err)
 	m := &Module{File: name, AddressBits: 32, SourceFiles: map[int]string{}, Globals: &Scope{}}
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		return nil, Pos{1, 1, m}.Errorf("this file is UTF-16: save it as UTF-8")
+	for start, advice := range mistakenFiles {
+		if strings.HasPrefix(strings.TrimLeft(text, "\r\n"), start) {
+			return nil, Pos{1, 1, m}.Errorf("this file is %s", advice)
+		}
 	}
-	// Editors add the byte-order mark; PTX cut out of a binary keeps its terminator.
-	text = strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), "\x00")
-	p := parser{lexer: lexer{module: m, text: text, line: 1}}
+	p := parser{lexer: lexer{module: m, text: withoutWrapping(text), line: 1}}
 	p.next()
 	if !p.accept(".version") {
 		p.failAt(p.token.Pos, fmt.Sprintf("this is not PTX, which starts with .version, not with %s; "+

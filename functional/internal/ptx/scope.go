@@ -30,7 +30,8 @@ type Scope struct {
 
 // Lookup finds a name in this scope or the nearest one around it.
 func (s *Scope) Lookup(name string) Symbol {
-	digits := len(strings.TrimRight(name, "0123456789"))
+	const longestIndex = 7 // the digits of maxRegisterRange
+	digits := max(len(strings.TrimRight(name, "0123456789")), len(name)-longestIndex)
 	for ; s != nil; s = s.parent {
 		if symbol, ok := s.names[name]; ok {
 			return symbol

@@ -28,9 +28,7 @@ func (p *parser) enumerate(v *Variable) (list []*Variable) {
 	if v.Range == 0 || v.Space == Reg {
 		return []*Variable{v}
 	}
-	if v.Range > maxVariableRange {
-		p.failAt(v.Pos, fmt.Sprintf("%s<%d> is too many variables: the limit is %d", v.Name, v.Range, maxVariableRange))
-	}
+	p.countRange(v.Pos, v.Name, v.Range, "variables")
 	for i := range v.Range {
 		one := *v
 		one.Name, one.Range = fmt.Sprint(v.Name, i), 0

@@ -90,8 +90,17 @@ func readContainer(image []byte) (entries []entry, err error) {
 	return entries, nil
 }
 
+func (e entry) compressed() bool { return e.Flags&(flagLZ4|flagZstd) != 0 }
+
+func (e entry) unpackedBytes() uint64 {
+	if e.compressed() {
+		return e.UnpackedBytes
+	}
+	return uint64(len(e.payload))
+}
+
 func (e entry) unpack() ([]byte, error) {
-	if e.Flags&(flagLZ4|flagZstd) == 0 {
+	if !e.compressed() {
 		return e.payload, nil
 	}
 	if e.UnpackedBytes > maxUnpackedBytes {

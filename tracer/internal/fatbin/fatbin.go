@@ -28,7 +28,8 @@ func (t Target) architecture() uint32 { return uint32(10*t.Major + t.Minor) }
 // Code is a module's code for one GPU.
 type Code struct {
 	// PTX has the files to link.
-	PTX []functional.Source
+	PTX      []functional.Source
+	ptxBytes uint64
 	// cubins each read their resources when first asked.
 	cubins []func() map[string]Resources
 }
@@ -83,10 +84,17 @@ func (c *Code) add(name string, gpu Target, entries []entry) error {
 		return nil
 	}
 	// A container that was put together from several objects has an entry for each.
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e entry) bool {
+		return e.Kind != kindPTX || e.rank() != chosen.rank() || !e.suits(gpu)
+	})
 	for _, e := range entries {
-		if e.Kind != kindPTX || e.rank() != chosen.rank() || !e.suits(gpu) {
-			continue
+		size := e.unpackedBytes()
+		if size > maxUnpackedBytes-c.ptxBytes {
+			return fmt.Errorf("the code for %v is too large: the limit is %d MiB for a module's PTX", e, maxUnpackedBytes>>20)
 		}
+		c.ptxBytes += size
+	}
+	for _, e := range entries {
 		text, err := e.unpack()
 		if err != nil {
 			return err

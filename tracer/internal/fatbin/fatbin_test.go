@@ -1,6 +1,7 @@
 package fatbin_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"os"
 	"os/exec"
@@ -111,6 +112,18 @@ func TestDamage(t *testing.T) {
 	}
 }
 
+// Entries that are each within the limit are refused together before any is unpacked, or these would be found damaged.
+func TestLimitIsForTheWholeModule(t *testing.T) {
+	const header, unpackedBytes = fatbin.ContainerHeaderBytes, 56
+	whole, order := fixture(t, "zstd.fatbin"), binary.LittleEndian
+	first := whole[header:][:uint64(order.Uint32(whole[header+4:]))+order.Uint64(whole[header+8:])]
+	order.PutUint64(first[unpackedBytes:], 600<<20)
+	image := slices.Concat(order.AppendUint64(slices.Clone(whole[:8]), uint64(2*len(first))), first, first)
+	if _, err := fatbin.Read("a.out", ampere, image); err == nil || !strings.Contains(err.Error(), "the limit is 1024 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, name := range fixtures {
 		f.Add(fixture(f, name))
@@ -119,6 +132,9 @@ func FuzzRead(f *testing.F) {
 		code, err := fatbin.Read("a.out", hopper, image, []byte("text"))
 		if err != nil {
 			return
+		}
+		if len(code.PTX) == 0 || string(code.PTX[len(code.PTX)-1].Text) != "text" {
+			t.Error("the second image is lost")
 		}
 		if r, ok := code.Resources("scale"); ok && (r.Registers < 1 || r.Registers > 255) {
 			t.Errorf("got %+v", r)
