@@ -56,7 +56,7 @@ func TestSet(t *testing.T) {
 		{"sm.count", "0", "sm.count: 0 is not between 1 and 4096"},
 		{"sm.count", "NaN", "is not between"},
 		{"sm.count", "7.5", "not a whole number"},
-		{"sm.scheduler", "best", "not one of greedy-next, greedy-oldest"},
+		{"sm.scheduler", "best", "not one of greedy-oldest"},
 		{"sm.uniform_datapath", "maybe", "neither true nor false"},
 		{"l2.size", "1KiB", "less than one set in each slice"},
 		{"l1.size", "64KiB", "leaves no cache"},

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// MaxSubCores is the top of the range of sm.subcores.
+const MaxSubCores = 16
+
 // SM is the number of multiprocessors and what each can hold.
 type SM struct {
 	Count            int     `key:"count" range:"1 4096"`
@@ -73,7 +76,10 @@ type Fetch struct {
 // LSU is the load/store unit that an SM's sub-cores share.
 type LSU struct {
 	Queue           int `key:"queue" range:"1 64"`
+	GlobalQueue     int `key:"global_queue" range:"1 1024"`
 	Interval        int `key:"interval" unit:"cycles" range:"1 200"`
+	IdleInterval    int `key:"idle_interval" unit:"cycles" range:"0 100"`
+	IdleLatency     int `key:"idle_latency" unit:"cycles" range:"0 100000"`
 	ShuffleLatency  int `key:"shuffle_latency" unit:"cycles" range:"1 100000"`
 	ShuffleInterval int `key:"shuffle_interval" unit:"cycles" range:"1 200"`
 }
@@ -146,8 +152,11 @@ var coreMeanings = map[string]string{
 	"fetch.gpc_size":     "that cache, which a launch starts with its first code in",
 	"fetch.l2_bandwidth": "rate at which other code comes",
 
-	"lsu.queue":            "memory instructions that a sub-core can have waiting",
+	"lsu.queue":            "shared accesses and shuffles, or constant loads, that a sub-core can have waiting",
+	"lsu.global_queue":     "global and local accesses that a sub-core can have waiting",
 	"lsu.interval":         "time between two instructions leaving that queue",
+	"lsu.idle_interval":    "time that such an access holds the load/store unit",
+	"lsu.idle_latency":     "from an access that no lane executes to the end of a wait for it",
 	"lsu.shuffle_latency":  "from a shuffle to its result",
 	"lsu.shuffle_interval": "time that a shuffle holds the load/store unit",
 

@@ -78,6 +78,7 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 	var slots slotUse
 	var free [UnitCount]int32
 	var next, drained int32
+	var reading ports
 	for i, n := range s.sequence {
 		this := &s.nodes[n]
 		cycle := max(next, free[this.unit], s.operandsReady(this))
@@ -104,6 +105,9 @@ func (s *scheduler) emit() ([]Instruction, []*opcode) {
 		out.Signal = s.signal(this, &slots)
 		code[i], opcodes[i], s.issues = out, this.opcode, append(s.issues, issue{cycle, out.Signal})
 		next, free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
+		if s.crowds(this, cycle, &reading) {
+			code[i].Flags, next = code[i].Flags|Crowded, max(next, cycle+2)
+		}
 		if !this.has(variable) && s.outlives(this) {
 			drained = max(drained, cycle+s.latency(this.inst, nil))
 		}

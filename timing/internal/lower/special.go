@@ -35,6 +35,7 @@ const (
 	Free                      // it is a part of the instruction before, and does not count as executed
 	Stores                    // a Spill writes
 	OneLane                   // an atomic operation's lanes have combined their values, and only the lowest makes the access
+	Crowded                   // its operands keep the register file, and so the sub-core, busy for a second cycle
 )
 
 // Element is the type of a matrix's elements.

@@ -10,6 +10,7 @@ func TestSchedulers(t *testing.T) {
 	for _, warp := range []int{0, 1, 2, 3, 31, 1} { // from oldest to youngest: 0, 2, 3, 31, 1
 		h.Start(warp)
 	}
+	h.Peers[2], h.Issued[2], h.Issued[3], h.Issued[31] = 0b1100, 9, 8, 7
 	for _, c := range []struct {
 		name       string
 		ready      uint32
@@ -17,6 +18,7 @@ func TestSchedulers(t *testing.T) {
 	}{
 		{"greedy-oldest", 0b1110, 3, 3}, {"greedy-oldest", 0b1110, 0, 2}, {"greedy-oldest", 1<<31 | 0b10, 0, 31},
 		{"greedy-youngest", 0b1101, 0, 0}, {"greedy-youngest", 0b1101, 1, 3}, {"greedy-youngest", 0b1011, 2, 1},
+		{"oldest-block", 1<<31 | 0b1100, 0, 3}, {"oldest-block", 1<<31 | 0b0100, 0, 2}, {"oldest-block", 0b1100, 2, 2},
 		{"round-robin", 0b1011, 1, 3}, {"round-robin", 0b0110, 3, 1}, {"round-robin", 1<<31 | 1, 31, 0},
 	} {
 		h.Last = c.last

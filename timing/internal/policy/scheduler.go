@@ -17,6 +17,9 @@ type History struct {
 	Last int
 	// Older has, for each warp, those that started before it.
 	Older [MaxWarps]uint32
+	// Peers has, for each warp, those of its thread block, and Issued the cycle of its last instruction.
+	Peers  [MaxWarps]uint32
+	Issued [MaxWarps]int64
 }
 
 // Start makes a warp the youngest.
@@ -30,7 +33,7 @@ func (h *History) Start(warp int) {
 // Schedulers are the choices of sm.scheduler.
 var Schedulers = Table[Scheduler]{
 	"greedy-oldest": greedyOldest{}, "greedy-youngest": greedyYoungest{}, "round-robin": roundRobin{},
-	"greedy-next": greedyNext{},
+	"oldest-block": oldestBlock{},
 }
 
 // greedyOldest stays on a warp while it is ready, and then takes the oldest.
@@ -69,9 +72,18 @@ func (roundRobin) Pick(ready uint32, h *History) int {
 	return (first + bits.TrailingZeros32(bits.RotateLeft32(ready, -first))) % MaxWarps
 }
 
-// greedyNext stays on a warp while it is ready, and then takes the next ready one after it.
-type greedyNext struct{}
+// oldestBlock stays on a warp while it is ready. Then it goes to the oldest thread block, whose warps take turns.
+type oldestBlock struct{}
 
-func (greedyNext) Pick(ready uint32, h *History) int {
-	return (h.Last + bits.TrailingZeros32(bits.RotateLeft32(ready, -h.Last))) % MaxWarps
+func (oldestBlock) Pick(ready uint32, h *History) int {
+	warp := greedyOldest{}.Pick(ready, h)
+	if ready>>(h.Last%MaxWarps)&1 != 0 {
+		return warp
+	}
+	for peers := ready & h.Peers[warp%MaxWarps]; peers != 0; peers &= peers - 1 {
+		if peer := bits.TrailingZeros32(peers) % MaxWarps; h.Issued[peer] < h.Issued[warp%MaxWarps] {
+			warp = peer
+		}
+	}
+	return warp
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -101,6 +102,13 @@ func (s *SM) newBlock(stay Stay) *block {
 		next = (next + 1) % len(s.subcores)
 	}
 	s.turn = next
+	var peers [config.MaxSubCores]uint32
+	for _, w := range b.warps {
+		peers[w.index%len(s.subcores)] |= w.bit
+	}
+	for _, w := range b.warps {
+		w.subcore.history.Peers[w.place] = peers[w.index%len(s.subcores)]
+	}
 	return b
 }
 
@@ -117,7 +125,7 @@ func (s *SM) arrive(w *warp) (waits bool) {
 	at := &b.barriers[arrival.Barrier]
 	at.arrived++
 	at.needed = int(arrival.Warps)
-	at.latest = max(at.latest, s.barriers.Book(w.since, int64(s.gpu.Control.BarrierInterval)))
+	at.latest = max(at.latest, w.subcore.sharedTaken, s.barriers.Book(w.since, int64(s.gpu.Control.BarrierInterval)))
 	if waits = arrival.Kind == tracefmt.ArriveAndWait; waits {
 		w.nextWaiter, at.waiters = at.waiters, w
 		at.waiting++

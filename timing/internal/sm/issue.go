@@ -31,6 +31,9 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 		if in.Signal != lower.None {
 			w.expect(int(in.Signal), now+int64(p.latency))
 		}
+		if in.Flags&lower.Crowded != 0 {
+			c.crowded = now + 1
+		}
 		if in.Kind != lower.Plain {
 			s.startBackground(c, w, in, now)
 		}

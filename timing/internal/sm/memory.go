@@ -32,13 +32,15 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64
 		w.expect(int(in.Signal), op.Ready)
 	}
 	c.pipes[w.pipe%pipeCount].refuseUntil(c.queues[w.pipe-lower.Memory].push(op.Start))
-	if w.pipe == lower.Memory {
-		c.gate = s.port.Sent() - 1 - network.Ticket(s.gpu.L1.MissQueue)
+	if w.pipe == lower.Shuffle {
+		c.sharedTaken = op.Start
+	} else if w.pipe == lower.Memory {
+		c.gate = network.Ticket(c.tickets.push(int64(s.port.Sent()))) - 1 - network.Ticket(s.gpu.L1.MissQueue)
 		s.checkGate(c)
 	}
 }
 
-// checkGate holds back a sub-core's global accesses until the miss queue has room for what it has sent.
+// checkGate holds back a sub-core's global accesses until the miss queue has room for the oldest in its own queue.
 func (s *SM) checkGate(c *subcore) {
 	leaves, known := s.port.Departure(c.gate)
 	if c.gated = !known; c.gated {
@@ -76,7 +78,9 @@ func (w *warp) describe(in *lower.Instruction, op *l1.Op) {
 
 // access carries out a traced access or a spill.
 func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
-	if w.describe(in, op); op.Mask == 0 {
+	if w.describe(in, op); op.Mask == 0 { // it still takes its turn, and frees its slot on the way out
+		op.Start = max(op.Start, s.memory.Hold(now, int64(s.gpu.LSU.IdleInterval)))
+		op.Ready = op.Start + int64(s.gpu.LSU.IdleLatency)
 		return
 	}
 	t, slot := w.tenant, int(in.Signal)

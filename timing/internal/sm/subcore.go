@@ -28,8 +28,10 @@ const (
 type subcore struct {
 	// now is the first cycle that has not been simulated, and nothing happens before next.
 	now, next int64
-	ready     uint32
-	far       uint32
+	// crowded is a cycle in which nothing issues, as the register file is still being read.
+	crowded int64
+	ready   uint32
+	far     uint32
 	// taken has the places that hold a warp.
 	taken    uint32
 	farFirst int64
@@ -47,9 +49,13 @@ type subcore struct {
 	// dequeue paces the instructions that leave the sub-core's memory queues.
 	dequeue clock.Unit
 	queues  [3]queue
+	// sharedTaken is when the last shared access leaves its queue. An arrival at a barrier waits behind it.
+	sharedTaken int64
 	// While gated, global accesses wait for the request gate to leave the SM, and it is not yet known when it does.
-	gate  network.Ticket
-	gated bool
+	// tickets has the count of requests after each of the last global accesses.
+	tickets queue
+	gate    network.Ticket
+	gated   bool
 	// products are the wgmma that wait for the tensor core.
 	tensor   clock.Unit
 	products queue
@@ -91,6 +97,7 @@ func (c *subcore) init(g *config.GPU) {
 	for i := range c.queues {
 		c.queues[i].starts = make([]int64, g.LSU.Queue)
 	}
+	c.queues[0].starts, c.tickets.starts = make([]int64, g.LSU.GlobalQueue), make([]int64, g.LSU.GlobalQueue)
 	c.products.starts = make([]int64, g.Tensor.Queue)
 }
 
@@ -187,7 +194,11 @@ func (s *SM) runSubcore(c *subcore, stop int64) {
 		c.due &^= 1 << at
 
 		retry := clock.Never
-		for candidates := c.ready; candidates != 0; {
+		candidates := c.ready
+		if now == c.crowded && candidates != 0 {
+			candidates, retry = 0, c.now
+		}
+		for candidates != 0 {
 			pick := bits.TrailingZeros32(candidates)
 			if candidates&(candidates-1) != 0 {
 				pick = c.scheduler.Pick(candidates, &c.history)
@@ -199,7 +210,7 @@ func (s *SM) runSubcore(c *subcore, stop int64) {
 				retry = min(retry, p.free)
 				continue
 			}
-			c.history.Last = pick
+			c.history.Last, c.history.Issued[pick%policy.MaxWarps] = pick, now
 			s.issue(c, w, p, now)
 			if c.ready != 0 {
 				retry = c.now
