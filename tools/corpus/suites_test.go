@@ -21,6 +21,7 @@ var suites = map[string]map[string]string{
 	"ordering":  {},
 	"warm":      {},
 	"kernels":   {},
+	"varied":    {},
 	"micro":     {},
 	"compilers": {},
 	"tensor":    {},
