@@ -203,7 +203,7 @@ func TestSelectionChoosesLaunches(t *testing.T) {
 
 func TestStopAfterEndsALoopAndItsLauncher(t *testing.T) {
 	p := newProgram(t, "program")
-	p.Command = []string{"sh", "-c", `"$0" say buffered loop; while :; do :; done`, p.Command[0]}
+	p.Command = []string{"sh", "-c", `"$0" say buffered loop; exec sleep 20`, p.Command[0]}
 	p.Selection = Selection{Kernel: regexp.MustCompile("other"), StopAfter: 3}
 	got := traceProgram(t, p)
 	expect(t, "exit", got.Exit, Exit{Stopped: true})

@@ -43,7 +43,7 @@ static const char *const kernels[] = {"_Z5countPi", "other", "spin", "forever", 
 enum { COUNT, OTHER, SPIN, FOREVER, BROKEN };
 
 static int launch(int kernel, void *argument, handle stream) {
-  return cudaLaunchKernel(kernels[kernel], (dim3){1, 1, 1}, (dim3){1, 1, 1}, &argument, 0, stream);
+  return cudaLaunchKernel(kernels[kernel], (dim3){1, 1, 1}, (dim3){1, 1, 1}, (void *[]){&argument}, 0, stream);
 }
 
 static int *counter(void) {
