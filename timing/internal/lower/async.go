@@ -24,6 +24,10 @@ func expanderNamed(name string) expander {
 		return (*lowering).expandCopy
 	case "<bulk>":
 		return (*lowering).expandBulk
+	case "<send>":
+		return (*lowering).send
+	case "<receive>":
+		return (*lowering).receive
 	case "<parts>":
 		return (*lowering).expandParts
 	}

@@ -11,7 +11,7 @@ func (s *scheduler) chooseBackbone() int {
 	}
 	need := s.peak(s.backbone)
 	for _, isRoot := range [...]func(*node) bool{(*node).consumes, (*node).ends} {
-		if need <= registerSteps[0]-reservedRegisters {
+		if need <= max(registerSteps[0]-reservedRegisters, s.budget) {
 			break
 		}
 		s.onDemand(isRoot)

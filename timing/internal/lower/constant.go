@@ -11,6 +11,8 @@ type placeKey struct {
 	code  *opcode
 	step  *step
 	value operand
+	// since is 0, or marks a value that is shared only within a block, from the instruction before that index on.
+	since int32
 }
 
 type placement struct{ block, register int32 }
@@ -30,11 +32,15 @@ func (l *lowering) find(b int32, key placeKey) int32 {
 // place returns the register of the value that in computes for user. It adds the instruction, outside as many loops as
 // it can, unless the value is there already.
 func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
+	// The assembler sets an immediate in each block that needs it.
+	if key.value.kind == immediate && (key.code == opMOV || key.code == opUMOV) {
+		key.since = l.kernel.Blocks[user.block].First + 1
+	}
 	if r := l.find(user.block, key); r != None {
 		return r
 	}
 	home := user.block
-	for {
+	for key.since == 0 {
 		before := l.beforeLoop(home)
 		if before == None || key.value.kind == inRegister &&
 			!l.dominates(l.ops[l.registers[key.value.register].definition].block, before) {
@@ -47,6 +53,20 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 	l.blocks[home].body = append(l.blocks[home].body, in)
 	l.placed[key] = append(l.placed[key], placement{home, r})
 	return r
+}
+
+// divisorKey names a step of a division that depends on the divisor alone.
+func (l *lowering) divisorKey(o *op, s *step) placeKey {
+	key := placeKey{step: s, value: o.src[1]}
+	if !l.isStable(key.value) {
+		key.since = o.index + 1
+		for first := l.kernel.Blocks[o.block].First; key.since > first+1; key.since-- {
+			if slices.Contains(l.ops[key.since-2].dst, key.value.register) {
+				break
+			}
+		}
+	}
+	return key
 }
 
 // load puts a constant in a register with one instruction.
@@ -145,4 +165,24 @@ func (l *lowering) sharedAddress(o *op, s operand) int32 {
 	// Variables differ by a constant, which goes into the offset of each access.
 	s.bits = 0
 	return l.load(o, opULEA, s, l.load(o, opS2UR, s), l.load(o, opUMOV, s))
+}
+
+// loadsUniformConstant reports whether an op reads constant memory through an address in a uniform register.
+func (l *lowering) loadsUniformConstant(o *op) bool {
+	return o.access != None && o.Op == "ld" && o.Memory.Space == tracefmt.Constant && o.guard == None &&
+		o.src[0].kind == inRegister && l.registers[o.src[0].register].spread == scalar && !l.blocks[o.block].divergent
+}
+
+// loadUniformConstant reads those constants into uniform registers, two words at a time.
+func (l *lowering) loadUniformConstant(o *op) {
+	loads := min(len(o.dst), (o.bytes+7)/8)
+	for i := range loads {
+		dst := part(o.dst, i, loads)
+		for _, r := range dst {
+			if l.registers[r].definitions == 1 {
+				l.registers[r].words = 0
+			}
+		}
+		l.add(o, &l.blocks[o.block].body, opULDC, dst, o.src[0].register)
+	}
 }

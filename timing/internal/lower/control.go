@@ -95,7 +95,7 @@ func (l *lowering) predicateArms(b, guard int32) {
 func issued(code []inst) int {
 	count := 0
 	for i := range code {
-		if in := &code[i]; in.opcode != opAlias && !in.isPlaced {
+		if in := &code[i]; in.opcode != opAlias && (!in.isPlaced || len(in.src) > 0 && in.unit != Uniform) {
 			count++
 		}
 	}

@@ -195,7 +195,9 @@ func (l *lowering) classify(o *op) {
 	case o.Op == "cvta" && !o.has("global") && !o.has("to"):
 		o.name = "<window>"
 	case o.Op == "st" && o.Memory == nil && len(o.dst) == 0:
-		o.name = "<argument>"
+		o.name, o.src = "<send>", o.src[min(1, len(o.src)):]
+	case o.Op == "ld" && o.Memory == nil && (len(o.src) == 0 || o.src[0].kind == immediate || o.src[0].kind == sharedSymbol):
+		o.name, o.src = "<receive>", nil
 	case o.Op == "createpolicy":
 		o.name, o.src, o.isCopy = "mov", append(o.src[:0], operand{kind: immediate}), true
 	case o.Op == "mov", o.Op == "cvta", (o.Op == "ld" || o.Op == "st") && o.Memory == nil:

@@ -25,6 +25,8 @@ type node struct {
 	turn, deadline, depth int32
 	step                  uint8
 	isVisited             bool
+	// fetches is set if it loads from global memory or leads to the address of such a load.
+	fetches bool
 }
 
 type edge struct {
@@ -59,7 +61,7 @@ func (l *lowering) latency(from *inst, to *opcode) int32 {
 		return l.productTimes[from.detail].latency
 	case from.kind == GroupMultiply:
 		return 1
-	case from.opcode == opSpillStore:
+	case from.opcode == opSpillStore, from.has(calls):
 		return 1
 	case from.isShared(), from.kind == Spill:
 		return sharedLatency
@@ -99,6 +101,7 @@ func (s *scheduler) build(plan regionPlan) {
 		s.blocks[b].eachInst(func(in *inst) {
 			switch copies := s.ops[in.source].iterations; {
 			case !in.isPlaced && (copies == firstIteration && step >= round || copies == lastIteration && step < len(blocks)-round):
+			case in.isPlaced && step >= round && in.kind != Spill && len(in.src) == 0:
 			case in.opcode == opAlias:
 				v := s.valueOf(in.src[0])
 				for _, r := range in.dst {

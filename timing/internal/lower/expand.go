@@ -75,6 +75,11 @@ func (l *lowering) expandBlock(b int32) {
 			l.registers[o.dst[0]].isPair = true
 		case o.isCopy && l.coalesces(o):
 			l.alias(o)
+		case l.loadsUniformConstant(o):
+			l.loadUniformConstant(o)
+		case l.stepsPointer(o):
+			o.recipe = findRecipe("<step>", nil, nil, o.architecture)
+			l.expand(o, &block.body)
 		case l.aggregates(o):
 			l.aggregate(o)
 			l.expand(o, &block.body)
@@ -82,6 +87,8 @@ func (l *lowering) expandBlock(b int32) {
 			o.recipe.expander(l, o, &block.body)
 		case i == len(ops)-1 && o.Class >= tracefmt.Barrier && o.Class <= tracefmt.System && o.recipe.branches:
 			l.expand(o, &block.tail)
+			last := &block.tail[len(block.tail)-1]
+			last.src = append(last.src, block.sent...)
 		default:
 			l.expand(o, &block.body)
 		}
@@ -105,7 +112,25 @@ func (l *lowering) coalesces(o *op) bool {
 	if result := p.recipe.steps[p.recipe.result].opcode; result == nil || result.has(variable) {
 		return false
 	}
+	if l.rotates(o, s.register) {
+		return false
+	}
 	return (from.words == 0) == (to.words == 0) && (p.block == o.block || from.uses == 1 || to.definitions == 1)
+}
+
+// rotates reports whether a copy hands one of a loop's variables on to another, while the first takes a new value.
+func (l *lowering) rotates(o *op, from int32) bool {
+	r, read := &l.registers[from], o.index
+	if r.definitions == 1 {
+		p := &l.ops[r.definition]
+		if !p.isCopy || p.block != o.block || len(p.src) != 1 || p.src[0].kind != inRegister {
+			return false
+		}
+		from, read = p.src[0].register, p.index
+		r = &l.registers[from]
+	}
+	return l.loop[o.block] != None && l.registers[o.dst[0]].definitions > 1 && from != o.dst[0] && r.definitions > 1 &&
+		r.uses > 1 && r.definition > read && l.ops[r.definition].block == o.block
 }
 
 func (l *lowering) alias(o *op) {
@@ -141,9 +166,11 @@ func (l *lowering) expand(o *op, code *[]inst) {
 		switch {
 		case i == r.result:
 			in.dst = o.dst
-		case sharing && s.ofDivisor && l.isStable(o.src[1]):
-			results = append(results, l.place(o, placeKey{step: s, value: o.src[1]}, in, wordsOf(in.opcode)))
+		case sharing && s.ofDivisor:
+			results = append(results, l.place(o, l.divisorKey(o, s), in, wordsOf(in.opcode)))
 			continue
+		case s.opcode != nil && s.opcode.has(calls):
+			in.dst = append(l.numbers.take(1), l.newRegister(subroutineRegisters(o)))
 		case in.unit < Branch:
 			in.dst = append(l.numbers.take(1), l.newRegister(wordsOf(in.opcode)))
 		}
@@ -156,6 +183,14 @@ func (l *lowering) expand(o *op, code *[]inst) {
 		o.name != "<special>" {
 		l.add(o, code, named("R2UR"), o.dst[:1], o.dst[0])
 	}
+}
+
+// subroutineRegisters returns what the subroutine behind an expansion takes, even if it is never called.
+func subroutineRegisters(o *op) uint8 {
+	if o.group == "f32" {
+		return 4
+	}
+	return 8
 }
 
 func wordsOf(code *opcode) uint8 {

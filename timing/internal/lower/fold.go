@@ -172,3 +172,17 @@ func (l *lowering) foldOffset(o *op, i int) {
 		l.foldOffset(o, i)
 	}
 }
+
+// foldVariable has an access to shared memory add its variable's address itself, which it takes in a uniform register.
+func (l *lowering) foldVariable(o *op) {
+	p := l.producer(o, o.src[0])
+	if p == nil || o.Memory.Space != tracefmt.Shared || o.Memory.Direction > tracefmt.Store || o.recipe.expander != nil ||
+		!isPlainSum(p) || p.name != "add" {
+		return
+	}
+	if i := slices.IndexFunc(p.src, func(s operand) bool { return s.kind == sharedSymbol }); i >= 0 {
+		o.offset += int64(p.src[i].bits)
+		l.setSource(o, 0, p.src[1-i])
+		l.sharedAddress(o, p.src[i])
+	}
+}

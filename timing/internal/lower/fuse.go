@@ -6,12 +6,13 @@ import "slices"
 func (l *lowering) fuse(o *op) {
 	if o.access != None {
 		l.foldOffsets(o)
+		l.foldVariable(o)
 		return
 	}
 	switch l.cheapen(o); {
 	case o.name == "selp" && len(o.src) == 3 && o.guard == None:
 		l.fuseSelection(o)
-	case len(o.src) != 2 || o.isCopy, l.fuseTest(o), l.fuseRotation(o), l.fuseOne(o):
+	case len(o.src) != 2 || o.isCopy, l.pairProducts(o), l.fuseTest(o), l.fuseRotation(o), l.fuseOne(o):
 	case o.name == "<pack>":
 		l.fusePair(o)
 	case isLogic(o):
@@ -54,7 +55,9 @@ func (l *lowering) fuseProduct(o, p *op, other operand) bool {
 	case !isPlainSum(o):
 		return false
 	case p.name == "mul" && p.has("wide") && group == "i64":
-		l.rewrite(o, "<wide-add>", p.src[0], p.src[1], other)
+		if l.rewrite(o, "<wide-add>", p.src[0], p.src[1], other); other.kind == inRegister && l.registers[other.register].words == 1 {
+			o.recipe = findRecipe("<wide-add-word>", nil, nil, o.architecture)
+		}
 	case (p.name == "mul" || p.name == "<scale>") && p.has("lo") && p.group == group && (group == "i32" || l.isSoleUse(o, p)):
 		l.rewrite(o, "mad", p.src[0], p.src[1], other)
 	case p.name == "shl" && p.src[1].kind == immediate && p.group == group:
@@ -75,7 +78,15 @@ func (l *lowering) isSoleUse(o, p *op) bool {
 
 // fuseSoleUse folds in a producer that nothing else reads.
 func (l *lowering) fuseSoleUse(o, p *op, other operand) bool {
-	if !l.isSoleUse(o, p) || len(p.src) != 2 {
+	if !l.isSoleUse(o, p) {
+		return false
+	}
+	if isPlainSum(o) && p.name == "cvt" && p.group == "i64" && len(p.src) == 1 && p.Types[len(p.Types)-1] == "s32" {
+		// The addition of the upper halves extends the sign.
+		l.rewrite(o, "<shift-add>", p.src[0], other)
+		return true
+	}
+	if len(p.src) != 2 {
 		return false
 	}
 	src := []operand{p.src[0], p.src[1], other}

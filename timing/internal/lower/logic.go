@@ -26,6 +26,7 @@ func (l *lowering) fuseLogic(o *op) {
 		}
 		if len(inputs) <= 3 && constants < 2 {
 			l.kill(p)
+			o.isHalf = o.isHalf && (p.isHalf || o.name == "and")
 			l.rewrite(o, o.name, inputs...)
 			i = -1
 		}
@@ -92,9 +93,7 @@ func (l *lowering) joinBitTests(o, p *op) bool {
 		l.bitTest = o
 		return false
 	}
-	l.kill(o)
-	first.dst = append(first.dst, o.dst...)
-	l.registers[o.dst[0]].definition = first.index
+	l.absorb(first, o)
 	first.become("<bits>", first.src...)
 	return true
 }

@@ -59,6 +59,8 @@ type block struct {
 	round  []int32
 	copies int
 	liveIn []int32
+	// sent are the arguments or results that its call or return hands over.
+	sent []int32
 	// loopWrites are the registers that the loop which it heads changes.
 	loopWrites []int32
 }
@@ -87,6 +89,7 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	l.pass(l.number)
 	l.promoteLocals()
 	l.narrow()
+	l.pass(l.splitHalves)
 	l.pass(l.propagate)
 	l.findAlignments()
 	l.pass(l.fuse)
@@ -108,5 +111,6 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 		l.balancePipes(b)
 	}
 	l.findLiveness()
+	l.saveRegisters()
 	return l.program(), nil
 }

@@ -194,9 +194,10 @@ func (l *lowering) multiplyWithoutTensorCores(o *op, code *[]inst, factors, adde
 	if len(factors) == 0 || len(addends) == 0 {
 		return
 	}
-	for _, r := range factors {
+	for _, r := range slices.Concat(factors, addends) {
 		l.chain(o, code, r, "MOV")
 	}
+	l.chain(o, code, None, "MOV")
 	l.add(o, code, named("CALL"), nil)
 	lane := l.chain(o, code, None, "S2R", "LOP3", "LOP3", "LOP3")
 	var halves []int32
@@ -225,6 +226,9 @@ func (l *lowering) multiplyWithoutTensorCores(o *op, code *[]inst, factors, adde
 		l.add(o, code, named("FADD"), dst, sum, addend)
 	}
 	l.add(o, code, named("RET"), nil)
+	for i, r := range o.dst {
+		l.add(o, code, opMOV, o.dst[i:i+1], r)
+	}
 }
 
 // descriptorsOf returns the operands of a wgmma that describe matrices in shared memory: B's, or A's and B's.
@@ -250,6 +254,10 @@ func (l *lowering) expandGroupProduct(o *op, code *[]inst) {
 	for _, s := range o.src {
 		if slices.Contains(descriptors, s) {
 			sources = append(sources, l.inUniformRegister(o, code, s))
+			if l.hasConstantHalf(s) {
+				// The halves must be in neighbouring registers.
+				sources = append(sources, l.temporary(o, code, "UMOV"))
+			}
 		} else if s.kind == inRegister {
 			sources = append(sources, s.register)
 		}

@@ -39,7 +39,19 @@ func (l *lowering) narrow() {
 			makeNarrow(o)
 		} else if isLogic(o) && isWord(o.src[len(o.src)-1]) {
 			makeNarrow(o)
+			l.maskWord(o)
 		}
+	}
+}
+
+// maskWord notes that an and with a word clears the upper half, which takes no instruction if it keeps all the lower.
+func (l *lowering) maskWord(o *op) {
+	r := &l.registers[o.dst[0]]
+	if o.name != "and" || o.guard != None || r.definitions > 1 {
+		return
+	}
+	if r.extension = zeroExtended; o.src[1] == constant(1<<32-1) {
+		makeCopy(o)
 	}
 }
 

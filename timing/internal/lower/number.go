@@ -19,7 +19,7 @@ func (l *lowering) number(o *op) {
 	switch {
 	case o.access != None:
 		l.numberAccess(o)
-	case len(o.dst) == 1 && o.Class <= tracefmt.Convert && len(o.src) > 0 && o.name != "<clock>" && !o.has("cc"):
+	case len(o.dst) == 1 && o.Class <= tracefmt.Convert && len(o.src) > 0 && o.name != "<clock>" && o.name != "<receive>" && !o.has("cc"):
 		key := hashOf(o)
 		if p := l.earlier(o, key); p != nil {
 			l.replace(o, registerOperand(p.dst[0]))

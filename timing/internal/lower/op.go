@@ -64,7 +64,9 @@ type op struct {
 	offset        int64
 	isCopy, dead  bool
 	// isExact marks a copy whose result has all the bits of its source.
-	isExact      bool
+	isExact bool
+	// isHalf marks a 64-bit operation that has work on only one half.
+	isHalf       bool
 	iterations   iterations
 	flags        Flags
 	architecture uint8
@@ -89,7 +91,11 @@ func (o *op) loadsGlobal() bool {
 // become turns the op into another operation.
 func (o *op) become(name string, src ...operand) {
 	o.name, o.src, o.isCopy = name, src, false
-	o.recipe = findRecipe(name, o.Types, o.Modifiers, o.architecture)
+	types := o.Types
+	if o.isHalf {
+		types = word
+	}
+	o.recipe = findRecipe(name, types, o.Modifiers, o.architecture)
 }
 
 // A register is a virtual register.
@@ -99,6 +105,7 @@ type register struct {
 	// definitions counts the ops that write it, and definition is the last of them. uses counts its reads.
 	definitions, definition, uses int32
 	spread                        spread
+	extension                     extension
 	// isPair is set if it only names the two registers that its definition packs.
 	isPair bool
 	// isConstant is set if it holds a value from a constant bank.

@@ -27,6 +27,7 @@ const (
 	bypass                       // it takes an issue cycle but no pipe
 	ordered                      // it keeps its place among all accesses
 	counted                      // its operand is its Detail
+	calls                        // it may call a subroutine, whose registers are its result
 )
 
 func (t traits) has(trait traits) bool { return t&trait != 0 }
@@ -72,7 +73,7 @@ var opcodeFamilies = []struct {
 	{Branch, bypass, 1, "BSSY"},
 	{Branch, boundary, controlPause, "BRA BRX CALL RET EXIT WARPSYNC NANOSLEEP BPT ERRBAR CCTL"},
 	{Branch, boundary, controlPause, "NOP USETMAXREG ACQBULK PREEXIT"},
-	{Branch, boundary, takenPause, "BRA.FAST"},
+	{Branch, boundary | calls, takenPause, "BRA.FAST"},
 	{Branch, boundary, convergePause, "BSYNC"},
 	{Barrier, boundary, 1, "BAR UCGABAR WARPGROUP FENCE"},
 	{Barrier, boundary | counted, 1, "WARPGROUP.DEPBAR"},

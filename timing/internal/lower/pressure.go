@@ -63,30 +63,6 @@ func (l *lowering) reallocated() (most int) {
 	return most
 }
 
-// savedAcrossCalls returns the registers that callers hold while block b of a device function runs.
-func (l *lowering) savedAcrossCalls(b int32) (words int) {
-	function := l.kernel.Blocks[b].Function
-	if function == l.kernel.Blocks[0].Function {
-		return 0
-	}
-	if l.saved == nil {
-		l.saved = map[string]int{}
-		for i := range l.ops {
-			call := &l.ops[i]
-			if call.Class != tracefmt.Call || len(l.successors[call.block]) == 0 {
-				continue
-			}
-			const returnAddress = 2
-			held := l.wordsOf(l.blocks[l.successors[call.block][0]].liveIn) + returnAddress
-			for _, target := range call.Targets {
-				callee := l.kernel.Blocks[target].Function
-				l.saved[callee] = max(l.saved[callee], held)
-			}
-		}
-	}
-	return l.saved[function]
-}
-
 func (l *lowering) wordsOf(registers []int32) (words int) {
 	for _, r := range registers {
 		words += int(l.registers[r].words)

@@ -8,7 +8,7 @@ import (
 )
 
 // maxSteps bounds a region, and so how far a Feed reads ahead.
-const maxSteps = 32
+const maxSteps = 96
 
 // program forms the regions, settles the registers and schedules.
 func (l *lowering) program() *Program {
@@ -16,7 +16,7 @@ func (l *lowering) program() *Program {
 	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
 	need, reallocated := l.registerNeed(plans), l.reallocated()
-	budget := max(l.registerBudget(need), reallocated)
+	budget := max(l.widenForLoads(plans, l.registerBudget(need)), reallocated)
 	if need > l.spillLimit() {
 		l.spill(plans, budget)
 	}

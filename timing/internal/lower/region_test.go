@@ -26,7 +26,7 @@ const diamond = `mov.u32 r1 %tid.x; setp.eq.s32 p1 r1 0; @p1 bra other
 func TestUnrollingSharesCountersAndHoistsLoads(t *testing.T) {
 	p := lowered(t, dot(""))
 	r := regionOf(t, p, 1, 1, 1, 1)
-	wantCode(t, r, strings.Repeat("LDG LDG FFMA ", 4)+"IADD3.CC IMAD.X UIADD3 ISETP BRA")
+	wantCode(t, r, strings.Repeat("LDG LDG FFMA ", 4)+"MOV IMAD.MOV IADD3.CC IMAD.X UIADD3 ISETP BRA")
 	if loads := positions(r, "LDG"); loads[7] > positions(r, "FFMA")[0] {
 		t.Errorf("a load comes after the first use:\n%v", p)
 	}
@@ -104,7 +104,7 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 		loads, sums := positions(r, "LDG"), positions(r, "FADD")
 		const others = 3 // the pointer and the address of the sum
 		early, _ := slices.BinarySearch(loads, sums[0])
-		if room := c.want - reservedRegisters - spareRegisters - others; p.Registers != c.want || early != room {
+		if room := c.want - reservedRegisters - others; p.Registers != c.want || early != room {
 			t.Errorf("%d registers and %d loads before the first use, want %d and %d", p.Registers, early, c.want, room)
 		}
 		for i, load := range loads {

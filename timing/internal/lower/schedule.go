@@ -57,6 +57,12 @@ func (s *scheduler) prepare(plan regionPlan) {
 
 // schedule returns a region's code.
 func (s *scheduler) schedule(plan regionPlan) ([]Instruction, []*opcode) {
+	s.order(plan)
+	return s.emit()
+}
+
+// order sets the sequence of a region's nodes.
+func (s *scheduler) order(plan regionPlan) {
 	s.prepare(plan)
 	s.sequence, s.now, s.free, s.mostLive = s.sequence[:0], 0, [UnitCount]int32{}, s.live
 	s.setDeadlines()
@@ -70,7 +76,6 @@ func (s *scheduler) schedule(plan regionPlan) ([]Instruction, []*opcode) {
 		}
 	}
 	s.scheduleStretch(first, int32(len(s.nodes)))
-	return s.emit()
 }
 
 // measureHeights sets the nodes' priorities. No slow load outranks an earlier one: if the loads that start long chains
@@ -82,12 +87,17 @@ func (s *scheduler) measureHeights() {
 		if len(this.dst) > 0 {
 			this.height = max(this.height, s.latency(this.inst, nil))
 		}
+		if this.kind == Copy {
+			this.height = max(this.height, globalLatency)
+		}
 		if this.loadsGlobal() {
 			laterLoads = max(laterLoads, this.height)
-			this.height = laterLoads
+			this.height, this.fetches = laterLoads, true
 		}
 		for _, e := range s.edges[this.firstEdge:this.endEdge] {
-			s.nodes[e.from].height = max(s.nodes[e.from].height, this.height+e.latency)
+			from := &s.nodes[e.from]
+			from.height = max(from.height, this.height+e.latency)
+			from.fetches = from.fetches || this.fetches && e.latency > 0 && from.unit != Memory
 		}
 	}
 }
@@ -128,13 +138,15 @@ func (s *scheduler) choose() int {
 }
 
 // fits reports whether there are registers for a node, when the backbone has come to turn. One that is not yet due
-// gets only those that cost no occupancy, and one that widens a value, as into an address, may use a spare.
+// leaves an eighth of a large budget to the others, while one that loads from global memory or widens a value may use the spares.
 func (s *scheduler) fits(n *node, turn int32) bool {
 	growth, limit := s.growth(n), s.budget
 	if n.deadline > turn+earliness {
-		limit = min(limit, registerSteps[0]-reservedRegisters-spareRegisters)
+		limit = min(limit, max(registerSteps[0]-reservedRegisters-spareRegisters, limit*7/8))
 	}
-	if growth == 1 && s.values[n.firstValue].words == 2 {
+	if n.fetches {
+		limit += spareRegisters
+	} else if growth == 1 && s.values[n.firstValue].words == 2 {
 		limit += spareRegisters / 2
 	}
 	return growth <= 0 || s.live+growth <= limit

@@ -87,7 +87,7 @@ func (s *scheduler) firstValueOf(r int32) int32 {
 func (l *lowering) spill(plans []regionPlan, registers int) {
 	costs, spilled := make([]float32, len(l.registers)), make([]uint8, len(l.registers))
 	for b := range l.blocks {
-		weight := float32(math.Pow(8, float64(min(l.depth[b], 8))))
+		weight := float32(l.frequency(int32(b)))
 		l.blocks[b].eachInst(func(in *inst) {
 			for _, r := range slices.Concat(in.src, in.dst) {
 				costs[r] += weight
@@ -112,53 +112,110 @@ func (l *lowering) spill(plans []regionPlan, registers int) {
 			places[r], next, l.registers[r].words = next, next+uint16(words), 0
 		}
 	}
+	rewriter := spiller{lowering: l, words: spilled, places: places, frame: next}
 	for b := range l.blocks {
-		l.blocks[b].body = l.withSpills(l.blocks[b].body, spilled, places)
+		l.blocks[b].body = rewriter.rewrite(l.blocks[b].body)
 	}
 	l.findLiveness()
 }
 
-// withSpills returns code that stores each spilled value after it is computed, and loads it before it is used.
-func (l *lowering) withSpills(code []inst, spilled []uint8, places []uint16) (result []inst) {
-	type holder struct {
-		register int32
-		since    int
+// spillAccess returns a load or store of words registers at a place in a thread's stack.
+func spillAccess(code *opcode, source int32, place uint16, words uint8, to, from int32) inst {
+	access := newInst(code, source)
+	access.dst, access.src, access.detail, access.isPlaced = []int32{to}, []int32{from}, place, true
+	if access.bytes = 4 * words; code == opSpillStore {
+		access.flags = Stores
 	}
-	held := map[int32]holder{}
-	move := func(in *inst, opcode *opcode, r, to, from int32) {
-		access := newInst(opcode, in.source)
-		access.dst, access.src, access.detail, access.isPlaced = []int32{to}, []int32{from}, places[r], true
-		if access.bytes = 4 * spilled[r]; opcode == opSpillStore {
-			access.flags = Stores
+	return access
+}
+
+// A spiller rewrites one block's code.
+type spiller struct {
+	*lowering
+	// words has the size of each spilled register, and places its place. The places of evicted values start at frame.
+	words  []uint8
+	places []uint16
+	frame  uint16
+
+	code    []inst
+	held    map[int32]holder
+	written map[int32]bool
+	// evicted are the stores of values that have yet to be loaded again, oldest first.
+	evicted []eviction
+}
+
+// A holder is a register that has had a spilled value since a position in the block.
+type holder struct {
+	register int32
+	since    int
+}
+
+type eviction struct {
+	store inst
+	since int
+}
+
+// rewrite returns code that stores each spilled value after it is computed, and loads it before it is used.
+func (s *spiller) rewrite(code []inst) []inst {
+	s.code, s.held, s.written = nil, map[int32]holder{}, map[int32]bool{}
+	for i := range code {
+		for _, r := range code[i].dst {
+			s.written[r] = true
 		}
-		result = append(result, access)
 	}
 	for i, in := range code {
 		in.src, in.dst = slices.Clone(in.src), slices.Clone(in.dst)
 		// A copy between two spilled values gives them one place.
-		if in.opcode == opAlias && spilled[in.src[0]] > 0 && spilled[in.dst[0]] > 0 {
-			result = append(result, in)
+		if in.opcode == opAlias && s.words[in.src[0]] > 0 && s.words[in.dst[0]] > 0 {
+			s.code = append(s.code, in)
 			continue
 		}
 		for j, r := range in.src {
-			if spilled[r] == 0 {
-				continue
+			if s.words[r] > 0 {
+				in.src[j] = s.reload(r, in.source, i)
 			}
-			h, ok := held[r]
-			if !ok || i-h.since > spillReuse {
-				h.register = l.newRegister(spilled[r])
-				move(&in, opSpillLoad, r, h.register, r)
-			}
-			held[r], in.src[j] = holder{h.register, i}, h.register
 		}
-		result = append(result, in)
+		if in.opcode != opAlias {
+			s.restore(&in, i-spillReuse)
+		}
+		s.code = append(s.code, in)
 		for j, r := range in.dst {
-			if spilled[r] > 0 {
-				in.dst[j] = l.newRegister(spilled[r])
-				held[r] = holder{in.dst[j], i}
-				move(&in, opSpillStore, r, r, in.dst[j])
+			if s.words[r] > 0 {
+				in.dst[j] = s.newRegister(s.words[r])
+				s.held[r] = holder{in.dst[j], i}
+				s.code = append(s.code, spillAccess(opSpillStore, in.source, s.places[r], s.words[r], r, in.dst[j]))
 			}
 		}
 	}
-	return result
+	s.restore(nil, len(code))
+	return s.code
+}
+
+// reload returns a register that holds spilled value r at a position. The assembler has no register set aside for
+// this, so it evicts another value, and loads that again a little later.
+func (s *spiller) reload(r, source int32, position int) int32 {
+	h, ok := s.held[r]
+	if !ok || position-h.since > spillReuse {
+		words := s.words[r]
+		// Values that are only read push each other out, and need no store.
+		if s.written[r] || !ok && s.places[r]%2 == 0 {
+			store := spillAccess(opSpillStore, source, s.frame+s.places[r], words, s.newRegister(0), s.newRegister(0))
+			s.code, s.evicted = append(s.code, store), append(s.evicted, eviction{store, position})
+		}
+		h.register = s.newRegister(words)
+		s.code = append(s.code, spillAccess(opSpillLoad, source, s.places[r], words, h.register, r))
+	}
+	s.held[r] = holder{h.register, position}
+	return h.register
+}
+
+// restore loads the values that were evicted by a position, for user to wait for unless it is nil.
+func (s *spiller) restore(user *inst, position int) {
+	for ; len(s.evicted) > 0 && s.evicted[0].since <= position; s.evicted = s.evicted[1:] {
+		store, r := &s.evicted[0].store, s.newRegister(0)
+		s.code = append(s.code, spillAccess(opSpillLoad, store.source, store.detail, store.bytes/4, r, store.dst[0]))
+		if user != nil {
+			user.src = append(user.src, r)
+		}
+	}
 }

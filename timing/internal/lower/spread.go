@@ -106,7 +106,7 @@ func (l *lowering) spreadOf(o *op) spread {
 		}
 		return s
 	case o.Class == tracefmt.Collective, o.Class == tracefmt.Matrix, o.Op == "ldmatrix", o.Op == "wmma",
-		o.Op == "ld" && o.has("param") && len(o.Src) == 0:
+		o.name == "<receive>":
 		return varying
 	case o.access != None && (o.Memory.Direction != tracefmt.Load || o.Memory.Space == tracefmt.Local):
 		return varying

@@ -233,3 +233,19 @@ func (p *loopBody) markShared() {
 		}
 	}
 }
+
+// stepsPointer reports whether an op adds a constant to a pointer through which its short loop loads once or twice.
+func (l *lowering) stepsPointer(o *op) bool {
+	const short = 24
+	if o.group != "i64" || !isPlainSum(o) || !o.isConstant(1) || len(o.dst) != 1 || o.src[0] != registerOperand(o.dst[0]) ||
+		l.loop[o.block] == None || l.registers[o.dst[0]].spread == scalar {
+		return false
+	}
+	ops, loads := l.blockOps(o.block), 0
+	for i := range ops[:min(short, len(ops))] {
+		if p := &ops[i]; !p.dead && p.loadsGlobal() && p.src[0] == o.src[0] {
+			loads++
+		}
+	}
+	return len(ops) <= short && loads > 0 && loads <= 2
+}

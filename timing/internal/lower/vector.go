@@ -127,7 +127,11 @@ func (l *lowering) mergeAccesses(b int32) {
 		if o.dead {
 			continue
 		}
-		if use := o.Memory; o.access != None && use.Space != tracefmt.Global && use.Space != tracefmt.Constant {
+		if use := o.Memory; o.access != None && use.Space == tracefmt.Constant {
+			if l.loadsUniformConstant(o) && (len(run) == 0 || run[0].Memory.Direction == tracefmt.Load) {
+				run = append(run, o)
+			}
+		} else if o.access != None && use.Space != tracefmt.Global {
 			plain := (use.Space == tracefmt.Shared || use.Space == tracefmt.Local) && use.Direction <= tracefmt.Store &&
 				!use.Coherent && o.guard == None && o.Class == tracefmt.Memory && (o.Op == "ld" || o.Op == "st")
 			if len(run) > 0 && (use.Direction != run[0].Memory.Direction || use.Coherent) {
