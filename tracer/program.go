@@ -62,6 +62,8 @@ type Exit struct {
 	Signal os.Signal
 	// Stopped says that Selection.StopAfter ended it.
 	Stopped bool
+	// Faults counts the launches that faulted, which the program may have ignored.
+	Faults int
 }
 
 // Run runs the program to its end. The error is ours, never the program's.
@@ -97,8 +99,9 @@ func (p *Program) Trace(ctx context.Context, out io.Writer) (Exit, error) {
 	listener.Close()
 	err = cmp.Or(<-served, err)
 	if err = cmp.Or(server.Close(), err); errors.Is(err, cuda.ErrStopped) {
-		return Exit{Stopped: true}, nil
+		exit, err = Exit{Stopped: true}, nil
 	}
+	exit.Faults = server.Faults()
 	return exit, err
 }
 

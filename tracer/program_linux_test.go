@@ -125,7 +125,7 @@ func TestProgramsRun(t *testing.T) {
 	} {
 		t.Run(c.steps, func(t *testing.T) {
 			got := traceProgram(t, newProgram(t, "program "+c.steps))
-			expect(t, "exit", got.Exit, Exit{})
+			expect(t, "exit", got.Exit, Exit{Faults: strings.Count(c.steps, "fault")})
 			expect(t, "output", got.stdout, c.stdout)
 			if !regexp.MustCompile(c.stderr).MatchString(got.stderr) {
 				t.Errorf("nothing matches %s in %q", c.stderr, got.stderr)

@@ -115,6 +115,7 @@ static void timed(void) {
 static void handshake(void) {
   volatile int *flag;
   cudaMallocHost(&flag, sizeof(int));
+  launch(OTHER, NULL, NULL); // a kernel's first use waits for the running one
   launch(SPIN, (void *)flag, NULL);
   launch(OTHER, NULL, NULL);
   *flag = 1;

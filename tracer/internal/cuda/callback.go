@@ -52,7 +52,7 @@ func (t *thread) runCallbacks() {
 }
 
 // callbackPatience is how long a host function keeps its submitter waiting. A slower one may be waiting for it.
-const callbackPatience = 20 * time.Millisecond
+const callbackPatience = 50 * time.Millisecond
 
 func (w hostWork) run(p *process, order tracefmt.Order) int {
 	output, done := p.output, make(chan struct{})
@@ -64,18 +64,19 @@ func (w hostWork) run(p *process, order tracefmt.Order) int {
 		}
 	}
 	p.mutex.Unlock() // the function may make calls, and its thread has yet to connect
-	select {
-	case p.callbacks <- invoke:
-	case <-p.alive.Done():
-		close(done)
-	}
+	go func() {      // an earlier function that has stepped aside may still have the thread
+		select {
+		case p.callbacks <- invoke:
+		case <-p.alive.Done():
+			close(done)
+		}
+	}()
 	select {
 	case <-done:
+		p.mutex.Lock()
 	case <-time.After(callbackPatience):
 		p.mutex.Lock()
-		p.park(false)
-		<-done
+		p.stepAside(func() { <-done })
 	}
-	p.unpark()
 	return p.mark(order)
 }

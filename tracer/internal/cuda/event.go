@@ -4,8 +4,8 @@ import "github.com/warpsim/warpsim/tracefmt"
 
 type event struct {
 	flags uint32
-	// queued counts the records that have not run yet.
-	queued             int
+	// latest is the job that ends with the latest record, or nil.
+	latest             *job
 	recorded, unwaited bool
 	// operation is the latest record, and clock the server's at that time.
 	operation int
@@ -46,12 +46,13 @@ type eventRecord struct {
 
 func recordEvent(c *call, h, s handle, flags uint32) {
 	require(flags <= 1, errInvalidValue)
-	e := c.events.get(h)
-	if c.submit(c.stream(s), eventRecord{e, flags == 1}) && len(c.jobs) > 0 {
-		e.queued++
-		c.enqueue(func() { e.queued-- })
+	e, stream := c.events.get(h), c.stream(s)
+	if c.submit(stream, eventRecord{e, flags == 1}) && c.busy(stream) {
+		e.latest = c.schedule(&job{stream: stream, run: func() {}})
 	}
 }
+
+func (e *event) pending() bool { return e.latest != nil && !e.latest.done }
 
 func (w eventRecord) run(p *process, order tracefmt.Order) int {
 	e := w.event
@@ -79,10 +80,10 @@ func (w eventWait) run(p *process, order tracefmt.Order) int {
 
 func synchronizeEvent(c *call, h handle) {
 	e := c.events.get(h)
-	c.await(func() bool { return e.queued == 0 })
+	c.await(func() bool { return !e.pending() })
 	operation, unwaited := e.operation, e.unwaited
 	e.unwaited = false
-	c.hostWait(false, func() []int {
+	c.hostWait(nil, false, func() []int {
 		if unwaited {
 			return []int{operation}
 		}
@@ -91,15 +92,15 @@ func synchronizeEvent(c *call, h handle) {
 }
 
 func queryEvent(c *call, h handle) {
-	require(c.events.get(h).queued == 0, errNotReady)
+	require(!c.events.get(h).pending(), errNotReady)
 	synchronizeEvent(c, h)
 }
 
 func elapsedTime(c *call, milliseconds ptr[float32], from, to handle) {
 	start, end := c.events.get(from), c.events.get(to)
 	require((start.flags|end.flags)&eventDisableTiming == 0, errInvalidResourceHandle)
-	require(start.queued+end.queued == 0, errNotReady)
-	c.hostWait(false, func() []int { return nil })
+	require(!start.pending() && !end.pending(), errNotReady)
+	c.hostWait(nil, false, func() []int { return nil })
 	require(start.recorded && end.recorded, errInvalidResourceHandle)
 	nanoseconds := end.clock - start.clock
 	if c.options.Timer != nil {

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -15,6 +16,8 @@ type function struct {
 	// registers is the count in the program's machine code, or 0 if it has none. estimate stands in for it.
 	registers, estimate int
 	stackBytes          int
+	// polls says that the kernel has a read that could see what the host writes while it runs.
+	polls bool
 
 	mostDynamicShared                            int
 	carveout, nonPortableClusters, clusterPolicy int32
@@ -75,7 +78,14 @@ func (c *call) newFunction(m *module, name string) (*function, error) {
 	return &function{
 		kernel: kernel, Attributes: kernel.Attributes(), registers: resources.Registers, stackBytes: resources.StackBytes,
 		mostDynamicShared: max(defaultSharedBytes-kernel.SharedBytes, 0), carveout: -1,
+		polls: slices.ContainsFunc(kernel.Instructions, isPoll),
 	}, nil
+}
+
+func isPoll(instruction functional.Instruction) bool {
+	has := func(modifier string) bool { return slices.Contains(instruction.Modifiers, modifier) }
+	return !has("shared") && (instruction.Op == "atom" ||
+		instruction.Op == "ld" && (has("volatile") || has("relaxed") || has("acquire") || has("cv")))
 }
 
 // registersFor returns the registers of a thread in a block of a given size. An estimate never forbids the block.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -77,11 +78,12 @@ func (w *launchWork) run(p *process, order tracefmt.Order) int {
 	p.loadMirrors()
 	operation, result, err := p.execute(record.Launch{
 		Launch: w.launch, Registers: w.function.registers, Order: order, Skip: !chosen,
-	})
+	}, p.mayWaitForHost(w.function))
 	p.output = append(p.output, p.printed.Bytes()...)
 	p.printed.Reset()
 	if fault, faulted := errors.AsType[*functional.Fault](err); faulted {
 		p.tell(fault.Error())
+		p.faults++
 		p.fault = status(fault.Kind().CUDAError())
 		return noOperation
 	}
@@ -92,27 +94,49 @@ func (w *launchWork) run(p *process, order tracefmt.Order) int {
 	return operation
 }
 
+// mayWaitForHost reports whether a kernel polls memory while the host has some that the kernel can see.
+func (p *process) mayWaitForHost(f *function) bool {
+	return f.polls && len(p.arena.chunks)+len(p.allocations.registered) > 0
+}
+
+// kernelPatience is how long a kernel keeps other calls waiting. If it may be waiting for the host, in a loop that
+// does more than spin, it then parks.
+const kernelPatience = 250 * time.Millisecond
+
 // execute runs a launch, and parks it if it comes to spin on the host's memory.
-func (p *process) execute(launch record.Launch) (operation int, result functional.Result, err error) {
-	var asking sync.Mutex
-	parked := false
-	launch.HostMayWrite = func() bool {
-		asking.Lock()
-		defer asking.Unlock()
-		if parked {
-			p.unpark()
+func (p *process) execute(launch record.Launch, mayPark bool) (operation int, result functional.Result, err error) {
+	var turn sync.Mutex
+	locked, ended := true, false
+	if mayPark {
+		launch.HostMayWrite = func() bool {
+			turn.Lock()
+			defer turn.Unlock()
+			if !locked {
+				p.relockKernel()
+			}
+			locked = false
+			defer p.unlockKernel(true)
+			return catch(func() error { p.storeMirrors(); p.loadMirrors(); return nil }) == nil && p.hostMayWrite()
 		}
-		parked = true
-		defer p.park(true)
-		return catch(func() error { p.storeMirrors(); p.loadMirrors(); return nil }) == nil && p.hostMayWrite()
 	}
+	slow := time.AfterFunc(kernelPatience, func() {
+		turn.Lock()
+		defer turn.Unlock()
+		if locked && !ended {
+			locked = false
+			p.unlockKernel(mayPark)
+		}
+	})
 	if operation = noOperation; p.recorder == nil {
 		result, err = p.device.Run(p.alive, launch.Launch)
 	} else {
 		operation, result, err = p.recorder.Run(p.alive, launch)
 	}
-	if parked {
-		p.unpark()
+	slow.Stop()
+	turn.Lock()
+	defer turn.Unlock()
+	if ended = true; !locked {
+		p.relockKernel()
 	}
 	return operation, result, err
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"slices"
 
-	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracer/internal/channel"
 )
 
@@ -115,7 +115,7 @@ func (p *process) abort(err error) {
 func (p *process) end() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for len(p.jobs) > 0 {
+	for p.kernelUnlocked || slices.ContainsFunc(p.jobs, func(j *job) bool { return j.process == p }) {
 		p.changed.Wait()
 	}
 	if len(p.output) > 0 && p.ctx.Err() == nil {
@@ -168,12 +168,6 @@ func resetDevice(c *call) {
 			c.moduleOf(binary)
 		}
 	}
-}
-
-// idleDevice returns the device, once no kernel is running on it.
-func (c *call) idleDevice() *functional.Device {
-	c.await(func() bool { return !c.kernelParked })
-	return c.device
 }
 
 func init() { runtimeAPI.add(calls{"cudaDeviceReset cudaThreadExit": anytime{resetDevice}}) }

@@ -75,6 +75,7 @@ type server struct {
 	clock                           float64
 	lastHandle                      handle
 	streamCount, allocationCount    int
+	faults                          int
 	nextShared, nextConstantAddress uint64
 }
 
@@ -138,6 +139,9 @@ func (s *Server) Serve(connection *channel.Thread) {
 // Stopping is closed when the server has decided to end the program, and Ended when a process has obeyed.
 func (s *Server) Stopping() <-chan struct{} { return s.ctx.Done() }
 func (s *Server) Ended() <-chan struct{}    { return s.ended }
+
+// Faults counts the launches that have faulted. It must follow the last Serve.
+func (s *Server) Faults() int { return s.faults }
 
 // Close must follow the last Serve. It ends the trace, and returns the reason that the server stopped the program, if
 // it did. After any reason but ErrStopped, the trace is not whole.

@@ -21,8 +21,8 @@ type stream struct {
 	priority int32
 	// attributes are kept for the program to read back. They are hints that change no result.
 	attributes map[int32]attributeValue
-	// last is the stream's latest operation, and queued counts its work that has not run yet.
-	last, queued int
+	// last is the stream's latest operation.
+	last int
 	// unwaited says that the host has not waited for the stream since its latest work.
 	unwaited bool
 }
@@ -71,19 +71,32 @@ func (c *call) submit(s *stream, w work) (queued bool) {
 	if intercept != nil && intercept(c, s, w) {
 		return false
 	}
-	p, enqueue := c.process, c.enqueue
-	switch w.(type) {
-	case *copyWork, *fillWork, eventRecord, eventWait:
-		enqueue = c.enqueueBrief
-	}
-	s.queued++
-	enqueue(func() {
-		defer func() { s.queued-- }()
+	p := c.process
+	j := &job{stream: s, run: func() {
 		if p.working() {
 			p.advance(s, w.run(p, p.orderIn(s)))
 		}
-	})
+	}}
+	switch w := w.(type) {
+	case *copyWork, *fillWork, markerWork, allocationWork, freeWork:
+	case eventRecord:
+		j.event = w.event
+	case eventWait:
+		j.event = w.event
+	case *launchWork:
+		j.mayPark = p.mayWaitForHost(w.function)
+	case hostWork:
+		j.mayPark = true
+	default:
+		j.mayPark, j.opaque = true, true
+	}
+	c.schedule(j)
 	return true
+}
+
+// ordered reports whether work in one stream waits for earlier work in the other.
+func (p *process) ordered(a, b *stream) bool {
+	return a == b || (a == p.legacy || b == p.legacy) && (a.flags|b.flags)&nonBlocking == 0
 }
 
 // working reports whether work still runs, which it does not after a fault or the end of the process.
@@ -124,17 +137,18 @@ func (p *process) advance(s *stream, operation int) {
 	}
 }
 
-// hostWait records that the host has waited for the operations that awaited returns in its turn. With block it waits
-// for the queue too. It then delivers what kernels have printed, and fails if one has faulted.
-func (c *call) hostWait(block bool, awaited func() []int) {
+// hostWait records that the host has waited for the operations that awaited returns in its turn, which is that of a
+// stream or else of the whole device. With block it waits for that turn. It then delivers what kernels have printed,
+// and fails if one has faulted.
+func (c *call) hostWait(s *stream, block bool, awaited func() []int) {
 	require(!c.inCallback, errNotPermitted)
-	j := c.enqueueBrief(func() {
+	j := c.schedule(&job{stream: s, run: func() {
 		if after := awaited(); len(after) > 0 {
 			c.record(tracefmt.Operation{
 				Kind: tracefmt.HostWait, Order: tracefmt.Order{Stream: tracefmt.NoStream, After: after},
 			})
 		}
-	})
+	}})
 	c.await(func() bool { return j.done || !block })
 	c.flushOutput()
 	if c.sticky = c.fault; c.sticky != 0 {
@@ -153,10 +167,14 @@ func unwaited(streams ...*stream) (operations []int) {
 }
 
 // busy reports whether a stream has work that has not run, or waits for some.
-func (c *call) busy(s *stream) bool { return s.queued > 0 || s == c.legacy && len(c.jobs) > 0 }
+func (c *call) busy(s *stream) bool {
+	return slices.ContainsFunc(c.jobs, func(j *job) bool {
+		return j.stream == s || s == c.legacy && j.process == c.process && j.stream != nil && c.ordered(s, j.stream)
+	})
+}
 
 func (c *call) synchronize(s *stream) {
-	c.hostWait(c.busy(s), func() []int {
+	c.hostWait(s, c.busy(s), func() []int {
 		if s == c.legacy {
 			return unwaited(append([]*stream{s}, c.sinceLegacy...)...)
 		}
@@ -165,7 +183,7 @@ func (c *call) synchronize(s *stream) {
 }
 
 func synchronizeDevice(c *call) {
-	c.hostWait(true, func() []int {
+	c.hostWait(nil, true, func() []int {
 		defer func() { c.sinceWait = c.sinceWait[:0] }()
 		return unwaited(c.sinceWait...)
 	})
