@@ -76,7 +76,7 @@ func TestEveryWarpCycleIsChargedOnce(t *testing.T) {
 		}
 		for reason := range Stalls {
 			// A count that went below zero would wrap, and still add up.
-			if n := total.Stalled[reason]; n > resident || n == 0 && reason.String() != "drain" {
+			if n := total.Stalled[reason]; n > resident || n == 0 && reason.String() != "drain" && reason.String() != "sleeping" {
 				t.Errorf("%s: %d of %d cycles are charged to %s", scheduler, n, resident, reason)
 			}
 		}

@@ -184,5 +184,8 @@ func meaning(key string) string {
 	if property == "latency" {
 		return "from issue to result: " + pipeWork[pipe]
 	}
+	if pipe == "special" {
+		return "time between two issues of an SM, which parameter loads share: " + pipeWork[pipe]
+	}
 	return "time between two issues of a sub-core: " + pipeWork[pipe]
 }

@@ -20,6 +20,7 @@ const (
 	NoInstruction
 	Membar
 	Drain
+	Sleeping
 	Stalls // the number of reasons
 )
 
@@ -36,6 +37,7 @@ var stallText = [Stalls]struct{ name, meaning string }{
 	NoInstruction:    {"no_instruction", "waiting for code or parameters to be fetched"},
 	Membar:           {"membar", "waiting at a memory fence"},
 	Drain:            {"drain", "ended, with memory operations still in flight"},
+	Sleeping:         {"sleeping", "waiting in a nanosleep"},
 }
 
 // String returns Nsight Compute's name for the reason.

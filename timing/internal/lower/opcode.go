@@ -92,6 +92,7 @@ var kinds = map[string]Kind{
 	"LDSM": MatrixAccess, "STSM": MatrixAccess, "LDGSTS": Copy, "LDGDEPBAR": CopyCommit, "DEPBAR": CopyWait,
 	"ARRIVES": CopyArrive, "UBLKCP": Bulk, "UTMA": Bulk, "UTMACMDFLUSH": BulkCommit, "DEPBAR.BULK": BulkWait,
 	"DEPBAR.READ": BulkWaitRead, "SYNCS": Phase, "LDL.SPILL": Spill, "STL.SPILL": Spill, "TEX": Texture, "FENCE": ProxyFence,
+	"NANOSLEEP": Sleep,
 }
 
 // alternatives names each opcode's twins on the uniform datapath and on the integer multiplier.

@@ -24,6 +24,7 @@ const (
 	Texture            // an access through the texture unit
 	ProxyFence         // a fence that waits for no global write
 	Spill              // a local access, of all lanes, to word Detail of those that hold spilled registers
+	Sleep              // nanosleep
 )
 
 // Flags qualify an instruction.

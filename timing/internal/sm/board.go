@@ -124,7 +124,8 @@ func (s *SM) tell(p poll, cycle int64) {
 func (s *SM) poll(w *warp, slot int, wait *tracefmt.Wait, now int64) {
 	w.expectReplies(slot, 1)
 	p := poll{sm: s, owner: w.owner(slot), address: wait.Address, writes: wait.Writes}
-	if wait.Space != tracefmt.Shared {
+	if wait.Space != tracefmt.Shared { // on average, the write lands half way through a pass of the loop
+		p.delay = int64(s.gpu.L2.Latency/2 + s.gpu.L1.Latency)
 		s.polls = append(s.polls, globalPoll{p, &w.tenant.board})
 		return
 	}

@@ -124,6 +124,8 @@ func (s *SM) startBackground(c *subcore, w *warp, in *lower.Instruction, now int
 		w.commit(storeSlot)
 	case lower.Bulk:
 		s.queueCopies(w, in, now)
+	case lower.Sleep:
+		w.stall(in.Source, count.Sleeping, now+w.tenant.sites[in.Source].sleep)
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 	c.ready &^= w.bit
 	w.since = now + int64(in.Stall)
 
-	if in.Unit >= lower.Memory && in.Unit <= lower.Shuffle {
+	if in.Unit >= lower.Special && in.Unit <= lower.Shuffle {
 		p.free = now + 1
 		s.issueToMemory(c, w, in, now)
 	} else {
@@ -44,7 +44,7 @@ func (s *SM) issue(c *subcore, w *warp, p *pipe, now int64) {
 		return
 	}
 	next := &w.code[w.pc]
-	if next.Wait != 0 || next.Unit >= lower.Memory {
+	if next.Wait != 0 || next.Unit >= lower.Special {
 		s.prepare(w)
 		return
 	}

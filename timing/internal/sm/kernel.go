@@ -30,6 +30,8 @@ type site struct {
 	// narrow marks a fence that orders writes within the thread block only, and remote an access that can reach
 	// another block's shared memory.
 	narrow, remote bool
+	// sleep is the cycles of a nanosleep.
+	sleep int64
 }
 
 // NewKernel lowers a kernel for a GPU. registers is the assembler's count, or 0.
@@ -42,6 +44,9 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 	for i := range traced.Instructions {
 		in := &traced.Instructions[i]
 		k.sites = append(k.sites, siteOf(in))
+		if in.Op == "nanosleep" && len(in.Src) > 0 {
+			k.sites[i].sleep = int64(float64(min(constantAt(traced, i, in.Src[0]), longestSleep)) * g.SM.Clock / 1000)
+		}
 		k.meets = k.meets || in.Op == "barrier" && slices.Contains(in.Modifiers, "cluster")
 	}
 	for _, p := range program.Products {
@@ -55,6 +60,26 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 		})
 	}
 	return k, nil
+}
+
+// longestSleep is the nanoseconds at which the hardware cuts a nanosleep short.
+const longestSleep = 1_000_000
+
+// constantAt returns the constant that the code before an instruction last moved into an operand, or 0 if it computed it.
+func constantAt(k *tracefmt.Kernel, index int, operand tracefmt.Operand) uint64 {
+	for index--; index >= 0 && operand.Kind == tracefmt.Register; index-- {
+		in := &k.Instructions[index]
+		if len(in.Dst) > 0 && in.Dst[0].Kind == tracefmt.Register && in.Dst[0].Value == operand.Value {
+			if in.Op != "mov" || len(in.Src) != 1 {
+				return 0
+			}
+			operand = in.Src[0]
+		}
+	}
+	if operand.Kind != tracefmt.Immediate {
+		return 0
+	}
+	return operand.Value
 }
 
 func siteOf(in *tracefmt.Instruction) site {

@@ -9,11 +9,11 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-// issueToMemory passes an access, a constant load or a shuffle through the sub-core's queue to its unit.
+// issueToMemory passes an access, a constant load, a read of a special register or a shuffle through the sub-core's queue to its unit.
 func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64) {
 	op := l1.Op{Start: now}
 	s.memory.Charge(w.tenant.Tag, &w.tenant.events)
-	if in.Unit != lower.Constant {
+	if w.pipe != lower.Constant {
 		op.Start = c.dequeue.Book(now, int64(s.gpu.LSU.Interval))
 	}
 	switch {
@@ -23,7 +23,11 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64
 	case in.Access != lower.None || in.Kind == lower.Spill:
 		s.access(w, in, &op, now)
 	case in.Unit == lower.Constant:
-		op.Ready = now + int64(s.gpu.Constant.Latency)
+		op.Start = s.lookups.Book(now, int64(s.gpu.Constant.Interval))
+		op.Ready = op.Start + int64(s.gpu.Constant.Latency)
+	case in.Unit == lower.Special:
+		op.Start = s.lookups.Book(now, int64(s.gpu.Pipe.Special.Interval))
+		op.Ready = op.Start + int64(s.gpu.Pipe.Special.Latency)
 	default: // no traced access stands behind it, so it is taken as a hit
 		op.Start = max(op.Start, s.memory.Hold(now, 1))
 		op.Ready = op.Start + int64(s.gpu.L1.Latency)

@@ -47,6 +47,8 @@ type SM struct {
 	resident int
 
 	starts, barriers, textures clock.Unit
+	// lookups reads parameters and special registers for all sub-cores.
+	lookups clock.Unit
 	// turn is the sub-core of the next warp to start.
 	turn      int
 	fenceEnds int64

@@ -157,6 +157,8 @@ func (s *SM) prepare(w *warp) {
 	}
 	w.pipe = in.Unit
 	switch {
+	case in.Unit == lower.Special:
+		w.pipe = lower.Constant
 	case in.Unit == lower.Memory:
 		if in.Access != lower.None {
 			w.prefetchAccess(in)
