@@ -66,7 +66,7 @@ func execute(c *cli.Context) error {
 		return err
 	}
 	exit, err := runProgram(c, program, nil)
-	return cmp.Or(err, passOn(exit))
+	return cmp.Or(err, passOn(c, exit))
 }
 
 func traceCommand() *cli.Command {
@@ -112,7 +112,7 @@ func traceProgram(c *cli.Context, path string) error {
 		exit, err = runProgram(c, program, out)
 		return err
 	})
-	return cmp.Or(err, passOn(exit))
+	return cmp.Or(err, passOn(c, exit))
 }
 
 func isAmong(path string, others []string) bool {

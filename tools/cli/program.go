@@ -35,6 +35,14 @@ func (g programGPU) Registers(kernel *tracefmt.Kernel) (int, error) {
 
 // openProgram sets up the program that follows the mark.
 func openProgram(c *cli.Context) (*tracer.Program, error) {
+	gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
+	if err != nil {
+		return nil, err
+	}
+	return openProgramOn(c, gpu)
+}
+
+func openProgramOn(c *cli.Context, gpu *timing.GPU) (*tracer.Program, error) {
 	switch {
 	case c.Args().First() != programMark || c.IsSet("example"):
 		return nil, errors.New("give one input: a launch file, --example, or -- PROGRAM")
@@ -44,10 +52,6 @@ func openProgram(c *cli.Context) (*tracer.Program, error) {
 		return nil, errors.New("--save is for the buffers of a launch file; a program writes its own results")
 	}
 	selection, err := selectionOf(c)
-	if err != nil {
-		return nil, err
-	}
-	gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
 	return &tracer.Program{
 		Command: c.Args().Tail(), Stdin: os.Stdin, Stdout: c.App.Writer, Stderr: c.App.ErrWriter,
 		GPU: programGPU{gpu}, Device: deviceOptions(c), Selection: selection, Values: c.Bool("values"),
@@ -76,13 +80,15 @@ func runProgram(c *cli.Context, program *tracer.Program, out io.Writer) (tracer.
 	return exit, err
 }
 
-// passOn makes a program's exit status ours.
-func passOn(exit tracer.Exit) error {
+// passOn makes a program's exit status ours. A check that the user asked for fails even if the program ignores it.
+func passOn(c *cli.Context, exit tracer.Exit) error {
 	switch {
 	case exit.Signal != nil:
 		return cli.Exit(fmt.Sprintf("the program was ended by a signal: %v", exit.Signal), exit.Status)
 	case exit.Status != 0:
 		return cli.Exit("", exit.Status)
+	case exit.Faults > 0 && (c.Bool("check") || c.IsSet("max-instructions")):
+		return errors.New("a launch failed, although the program's exit status is 0")
 	}
 	return nil
 }

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
-	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tools/internal/report"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -38,14 +37,14 @@ func replayCommand() *cli.Command {
 	return &cli.Command{
 		Name: "replay", Usage: "time a trace on a GPU", ArgsUsage: "TRACE",
 		Description: "warpsim replay sgemm.trace --set l2.size=6MiB --cold",
-		Flags: append(replayFlags(), jobsFlag(),
+		Flags: append(slices.Concat(replayFlags(), selectionFlags()), jobsFlag(),
 			switchFlag("partial", "time the whole launches of a trace that is cut short or damaged")),
 		Action: func(c *cli.Context) error {
 			gpu, err := loadGPU(c.String("gpu"), c.StringSlice("set"))
 			if err != nil {
 				return err
 			}
-			return withTrace(c, func(trace *tracefmt.Reader) error { return simulate(c.Context, c, trace, gpu) })
+			return withTrace(c, func(trace *tracefmt.Reader) error { return replayChosen(c, trace, gpu) })
 		},
 	}
 }
@@ -67,21 +66,28 @@ func loadGPU(name string, settings []string) (*timing.GPU, error) {
 	return gpu, gpu.Validate()
 }
 
-func simulate(ctx context.Context, c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error {
-	chosen := c.Int("launch")
-	if launches := len(trace.Launches()); chosen >= launches {
-		return fmt.Errorf("--launch is %d, and the trace's last launch is %d", chosen, launches-1)
-	}
-	update, erase := progress.Start(c.App.ErrWriter, "replaying")
-	options := replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update}
-	outcome, err := replay.Run(ctx, trace, gpu, options)
-	erase()
+func replayOptions(c *cli.Context) replay.Options {
+	return replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold")}
+}
+
+func replayChosen(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error {
+	selection, err := selectionOf(c)
 	if err != nil {
 		return err
 	}
-	if c.IsSet("launch") { // the launches before it still ran, for what they leave in the caches
-		outcome.Launches = outcome.Launches[chosen : chosen+1]
+	s := newSimulation(c, gpu)
+	if err := s.choose(selection, trace); err != nil {
+		return err
 	}
+	outcome, err := s.finish(c.Context, c, trace)
+	if err != nil {
+		return err
+	}
+	return present(c, outcome, gpu)
+}
+
+// present prints a replay's outcome in the form that the flags ask for.
+func present(c *cli.Context, outcome *replay.Report, gpu *timing.GPU) error {
 	printNotes(c, outcome.Notes)
 	if c.IsSet("metrics") {
 		return printMetrics(c, outcome)
@@ -89,7 +95,7 @@ func simulate(ctx context.Context, c *cli.Context, trace *tracefmt.Reader, gpu *
 	if c.Bool("json") {
 		return printJSON(c, outcome)
 	}
-	_, err = io.WriteString(c.App.Writer, report.Summary(outcome))
+	_, err := io.WriteString(c.App.Writer, report.Summary(outcome))
 	return err
 }
 

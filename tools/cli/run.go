@@ -41,9 +41,11 @@ func run(c *cli.Context) error {
 		defer stop()
 	}
 	var exit tracer.Exit
+	simulation := newSimulation(c, gpu)
 	if hasProgram(c) {
 		var program *tracer.Program
-		if program, err = openProgram(c); err == nil {
+		if program, err = openProgramOn(c, gpu); err == nil {
+			program.Timer = simulation.timer(spool)
 			exit, err = runProgram(c, program, spool)
 		}
 	} else {
@@ -60,5 +62,12 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(simulate(ctx, c, trace, gpu), passOn(exit))
+	outcome, err := simulation.finish(ctx, c, trace)
+	if err != nil {
+		return err
+	}
+	if hasProgram(c) {
+		outcome.Notes = append(outcome.Notes, simulation.clockNotes(trace)...)
+	}
+	return cmp.Or(present(c, outcome, gpu), passOn(c, exit))
 }

@@ -39,5 +39,7 @@ func (s *server) warnOfEmptyRange() {
 	if slices.ContainsFunc(s.processes, func(p *process) bool { return p.started && p.awaitsProfiler }) {
 		s.warn("the program uses cudaProfilerStart but never called it, so its launches were not recorded: " +
 			"add --ignore-profiler")
+	} else if missed := s.chooser.Missed(); missed > 0 {
+		s.warn("none of the program's launches was chosen, out of %d", missed)
 	}
 }

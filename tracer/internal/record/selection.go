@@ -56,6 +56,14 @@ func (c *Chooser) Next(entryName string, eligible bool) bool {
 	return true
 }
 
+// Missed returns the number of launches so far if none of them was chosen, and else 0.
+func (c *Chooser) Missed() int {
+	if c.chosen > 0 {
+		return 0
+	}
+	return c.seen
+}
+
 // Finished reports whether StopAfter forbids another launch.
 func (c *Chooser) Finished() bool { return c.StopAfter > 0 && c.chosen >= c.StopAfter }
 
