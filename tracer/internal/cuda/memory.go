@@ -34,6 +34,11 @@ type allocation struct {
 	advice               advice
 	// before is what registered memory held when the running kernel last saw it.
 	before []byte
+	// owner is the context that it ends with, if the program allocated it, and id its number among allocations.
+	owner *driverContext
+	id    int
+	// ofGraph is set for memory of a graph's node, which has a buffer only from its allocation to its free.
+	ofGraph *graphMemory
 }
 
 // allocations are sorted by address.
@@ -97,7 +102,7 @@ func (c *call) allocate(size uint64) uint64 {
 	}
 	must(err)
 	c.device.MarkUnwritten(buffer)
-	return c.allocations.add(&allocation{kind: deviceMemory, address: buffer.Address, size: size, buffer: buffer}).address
+	return c.own(&allocation{kind: deviceMemory, address: buffer.Address, size: size, buffer: buffer})
 }
 
 func (c *call) freeBytes() uint64 {

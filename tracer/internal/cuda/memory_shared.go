@@ -79,7 +79,7 @@ func (c *call) allocateShared(kind memoryKind, size uint64, flags uint32) uint64
 	buffer, err := device.Attach(c.bufferName(), a.address, data)
 	must(err)
 	a.buffer, a.flags = buffer, flags
-	return c.allocations.add(a).address
+	return c.own(a)
 }
 
 const hostMapped, allHostFlags = 2, 7

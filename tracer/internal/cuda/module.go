@@ -21,6 +21,8 @@ type fatBinary struct {
 	wrapper ptr[fatWrapper]
 	// managed are the host's pointers to managed variables, which we fill in.
 	managed map[ptr[uint64]]string
+	// loaded is set, in place of the others, for code that the program has loaded by a call.
+	loaded *loadedCode
 }
 
 type symbol struct {
@@ -39,7 +41,7 @@ type module struct {
 func init() {
 	runtimeAPI.add(calls{
 		"__cudaRegisterFatBinary": anytime{func(c *call, wrapper ptr[fatWrapper]) handle {
-			c.binaries[handle(wrapper)] = &fatBinary{wrapper, map[ptr[uint64]]string{}}
+			c.binaries[handle(wrapper)] = &fatBinary{wrapper: wrapper, managed: map[ptr[uint64]]string{}}
 			return handle(wrapper)
 		}},
 		"__cudaRegisterFunction": anytime{func(c *call, binary, stub handle, name text) {
@@ -72,7 +74,7 @@ func init() {
 // moduleOf loads a fat binary when it is first used.
 func (c *call) moduleOf(binary *fatBinary) *module {
 	if c.idleDevice(); c.modules[binary] == nil {
-		m, err := c.loadModule(c.executable(), binary.wrapper.get(c).containers(c)...)
+		m, err := c.loadBinary(binary)
 		must(err)
 		c.modules[binary] = m
 		for pointer, name := range binary.managed {
@@ -82,6 +84,13 @@ func (c *call) moduleOf(binary *fatBinary) *module {
 		}
 	}
 	return c.modules[binary]
+}
+
+func (c *call) loadBinary(binary *fatBinary) (*module, error) {
+	if code := binary.loaded; code != nil {
+		return c.loadModule(code.name, code.images...)
+	}
+	return c.loadModule(c.executable(), binary.wrapper.get(c).containers(c)...)
 }
 
 func (p *process) executablePath() string { return fmt.Sprintf("/proc/%d/exe", p.memory.PID) }

@@ -20,6 +20,7 @@ type process struct {
 	alive  context.Context
 	cancel context.CancelFunc
 	registry
+	driverState
 	texts map[string]text
 	// started says that the process has used the GPU, and forkedLate that its parent had before the fork.
 	started, forkedLate bool
@@ -62,6 +63,9 @@ type thread struct {
 	*process
 	connection *channel.Thread
 	lastError  status
+	// contextStack ends with the current context.
+	contextStack []*driverContext
+	captureMode  captureMode
 	// inCallback marks the thread that runs host functions, which must not wait for work that is queued behind them.
 	inCallback bool
 }
@@ -163,6 +167,7 @@ func resetDevice(c *call) {
 	}
 	used := c.modules
 	c.releaseContext()
+	c.forgetModules()
 	for binary := range used { // the host's code keeps using its pointers to managed variables without asking again
 		if len(binary.managed) > 0 {
 			c.moduleOf(binary)

@@ -29,6 +29,8 @@ type api struct {
 	refuse func(c *call) error
 	// translate, if set, gives the family's own number for a status.
 	translate func(status) status
+	// admit, if set, sees a call before its handler and may fail it.
+	admit func(c *call, needsContext bool)
 }
 
 func newAPI() *api {
@@ -83,6 +85,9 @@ type handler any
 // anytime marks a call that needs no context, so that it works after a kernel's fault and before a fork.
 type anytime struct{ function handler }
 
+// sameAs stands for the handler of a call of the runtime, in a driver call that has the same parameters.
+type sameAs string
+
 func (a *api) add(more calls) {
 	for names, function := range more {
 		for name := range strings.FieldsSeq(names) {
@@ -109,6 +114,9 @@ func (l *library) find(name string) (h handler, perThread bool) {
 	}
 	if h == nil {
 		h = l.api.handlers[plain]
+	}
+	if twin, ok := h.(sameAs); ok {
+		h = runtimeAPI.handlers[string(twin)]
 	}
 	return h, plain != name
 }
@@ -155,10 +163,14 @@ func (c *call) dispatch() (uint64, error) {
 	if h, c.perThread = c.library.find(c.name); h == nil {
 		return 0, c.library.api.refuse(c)
 	}
-	if plain, ok := h.(anytime); ok {
+	plain, isAnytime := h.(anytime)
+	if isAnytime {
 		h = plain.function
 	} else if err := c.useContext(); err != nil {
 		return 0, err
+	}
+	if admit := c.library.api.admit; admit != nil {
+		admit(c, !isAnytime)
 	}
 	function := reflect.ValueOf(h)
 	results := function.Call(c.arguments(function.Type()))

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // CheckProgram reports a program that has the CUDA runtime linked into it, so that no library can stand in for that.
@@ -16,8 +17,9 @@ func CheckProgram(path string) error {
 	defer file.Close() //nolint:errcheck // it was only read
 	// A program without dynamic symbols imports none.
 	symbols, _ := file.DynamicSymbols()
+	// One that uses the driver API may hold a runtime that it never starts, or only the link step's empty fat binary.
 	imported := slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
-		return s.Name == "__cudaRegisterFatBinary" && s.Section == elf.SHN_UNDEF
+		return (strings.HasPrefix(s.Name, "__cuda") || s.Name == "cuInit") && s.Section == elf.SHN_UNDEF
 	})
 	if imported || file.Section(".nvFatBinSegment") == nil {
 		return nil

@@ -1,0 +1,5 @@
+package cuda
+
+type captureMode uint32
+
+type graphMemory struct{}
