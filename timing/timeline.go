@@ -40,7 +40,7 @@ type Sample struct {
 	End int64
 	// Cost is that of all instructions. Its Cycles over the stretch's are the resident warps.
 	Cost
-	TensorCycles, L2Sectors, DRAMBytes uint64
+	L2Sectors, DRAMBytes uint64
 }
 
 const (
@@ -83,7 +83,7 @@ func (e *engine) sample(f *flight, cycle int64) {
 	}
 	events, costs := e.counts(f)
 	s := Sample{
-		End: cycle - r.start, TensorCycles: events[count.TensorCycles],
+		End:       cycle - r.start,
 		L2Sectors: events[count.L2ReadSectors] + events[count.L2WriteSectors] + events[count.L2AtomicSectors],
 		DRAMBytes: events[count.DRAMReadBytes] + events[count.DRAMWriteBytes],
 	}

@@ -35,8 +35,8 @@ type Stall = count.Stall
 // Stalls is the number of reasons.
 const Stalls = count.Stalls
 
-// Cost is what one traced instruction cost: machine instructions Issued, warp cycles Stalled by reason, Sectors and
-// BankConflicts. Cycles returns its issues and stalls together.
+// Cost is what one traced instruction cost: machine instructions Issued, warp cycles Stalled by reason, Sectors,
+// BankConflicts and TensorCycles. Cycles returns its issues and stalls together.
 type Cost = count.Cost
 
 // Result is what one launch did.

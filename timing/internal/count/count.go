@@ -54,6 +54,8 @@ type Cost struct {
 	Stalled [Stalls]uint64
 	// Sectors counts global and local sectors, and BankConflicts the shared wavefronts beyond the fewest possible.
 	Sectors, BankConflicts uint64
+	// TensorCycles counts the cycles for which it kept a tensor core busy.
+	TensorCycles uint64
 }
 
 // Add adds another cost to c.
@@ -64,6 +66,7 @@ func (c *Cost) Add(other *Cost) {
 	}
 	c.Sectors += other.Sectors
 	c.BankConflicts += other.BankConflicts
+	c.TensorCycles += other.TensorCycles
 }
 
 // Cycles returns the warp cycles charged: one for each issue, and all stalls.

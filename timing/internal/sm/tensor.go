@@ -99,6 +99,7 @@ func (s *SM) multiply(c *subcore, w *warp, in *lower.Instruction, now int64) {
 	t, pipe := w.tenant, &c.pipes[lower.Tensor]
 	p := &t.products[in.Detail]
 	t.events[count.TensorCycles] += uint64(p.interval)
+	t.costs[in.Source].TensorCycles += uint64(p.interval)
 	t.events[count.FlopsTensor] += p.flops
 	t.events[count.TensorPeakTime] += p.fastest
 	start := c.tensor.Book(now, p.interval)

@@ -14,6 +14,7 @@ const (
 	cyclesMetric   = "gpc__cycles_elapsed.max"
 	timeMetric     = "gpu__time_duration.sum"
 	overheadMetric = "warpsim__launch_overhead.sum"
+	tensorMetric   = "sm__pipe_tensor_cycles_active" + ofElapsed
 	activeMetric   = "sm__cycles_active.avg"
 	ofActive       = ".avg.pct_of_peak_sustained_active"
 	ofElapsed      = ".avg.pct_of_peak_sustained_elapsed"

@@ -22,7 +22,7 @@ const (
 func Launch(gpu string, launch *replay.Launch) string {
 	var p page
 	metrics := launch.Metrics
-	p.line("%s on %s", strings.TrimRight(fit(launch.Kernel, 60), " "), gpu)
+	p.line("%s on %s", strings.TrimRight(fit(nameOf(launch), 60), " "), gpu)
 	p.row("time", "%s, %s cycles (%.0f%% is launch overhead)", duration(metrics[timeMetric]),
 		count(metrics[cyclesMetric]), percent(metrics[overheadMetric], metrics[cyclesMetric]))
 	name, evidence := bound(launch)
@@ -39,9 +39,11 @@ func Launch(gpu string, launch *replay.Launch) string {
 	p.row("hit rates", "L1 %.0f%%, L2 %.0f%%; DRAM reads %s and writes %s",
 		metrics["l1tex__t_sector_hit_rate.pct"], metrics["lts__t_sector_hit_rate.pct"],
 		size(metrics["dram__bytes_read.sum"]), size(metrics["dram__bytes_write.sum"]))
-	p.conflicts(launch)
+	lines := rankLines(launch)
+	p.conflicts(launch, lines)
+	p.tensor(launch, lines)
 	p.stalls(launch)
-	p.lines(launch)
+	p.lines(launch, lines)
 	return p.String()
 }
 
@@ -53,15 +55,47 @@ func listUses(uses []use) string {
 	return strings.Join(items, ", ")
 }
 
-func (p *page) conflicts(launch *replay.Launch) {
+func (p *page) conflicts(launch *replay.Launch, lines []*lineCost) {
 	var passes, conflicts float64
 	for _, operation := range []string{"ld.sum", "st.sum", "atom.sum"} {
 		passes += launch.Metrics["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_"+operation]
 		conflicts += launch.Metrics["l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_"+operation]
 	}
 	if passes > 0 {
-		p.row("shared", "%s passes, %.0f%% of them due to bank conflicts", count(passes), percent(conflicts, passes))
+		p.row("shared", "%s passes, %.0f%% of them bank conflicts%s", count(passes), percent(conflicts, passes),
+			chiefly(lines, func(line *lineCost) uint64 { return line.BankConflicts }))
 	}
+}
+
+func (p *page) tensor(launch *replay.Launch, lines []*lineCost) {
+	if busy := totalCost(launch).TensorCycles; busy > 0 {
+		p.row("tensor", "%.0f TFLOP/s, busy for %.0f%% of the launch%s",
+			ratio(launch.Metrics["warpsim__flops_tensor.sum"], launch.Metrics[timeMetric])/1000, launch.Metrics[tensorMetric],
+			chiefly(lines, func(line *lineCost) uint64 { return line.TensorCycles }))
+	}
+}
+
+// chiefly names the line that has the most of something, if any has some.
+func chiefly(lines []*lineCost, amount func(*lineCost) uint64) string {
+	const placeColumns = 16
+	var most *lineCost
+	var total uint64
+	for _, line := range lines {
+		if total += amount(line); most == nil || amount(line) > amount(most) {
+			most = line
+		}
+	}
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; %.0f%% at %s", percent(amount(most), total), most.place(placeColumns))
+}
+
+func nameOf(launch *replay.Launch) string {
+	if launch.Traced == nil {
+		return launch.Kernel
+	}
+	return launch.Traced.Kernel.DisplayName()
 }
 
 func (p *page) stalls(launch *replay.Launch) {
@@ -88,9 +122,9 @@ func gloss(reason timing.Stall) string {
 	return strings.TrimPrefix(reason.Meaning(), "waiting ")
 }
 
-func (p *page) lines(launch *replay.Launch) {
+func (p *page) lines(launch *replay.Launch, lines []*lineCost) {
 	const placeColumns = 22
-	total, lines := totalCost(launch), rankLines(launch)
+	total := totalCost(launch)
 	lines = slices.DeleteFunc(lines[:min(len(lines), shownLines)], func(line *lineCost) bool {
 		return percent(line.Cycles(), total.Cycles()) < leastShare
 	})

@@ -49,6 +49,25 @@ func rankLines(launch *replay.Launch) []*lineCost {
 	return ranked
 }
 
+// Lines lists every line that a launch spends warp cycles on, in the order of their files.
+func Lines(launch *replay.Launch) string {
+	const layout, placeColumns = "%s  %6s  %13s  %-18s  %13s  %13s  %6s  %s\n", 24
+	lines, total := rankLines(launch), totalCost(launch)
+	slices.SortFunc(lines, func(a, b *lineCost) int { return cmp.Or(cmp.Compare(a.path, b.path), a.number-b.number) })
+	var text strings.Builder
+	fmt.Fprintf(&text, layout, fit("line", placeColumns), "cycles", "issued", "main stall", "sectors", "conflicts", "tensor", "source")
+	for _, line := range lines {
+		busy := ratio(float64(line.TensorCycles), float64(total.TensorCycles)) * launch.Metrics[tensorMetric]
+		fmt.Fprintf(&text, layout, fit(line.place(placeColumns), placeColumns),
+			fmt.Sprintf("%.1f%%", percent(line.Cycles(), total.Cycles())), count(float64(line.Issued)),
+			rankStalls(&line.Cost)[0], count(float64(line.Sectors)), count(float64(line.BankConflicts)),
+			fmt.Sprintf("%.1f%%", busy), strings.TrimRight(fit(line.text, sourceColumns), " "))
+	}
+	return text.String()
+}
+
+const sourceColumns = 100
+
 // lineOf returns an instruction's innermost line in the file of the function that it was inlined into, so that an
 // intrinsic from a header is charged to its call. Without line information, it returns the line of PTX.
 func lineOf(kernel *tracefmt.Kernel, index int) (line sourceLine, text string) {

@@ -78,7 +78,7 @@ func TestManyLaunchesAreGroupedByKernel(t *testing.T) {
 	outcome := &replay.Report{GPU: "g"}
 	for i := range 40 {
 		launch := launchWith(t, map[string]float64{timeMetric: float64(1000 * i)})
-		launch.Kernel = fmt.Sprint("k", i%20)
+		launch.Index, launch.Kernel = i, fmt.Sprint("k", i%20)
 		outcome.Launches = append(outcome.Launches, *launch)
 	}
 	lines := strings.Split(strings.TrimSpace(Summary(outcome)), "\n")

@@ -30,10 +30,18 @@ func Summary(report *replay.Report) string {
 		cycles += launch.Metrics[cyclesMetric]
 	}
 	p.line("%d launches on %s: %s, %s cycles", len(report.Launches), report.GPU, duration(nanoseconds), count(cycles))
+	if slices.ContainsFunc(report.Operations, isOtherWork) {
+		p.line("%s from first to last, with copies and the overlap of streams", duration(report.Nanoseconds))
+	}
 	if len(report.Launches) > 0 {
 		p.table(report.Launches, nanoseconds)
 	}
 	return p.String()
+}
+
+// isOtherWork reports whether an operation makes the launches' sum differ from the whole: a copy, or another stream's.
+func isOtherWork(o replay.Operation) bool {
+	return o.Kind == "copy" || o.Kind == "memset" || o.Kind == "launch" && o.Stream > 0
 }
 
 func (p *page) table(launches []replay.Launch, nanoseconds float64) {
@@ -43,7 +51,7 @@ func (p *page) table(launches []replay.Launch, nanoseconds float64) {
 	p.line(layout, "launch", fit("kernel", kernelColumns), "count", "time", "share", "bound by")
 	for _, g := range groups[:min(len(groups), shownRows)] {
 		limit, _ := bound(&launches[g.longest])
-		p.line(layout, strconv.Itoa(g.longest), fit(launches[g.longest].Kernel, kernelColumns),
+		p.line(layout, strconv.Itoa(launches[g.longest].Index), fit(nameOf(&launches[g.longest]), kernelColumns),
 			strconv.Itoa(g.launches), duration(g.nanoseconds), count(percent(g.nanoseconds, nanoseconds))+"%", limit)
 	}
 	if len(groups) > shownRows {
