@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -29,6 +30,7 @@ type binary struct {
 }
 
 var (
+	givenBinary = flag.String("warpsim", "", "test this executable in place of a fresh build")
 	buildFolder string
 	plainBinary = binary{buildOnce("warpsim"), 2 * time.Minute}
 	raceBinary  = binary{buildOnce("warpsim-race", "-race"), 8 * time.Minute}
@@ -46,6 +48,9 @@ func TestMain(m *testing.M) {
 // buildOnce builds in warpsim's own module, so that the binary has the library versions that users get.
 func buildOnce(name string, flags ...string) func() (string, error) {
 	return sync.OnceValues(func() (string, error) {
+		if *givenBinary != "" {
+			return filepath.Abs(*givenBinary)
+		}
 		path := filepath.Join(buildFolder, name+".exe") // Windows needs the suffix, and others do not mind it
 		build := exec.Command("go", "build", "-C", repositoryRoot, "-buildvcs=false", "-o", path)
 		build.Args = append(append(build.Args, flags...), "./tools/warpsim")
