@@ -120,7 +120,7 @@ func TestProgramsRun(t *testing.T) {
 		{"fork fork count show", "1 cudaSuccess\n1 cudaSuccess\n1 cudaSuccess\n", "^$"},
 		{"count fork show", "-1 cudaErrorInitializationError\n1 cudaSuccess\n", "parent had already used CUDA"},
 		{"count count show exec count show", "2 cudaSuccess\n1 cudaSuccess\n", "^$"},
-		{"lacking lacking", "cudaErrorNotSupported\ncudaErrorNotSupported\n", "^[^\n]*cudaIpcGetMemHandle is not[^\n]*\n$"},
+		{"lacking lacking", "cudaErrorNotSupported\ncudaErrorNotSupported\n", "^[^\n]*cudaDestroyExternalMemory is not[^\n]*\n$"},
 		{"fault count show", "-1 cudaErrorIllegalAddress\n", `out of bounds.*offset 4 of buffer "cudaMalloc #1"`},
 	} {
 		t.Run(c.steps, func(t *testing.T) {

@@ -17,7 +17,7 @@ int cudaLaunchKernel(const void *, dim3, dim3, void **, size_t, handle), cudaMal
     cudaMallocHost(void *, size_t), cudaMemcpy(void *, const void *, size_t, int), cudaDeviceSynchronize(void),
     cudaGetLastError(void), cudaSetDevice(int), cudaStreamCreateWithFlags(handle *, unsigned),
     cudaStreamSynchronize(handle), cudaStreamWaitEvent(handle, handle, unsigned), cudaEventCreate(handle *),
-    cudaEventRecord(handle, handle), cudaEventElapsedTime(float *, handle, handle), cudaIpcGetMemHandle(void *, void *),
+    cudaEventRecord(handle, handle), cudaEventElapsedTime(float *, handle, handle), cudaDestroyExternalMemory(handle),
     cudaDeviceGetAttribute(int *, int, int), cudaProfilerStart(void), cudaProfilerStop(void);
 const char *cudaGetErrorName(int);
 
@@ -157,7 +157,7 @@ int main(int count, char **steps) {
     STEP("handshake") handshake();
     STEP("fork") inChild();
     STEP("exec") fflush(stdout), execv(steps[0], steps + i);
-    STEP("lacking") puts(cudaGetErrorName(cudaIpcGetMemHandle(NULL, NULL)));
+    STEP("lacking") puts(cudaGetErrorName(cudaDestroyExternalMemory(NULL)));
     STEP("ask") cudaDeviceGetAttribute(&value, 16, 0), printf("%d SMs\n", value);
     STEP("echo") while ((value = getchar()) != EOF) putchar(value);
     STEP("say") puts(steps[++i]);

@@ -140,6 +140,8 @@ type Thread struct {
 	Process uint64
 	// First says that this is a process's first connection, which stays open until the process ends or execs.
 	First bool
+	// Started is what the process was last told by Return, or else its parent before the fork.
+	Started bool
 
 	socket int
 }
@@ -149,7 +151,7 @@ func (t *Thread) greet(token string) bool {
 	if t.Receive(&hello) != nil || hello.kind != helloMessage {
 		return false
 	}
-	t.Process, t.First = hello.Registers[0], hello.Registers[1] != 0
+	t.Process, t.First, t.Started = hello.Registers[0], hello.Registers[1] != 0, hello.Registers[2] != 0
 	return subtle.ConstantTimeCompare([]byte(hello.Name()), []byte(token)) == 1
 }
 
@@ -163,8 +165,14 @@ func (t *Thread) Receive(request *Request) error {
 	return receive(t.socket, unsafe.Slice((*byte)(unsafe.Pointer(request)), unsafe.Sizeof(*request)))
 }
 
-// Return answers the thread's call.
-func (t *Thread) Return(value uint64) error { return t.send(returnOrder, nil, noFile, value) }
+// Return answers the thread's call, and passes Started on.
+func (t *Thread) Return(value uint64) error {
+	var started uint64
+	if t.Started {
+		started = 1
+	}
+	return t.send(returnOrder, nil, noFile, value, started)
+}
 
 // AwaitClose returns when the connection has ended. It may run beside other methods.
 func (t *Thread) AwaitClose() { awaitHangUp(t.socket) }

@@ -24,12 +24,6 @@ func init() {
 			c.copyAsNamed(c.newCopy3D(params.get(c)), s)
 		},
 		"cudaMemcpy3DPeer cudaMemcpy3DPeerAsync": copy3DPeer,
-		"cudaMemcpyBatchAsync": func(c *call, to, from, sizes ptr[uint64], count uint64, _ [2]uint64, _ uint64, s handle) {
-			copyBatch(c, to, from, sizes, count, s)
-		},
-		"cudaMemcpyBatchAsync@12": func(c *call, to, from, sizes ptr[uint64], n uint64, _, _ [2]uint64, s handle) {
-			copyBatch(c, to, from, sizes, n, s)
-		},
 
 		"cudaMemset cudaMemsetAsync": func(c *call, to uint64, value byte, count uint64, s handle) {
 			c.fillAsNamed(c.newFill(place{address: to}, extent{count, 1, 1}, value), s)
@@ -145,19 +139,6 @@ func copy3DPeer(c *call, given ptr[copy3DPeerParams], s handle) {
 	params := given.get(c)
 	requireDevices(params.fromDevice, params.toDevice)
 	c.copyAsNamed(c.newCopy3D(copy3DParams{params.from, params.to, params.size, deviceToDevice}), s)
-}
-
-// copyBatch ignores the batch's attributes, which only relax when the copies may happen.
-func copyBatch(c *call, to, from, sizes ptr[uint64], count uint64, s handle) {
-	require(c.stream(s) != c.legacy && count > 0, errInvalidValue)
-	targets, sources := to.list(c, count), from.list(c, count)
-	var copies []*copyWork
-	for i, size := range sizes.list(c, count) {
-		copies = append(copies, c.newLinearCopy(targets[i], sources[i], size, inferredKind))
-	}
-	for _, w := range copies {
-		c.submitCopy(w, s, true)
-	}
 }
 
 func fill3D(c *call, to pitchedPointer, value byte, size extent, s handle) {

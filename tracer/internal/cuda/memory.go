@@ -27,7 +27,7 @@ type allocation struct {
 	// buffer is the device's view. Registered memory has none until a kernel may use it.
 	buffer *functional.Buffer
 	flags  uint32
-	// variable marks memory that belongs to a module, and registered memory that belongs to the program.
+	// variable marks memory that belongs to a module or another process, and registered memory that belongs to the program.
 	variable, registered bool
 	chunk                *chunk
 	pool                 *pool
@@ -39,6 +39,9 @@ type allocation struct {
 	id    int
 	// ofGraph is set for memory of a graph's node, which has a buffer only from its allocation to its free.
 	ofGraph *graphMemory
+	// loan is set once other processes may open the memory, and borrowings counts how often this one has opened theirs.
+	loan       handle
+	borrowings int
 }
 
 // allocations are sorted by address.
@@ -173,6 +176,7 @@ func (c *call) release(a *allocation) {
 func (p *process) forget(a *allocation) {
 	require(p.allocations.find(a.address) == a, errInvalidValue)
 	p.allocations.remove(a)
+	p.recall(a)
 	if a.buffer != nil {
 		must(p.device.Free(a.buffer))
 	}

@@ -88,7 +88,7 @@ func (s *server) processOf(connection *channel.Thread) *process {
 	p.alive, p.cancel = context.WithCancel(s.ctx)
 	if known != nil {
 		p.registry = registry{maps.Clone(known.binaries), maps.Clone(known.stubs), maps.Clone(known.variables)}
-		p.forkedLate = known.started || known.forkedLate
+		p.forkedLate = connection.Started
 	}
 	p.newContext()
 	p.awaitProfiler()
@@ -102,7 +102,7 @@ func (c *call) useContext() error {
 		c.warn("a forked process called %s, but its parent had already used CUDA: a GPU refuses that too", c.name)
 		return errInitialization
 	}
-	if c.started = true; c.sticky != 0 {
+	if c.started, c.connection.Started = true, true; c.sticky != 0 {
 		return c.sticky
 	}
 	return nil
@@ -138,6 +138,7 @@ func (p *process) releaseContext() {
 	}
 	for _, a := range p.allocations.list {
 		if a.buffer != nil && !a.variable {
+			p.recall(a)
 			must(p.device.Free(a.buffer))
 		}
 	}

@@ -66,6 +66,7 @@ type server struct {
 	recorder  *record.Recorder
 	chooser   record.Chooser
 	processes []*process
+	loans     handles[loan]
 	// linking is the call for which the device is placing a module's variables.
 	linking *call
 	// printed is what the running kernel has printed.

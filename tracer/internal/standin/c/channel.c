@@ -28,8 +28,9 @@ static pthread_mutex_t connecting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t closer;
 // The first connection stays open for as long as the process lives.
 static int lifeline = -1;
-// A forked child presents its parent's number, and so inherits what the parent registered.
-static word process;
+// A forked child presents its parent's number, and so inherits what the parent registered. It also says whether
+// the parent had used the GPU by the time of the fork.
+static word process, started;
 static __thread int connection = -1, waiting;
 
 static void die(const char *why) {
@@ -81,7 +82,7 @@ static int dial(void) {
   while (connect(dialled, (struct sockaddr *)&to, offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address)) < 0)
     if (errno != EINTR) die("cannot reach warpsim: the program must run under it, with WARPSIM_CHANNEL kept");
   pthread_mutex_lock(&connecting);
-  struct message hello = {HELLO, .registers = {process, lifeline < 0}};
+  struct message hello = {HELLO, .registers = {process, lifeline < 0, started}};
   strcpy(hello.name, token);
   transmit(dialled, &hello);
   struct order welcome;
@@ -160,6 +161,7 @@ static word exchange(struct message *message) {
     close(connection);
     connection = interrupted, waiting = 1;
   }
+  if (order.words[1]) started = 1;
   errno = saved_errno;
   return order.words[0];
 }
