@@ -73,11 +73,12 @@ func TestHostLinksSharedLibraries(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("CPATH", "")
 	s := settings{Scratch: "."}
+	const cpp = " -Wl,--push-state,--as-needed,-lstdc++,--pop-state"
 	for args, want := range map[string]string{
-		"a.o -lcudart_static -lmine_static":      "a.o -lcudart -lmine_static",
-		"-l cudart_static -l:libcudart_static.a": "-l cudart -lcudart",
-		"/cuda/lib/libcudart_static.a -lm":       "-lcudart -lm -L/cuda/lib",
-		"-Wl,--as-needed,-lcudart_static":        "-Wl,--as-needed,-lcudart",
+		"a.o -lcudart_static -lmine_static":      "a.o -lcudart -lmine_static" + cpp,
+		"-l cudart_static -l:libcudart_static.a": "-l cudart -lcudart" + cpp,
+		"/cuda/lib/libcudart_static.a -lm":       "-lcudart -lm -L/cuda/lib/" + cpp,
+		"-Wl,--as-needed,-lcudart_static":        "-Wl,--as-needed,-lcudart" + cpp,
 		"-lcuda -Lmine":                          "-lcuda -Lmine -Llib -Xlinker -rpath-link=lib",
 		"-Imine -c a.c":                          "-Imine -c a.c",
 	} {
@@ -94,12 +95,20 @@ func TestHostLinksSharedLibraries(t *testing.T) {
 }
 
 func TestHeadersGoBeforeTheToolkitsWithoutACache(t *testing.T) {
-	toolkit := t.TempDir()
+	toolkit := filepath.Join(t.TempDir(), "include")
+	if err := os.Mkdir(toolkit, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	write(t, filepath.Join(toolkit, "cuda.h"), "")
 	write(t, filepath.Join(toolkit, "cuda_runtime.h"), "")
 	write(t, filepath.Join(toolkit, "driver_types.h"), "struct cudaDeviceProp { int clockRate; int reserved[63]; };")
 	t.Setenv("XDG_CACHE_HOME", filepath.Join(toolkit, "cuda.h"))
 	t.Setenv("HOME", filepath.Join(toolkit, "cuda.h"))
+	link := filepath.Join(t.TempDir(), "link")
+	if err := os.Symlink(toolkit, link); err != nil {
+		t.Skip(err)
+	}
+	toolkit = link + "/../" + filepath.Base(toolkit) + "/"
 	got, err := settings{Scratch: t.TempDir()}.hostArguments([]string{"-Imine", "-isystem", toolkit})
 	if err != nil || !slices.Equal(got[:5], []string{"-Imine", "-isystem", got[2], "-isystem", toolkit}) {
 		t.Fatal(got, err)

@@ -36,7 +36,7 @@ func withOldProperties(driverTypes string) string {
 // headersFor returns the folder of our headers for a toolkit's. Builds note the headers that they read, so it lasts in
 // the user's cache if there is one.
 func (s settings) headersFor(toolkit string) (string, error) {
-	driverTypes, err := os.ReadFile(filepath.Join(toolkit, "driver_types.h"))
+	driverTypes, err := os.ReadFile(within(toolkit, "driver_types.h"))
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -42,6 +43,7 @@ type hostCall struct {
 	shadowed bool
 	// linksOffered says that the call names one of the libraries that we offer.
 	linksOffered bool
+	linksRuntime bool
 	// last are the options to add at the end.
 	last []string
 }
@@ -59,6 +61,9 @@ func (s settings) hostArguments(args []string) ([]string, error) {
 	}
 	if c.linksOffered {
 		c.last = append(c.last, "-L"+s.libraryFolder(), "-Xlinker", "-rpath-link="+s.libraryFolder())
+	}
+	if c.linksRuntime { // CUDA 13's launch code needs C++'s library, which a C compiler leaves out
+		c.last = append(c.last, "-Wl,--push-state,--as-needed,-lstdc++,--pop-state")
 	}
 	return append(textsOf(words), c.last...), err
 }
@@ -111,19 +116,23 @@ func (c *hostCall) shared(argument string) string {
 	if match := staticLibrary.FindStringSubmatch(argument); match != nil {
 		argument = "-l" + match[1] + match[3]
 		if folder := match[2]; match[3] != "" && folder != "-l:" {
-			c.last = append(c.last, "-L"+filepath.Clean(folder))
+			c.last = append(c.last, "-L"+cmp.Or(folder, "."))
 		}
 	}
 	if name, isLibrary := strings.CutPrefix(argument, "-l"); isLibrary {
 		c.linksOffered = c.linksOffered || offered["lib"+name+".so"] != "" || name == "nvToolsExt"
+		c.linksRuntime = c.linksRuntime || name == "cudart"
 	}
 	return argument
 }
 
+// within is filepath.Join without its cleaning, which misreads "link/..", as in the paths that nvcc makes.
+func within(folder, name string) string { return cmp.Or(folder, ".") + "/" + name }
+
 // shadow returns the options to put before those that name a folder of headers, if it is the toolkit's.
 func (c *hostCall) shadow(option, folder string) ([]word, error) {
 	if c.shadowed || slices.ContainsFunc([]string{"cuda_runtime.h", "cuda.h", "driver_types.h"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(folder, name))
+		_, err := os.Stat(within(folder, name))
 		return err != nil
 	}) {
 		return nil, nil
@@ -131,6 +140,6 @@ func (c *hostCall) shadow(option, folder string) ([]word, error) {
 	c.shadowed = true
 	ours, err := c.headersFor(folder)
 	// CUDA 13 moved Thrust, CUB and libcu++ to where only nvcc looks.
-	c.last = append(c.last, "-idirafter", filepath.Join(folder, "cccl"))
+	c.last = append(c.last, "-idirafter", within(folder, "cccl"))
 	return wordsOf(option, ours), err
 }
