@@ -112,3 +112,12 @@ func TestLanesThatStayInALoopMeetInEachIteration(t *testing.T) {
 		}
 	}
 }
+
+// Debug builds store to the stack in every loop, so that no pass can be forgotten.
+func TestLanesThatWaitApartDoNotSlowEachOther(t *testing.T) {
+	trial{declarations: `.global .u32 turn; .func await(.reg .u32 wanted) { .local .u32 spilled; .reg .u32 seen; .reg .pred p;
+		again: st.local.u32 [spilled], 0; ld.volatile.u32 seen, [turn]; setp.ne.u32 p, seen, wanted; @p bra again; }`,
+		options: functional.Options{MaxInstructions: 200_000},
+		body:    "call await, (%i); red.add.u32 [turn], 1; call await, (32); ld.volatile.u32 %r1, [turn]; st.u32 [%mine], %r1;",
+	}.run(t).expect(t, func(int) uint32 { return 32 })
+}

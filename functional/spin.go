@@ -79,6 +79,9 @@ func (w *warp) followLoop(b *block) bool {
 	}
 	if s.restlessness++; s.restlessness >= s.patience {
 		s.restlessness, s.patience = 0, min(2*s.patience, maxPatience)
+		if slices.ContainsFunc(w.paths, func(p path) bool { return p.state == yielding }) {
+			s.patience = basePatience // the lanes wait in turn, and each would hold up all the others
+		}
 		return w.pause(yielding)
 	}
 	w.beginPass(b.loop)

@@ -9,6 +9,9 @@ import (
 // parseAll parses a module and the bodies of its functions.
 func parseAll(text string) (bodies []*Body, err error) {
 	m, err := Parse("k.ptx", text)
+	if err == nil {
+		m, err = Link(m)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +44,7 @@ var faults = map[string]string{
 	inModule(".address_size 48"):                 "2: .address_size must be 32 or 64",
 	inModule("add.u32 a, b, c;"):                 `2: expected a declaration, found "add"`,
 	inModule(".global .f128 t;"):                 `2: ".f128" is not a supported type`,
+	inModule(".reg .b16 h<9>;"):                  "2: h is a .reg variable, so it must be declared inside a function",
 	inModule(".global v;"):                       `2: expected a type, found "v"`,
 	inModule(".global .u32 .f32 v;"):             `2: expected a name, found ".f32"`,
 	inModule(".global .shared .u32 v;"):          `2: ".shared" is not a supported type`,

@@ -137,6 +137,9 @@ func (p *parser) declaration(m *Module) {
 		return
 	}
 	for _, v := range p.variables() {
+		if v.Space == Reg || v.Space == Local || v.Space == Param {
+			p.failAt(v.Pos, fmt.Sprintf("%s is a .%s variable, so it must be declared inside a function", v.Name, v.Space))
+		}
 		v.Extern, v.linkage = extern, linked
 		if f := m.Globals.Lookup(v.Name).Function; f != nil {
 			p.redeclared(v.Pos, v.Name, f.Pos)
