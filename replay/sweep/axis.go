@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/warpsim/warpsim/timing"
 )
@@ -111,28 +108,29 @@ func keyOf(gpu *timing.GPU, name string) timing.Key {
 	return timing.Key{}
 }
 
-// Number returns a key's value, as a Point or a GPU has it, as a number in the key's unit.
-func Number(value string) (number float64, ok bool) {
-	if x, err := strconv.ParseFloat(value, 64); err == nil {
-		return x, true
+// sizeUnits are powers of two, as they are in a GPU's keys.
+var sizeUnits = map[string]float64{"b": 1, "kib": 1 << 10, "kb": 1 << 10, "mib": 1 << 20, "mb": 1 << 20, "gib": 1 << 30, "gb": 1 << 30}
+
+// numberOf reads a plain number or a size, and so gives any numeric key's value in the key's unit.
+func numberOf(value string) (number float64, ok bool) {
+	number, unit := splitQuantity(value)
+	if scale, isSize := sizeUnits[unit]; isSize {
+		return number * scale, true
 	}
-	bytes, err := humanize.ParseBytes(value)
-	return float64(bytes), err == nil && strings.HasSuffix(value, "B")
+	return number, unit == "" && !math.IsNaN(number)
 }
 
-var (
-	quantityPattern = regexp.MustCompile(`^\s*([0-9.]+(?:[eE][-+]?[0-9]+)?)\s*(\S*)\s*$`)
-	errRange        = errors.New("a range is FIRST..LAST, FIRST..LAST:STEP or FIRST..LAST:xFACTOR, and it rises")
-)
+var errRange = errors.New("a range is FIRST..LAST, FIRST..LAST:STEP or FIRST..LAST:xFACTOR, and it rises")
 
 // splitQuantity returns NaN for what is not a number and a unit.
 func splitQuantity(text string) (number float64, unit string) {
-	if parts := quantityPattern.FindStringSubmatch(text); parts != nil {
-		if number, err := strconv.ParseFloat(parts[1], 64); err == nil {
-			return number, strings.ToLower(parts[2])
-		}
+	text = strings.TrimSpace(text)
+	digits := text[:strings.LastIndexAny(text, "0123456789.")+1]
+	number, err := strconv.ParseFloat(digits, 64)
+	if err != nil {
+		return math.NaN(), ""
 	}
-	return math.NaN(), ""
+	return number, strings.ToLower(strings.TrimSpace(text[len(digits):]))
 }
 
 // expandRange stops a little after maxValues.
@@ -147,7 +145,7 @@ func expandRange(gpu *timing.GPU, name, text string) (values []string, err error
 			return nil, err
 		}
 		var isNumber bool
-		if ends[i], isNumber = Number(key.Value); !isNumber {
+		if ends[i], isNumber = numberOf(key.Value); !isNumber {
 			return nil, errors.New("only numbers have ranges; list the values with commas between them")
 		}
 		scales[strings.ToLower(key.Unit)] = 1
@@ -187,9 +185,8 @@ func progression(first float64, from, stride string, scales map[string]float64) 
 		_, unit = splitQuantity(from)
 	}
 	scale, known := scales[unit]
-	if !known && scales["bytes"] == 1 && (unit == "b" || strings.HasSuffix(unit, "ib")) {
-		bytes, _ := humanize.ParseBytes("1" + unit) // 0 is refused below
-		scale = float64(bytes)
+	if !known && scales["bytes"] == 1 && unit != "" {
+		scale = sizeUnits[unit] // 0 is refused below
 	} else if unit == "" {
 		scale = 1
 	}

@@ -21,13 +21,11 @@ type cost struct {
 	terms   []string
 }
 
-var termPattern = regexp.MustCompile(`[0-9.]+[eE][-+][0-9]+|[\w.]+`)
-
 func (p *Plan) parseCost() (err error) {
 	if strings.TrimSpace(p.study.Cost) == "" {
 		return nil
 	}
-	c := &cost{}
+	c, termPattern := &cost{}, regexp.MustCompile(`[0-9.]+[eE][-+][0-9]+|[\w.]+`)
 	c.formula, err = parser.ParseExpr(termPattern.ReplaceAllStringFunc(p.study.Cost, func(term string) string {
 		c.terms = append(c.terms, term)
 		return strings.Repeat("_", len(c.terms))
@@ -84,7 +82,7 @@ func termValue(term string, gpu *timing.GPU, sums map[string]float64) (float64, 
 	case strings.Contains(term, "__"):
 		return 0, fmt.Errorf("%s is not a metric that adds up over launches, as those that end in .sum do", term)
 	case strings.IndexAny(term, "0123456789.") == 0:
-		if number, ok := Number(term); ok && (!strings.HasSuffix(term, "B") || strings.HasSuffix(term, "iB")) {
+		if number, ok := numberOf(term); ok {
 			return number, nil
 		}
 		return 0, fmt.Errorf("%s is not a plain number, or a size in KiB, MiB or GiB", term)
@@ -94,7 +92,7 @@ func termValue(term string, gpu *timing.GPU, sums map[string]float64) (float64, 
 		_, err := trySetting(gpu, term, "") // for its suggestion
 		return 0, err
 	}
-	if number, ok := Number(key.Value); ok {
+	if number, ok := numberOf(key.Value); ok {
 		return number, nil
 	}
 	return 0, fmt.Errorf("%s is not a number", term)

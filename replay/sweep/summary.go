@@ -37,8 +37,10 @@ type Score struct {
 
 // Effect is what one key does. Speedups has the geometric mean over the points with each of Values, or 0 if none ran.
 type Effect struct {
-	Key      string    `json:"key"`
-	Values   []string  `json:"values"`
+	Key    string   `json:"key"`
+	Values []string `json:"values"`
+	// Numbers has the values in the key's unit, if they are numbers.
+	Numbers  []float64 `json:"numbers,omitempty"`
 	Speedups []float64 `json:"speedups"`
 }
 
@@ -116,11 +118,11 @@ func (s *Score) compare(baseline *Score) {
 			s.Speedups[i] = baseline.Nanoseconds[i] / time
 		}
 	}
-	s.Speedup = GeometricMean(s.Speedups)
+	s.Speedup = geometricMean(s.Speedups)
 }
 
-// GeometricMean is how speed-ups are averaged. It is 0 if there are none, or if one is 0.
-func GeometricMean(speedups []float64) float64 {
+// geometricMean is how speed-ups are averaged. It is 0 if there are none, or if one is 0.
+func geometricMean(speedups []float64) float64 {
 	if len(speedups) == 1 {
 		return speedups[0]
 	} else if len(speedups) == 0 {
@@ -142,7 +144,13 @@ func effect(axis Axis, points []Score) Effect {
 	}
 	e := Effect{Key: axis.Key, Values: axis.Values}
 	for _, value := range axis.Values {
-		e.Speedups = append(e.Speedups, GeometricMean(byValue[value]))
+		e.Speedups = append(e.Speedups, geometricMean(byValue[value]))
+		if number, ok := numberOf(value); ok && axis.Key != GPUKey {
+			e.Numbers = append(e.Numbers, number)
+		}
+	}
+	if len(e.Numbers) < len(e.Values) {
+		e.Numbers = nil
 	}
 	return e
 }

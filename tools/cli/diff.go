@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tools/internal/diff"
+	"github.com/warpsim/warpsim/tools/internal/page"
 	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -40,6 +42,7 @@ func diffCommand() *cli.Command {
 			},
 			switchFlag("all", "list every line and kernel that differs"),
 			switchFlag("json", "print the whole comparison as JSON"),
+			pictureFlag("html", "draw where the cycles went in `FILE`, a page that works offline"),
 			jobsFlag(),
 		},
 		Action: func(c *cli.Context) error {
@@ -98,9 +101,9 @@ func compareFiles(c *cli.Context, paths diff.Pair[string]) (*diff.Result, error)
 	}
 	defer func() { _ = b.Close() }()
 	var options diff.Options
-	if c.IsSet("gpu") || c.IsSet("set") || c.IsSet("cold") || c.IsSet("fail-above") {
-		gpu, err := loadGPU(cmp.Or(c.String("gpu"), "h100"), c.StringSlice("set"))
-		if err != nil {
+	var gpu *timing.GPU
+	if slices.ContainsFunc([]string{"gpu", "set", "cold", "fail-above", "html"}, c.IsSet) {
+		if gpu, err = loadGPU(cmp.Or(c.String("gpu"), "h100"), c.StringSlice("set")); err != nil {
 			return nil, err
 		}
 		if options.Replays.A, err = replayWhole(c, a, gpu); err != nil {
@@ -114,11 +117,18 @@ func compareFiles(c *cli.Context, paths diff.Pair[string]) (*diff.Result, error)
 	update, erase := progress.Start(c.App.ErrWriter, "comparing")
 	defer erase()
 	options.Progress = update
-	return diff.Compare(c.Context, a, b, options)
+	result, err := diff.Compare(c.Context, a, b, options)
+	if err != nil {
+		return nil, err
+	}
+	return result, writeOutput(c, "html", func(out io.Writer) error {
+		return page.WriteDiff(out, result, paths, options.Replays, gpu)
+	})
 }
 
 func replayWhole(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) (*replay.Report, error) {
 	update, erase := progress.Start(c.App.ErrWriter, "replaying")
 	defer erase()
-	return replay.Run(c.Context, trace, gpu, replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update})
+	options := replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update, Timeline: watchOf(c)}
+	return replay.Run(c.Context, trace, gpu, options)
 }

@@ -26,11 +26,11 @@ func gpuFlag() cli.Flag {
 func coldFlag() cli.Flag { return switchFlag("cold", "empty the caches before each launch") }
 
 func replayFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		gpuFlag(), setFlag(), coldFlag(), metricsFlag(),
 		numberFlag("launch", "report on launch `N` alone, counting from 0"),
 		switchFlag("json", "print every metric as JSON"),
-	}
+	}, pictureFlags()...)
 }
 
 func replayCommand() *cli.Command {
@@ -67,7 +67,7 @@ func loadGPU(name string, settings []string) (*timing.GPU, error) {
 }
 
 func replayOptions(c *cli.Context) replay.Options {
-	return replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold")}
+	return replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Timeline: watchOf(c)}
 }
 
 func replayChosen(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error {
@@ -89,6 +89,9 @@ func replayChosen(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error
 // present prints a replay's outcome in the form that the flags ask for.
 func present(c *cli.Context, outcome *replay.Report, gpu *timing.GPU) error {
 	printNotes(c, outcome.Notes)
+	if err := writePictures(c, outcome, gpu); err != nil {
+		return err
+	}
 	if c.IsSet("metrics") {
 		return printMetrics(c, outcome)
 	}

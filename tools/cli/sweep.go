@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/replay/sweep"
+	"github.com/warpsim/warpsim/tools/internal/page"
 	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tools/internal/sweeptext"
 )
@@ -33,6 +34,7 @@ func sweepCommand() *cli.Command {
 		Flags: slices.Concat(studyFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "csv", Usage: "write a row for each point, trace and launch to `FILE` (- for the screen)"},
 			&cli.StringFlag{Name: "jsonl", Usage: "write the same rows to `FILE` as JSON Lines"},
+			htmlFlag(),
 			switchFlag("json", "print the summary as JSON"),
 			jobsFlag(),
 		}, clusterFlags()),
@@ -77,7 +79,7 @@ func runSweep(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return writeSweep(c, rows)
+	return writeSweep(c, study, rows)
 }
 
 // planNotes tells, before anything runs, what is rounded and what is impossible.
@@ -123,12 +125,24 @@ func runHere(ctx context.Context, c *cli.Context, rows sweeptext.Rows) error {
 	return err
 }
 
-func writeSweep(c *cli.Context, rows sweeptext.Rows) error {
+func writeSweep(c *cli.Context, study *sweep.Study, rows sweeptext.Rows) error {
 	err := cmp.Or(writeOutput(c, "csv", rows.WriteCSV), writeOutput(c, "jsonl", rows.WriteJSONLines))
 	if err != nil || c.IsSet("shard") {
 		return err
 	}
 	summary, err := rows.Plan.Summarize()
+	if err != nil {
+		return err
+	}
+	err = writeOutput(c, "html", func(out io.Writer) error {
+		drawn := rows.Metrics
+		if len(study.Metrics) == 0 {
+			if drawn, err = selectMetrics([]string{page.SweepMetrics}); err != nil {
+				return err
+			}
+		}
+		return page.WriteSweep(out, summary, rows.Plan.Rows(rows.Shard), drawn, planNotes(rows.Plan))
+	})
 	if err != nil {
 		return err
 	}

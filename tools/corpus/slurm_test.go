@@ -116,7 +116,7 @@ func TestSweepOnSlurm(t *testing.T) {
 
 	t.Run("rows equal local ones after a task is lost", func(t *testing.T) {
 		var rows, notes strings.Builder
-		sweep := exec.CommandContext(t.Context(), program, append(study, "--sbatch=--hold")...)
+		sweep := exec.CommandContext(t.Context(), program, append(study, "--sbatch=--hold", "--retries=1")...)
 		sweep.Stdout, sweep.Stderr = &rows, &notes
 		check(t, sweep.Start())
 		first := heldJob(t)

@@ -82,6 +82,7 @@ func (a Axis) fit(values []float64, from, to, tickRoom float64) *scale {
 // chooseTicks marks no more than about so many multiples of 1, 2 or 5 times a power of ten.
 func (s *scale) chooseTicks(most float64, tight bool) {
 	least := (s.high - s.low) / max(most, 1)
+	betweenPowers := s.log && least < math.Log10(2)
 	if s.log {
 		least = max(least, 1)
 	}
@@ -95,12 +96,18 @@ func (s *scale) chooseTicks(most float64, tight bool) {
 	if !tight {
 		s.low, s.high = math.Floor(s.low/step+slack)*step, math.Ceil(s.high/step-slack)*step
 	}
-	for n := math.Ceil(s.low/step - slack); n <= s.high/step+slack; n++ {
-		value := n * step
-		if s.log {
-			value = math.Pow(10, value)
+	for n := math.Floor(s.low / step); n <= s.high/step+slack; n++ {
+		values := []float64{n * step}
+		if power := math.Pow(10, n*step); betweenPowers {
+			values = []float64{power, 2 * power, 5 * power}
+		} else if s.log {
+			values[0] = power
 		}
-		s.ticks = append(s.ticks, Tick{value, short(value, 6)})
+		for _, value := range values {
+			if at := s.warp(value); at >= s.low-slack*step && at <= s.high+slack*step {
+				s.ticks = append(s.ticks, Tick{value, short(value, 6)})
+			}
+		}
 	}
 }
 

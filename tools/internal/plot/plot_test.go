@@ -18,6 +18,7 @@ func TestTicks(t *testing.T) {
 		"0.1 1 10 100":       {Axis{Log: true}, []float64{0.2, -1, 0, 90}},
 		"5 6 7 8 9 10":       {Axis{}, []float64{5, 5, math.NaN(), math.Inf(1)}},
 		"1 1.001 1.002":      {Axis{Tight: true}, []float64{1, 1.0029}},
+		"20k 50k 100k":       {Axis{Log: true, Tight: true}, []float64{15e3, 150e3}},
 		"first last":         {Axis{Ticks: []Tick{{1, "first"}, {2, "crowded"}, {100, "last"}}}, nil},
 		"1 100k 10G 1P 100E": {Axis{Log: true}, []float64{1, 1e18}},
 	} {

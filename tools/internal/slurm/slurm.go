@@ -71,10 +71,15 @@ func (a *Array) prepare(count int) (folder string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(a.Folder, 0o777); err != nil {
+	if folder, err = filepath.Abs(a.Folder); err != nil {
+		return "", err
+	} else if strings.Contains(folder, `\`) {
+		return "", fmt.Errorf("logs cannot go to %s, as Slurm drops a path's backslashes: give another --store", folder)
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return "", err
 	}
-	if folder, err = os.MkdirTemp(a.Folder, "warpsim-"); err != nil {
+	if folder, err = os.MkdirTemp(folder, "warpsim-"); err != nil {
 		return "", err
 	}
 	return folder, os.WriteFile(filepath.Join(folder, "job.sh"), []byte(a.script(here, count)), 0o666)
@@ -112,7 +117,7 @@ func (a *Array) submit(ctx context.Context, folder string, shards []int) error {
 	name := filepath.Base(folder)
 	sbatch := exec.CommandContext(ctx, "sbatch", slices.Concat(a.Flags, []string{
 		"--wait", "--parsable", "--job-name=" + name, "--array=" + strings.Join(indexes, ","),
-		"--output=task-%a.log", "job.sh",
+		"--output=" + strings.ReplaceAll(folder, "%", "%%") + "/task-%a.log", "job.sh",
 	})...)
 	var complaint strings.Builder
 	sbatch.Dir, sbatch.Stderr = folder, &complaint

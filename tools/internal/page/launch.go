@@ -1,0 +1,103 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/plot"
+	"github.com/warpsim/warpsim/tools/internal/report"
+)
+
+const (
+	cyclesMetric   = "gpc__cycles_elapsed.max"
+	timeMetric     = "gpu__time_duration.sum"
+	overheadMetric = "warpsim__launch_overhead.sum"
+	clockMetric    = "sm__cycles_elapsed.avg.per_second"
+
+	sectorBytes = 32
+	// leastPercent is the share below which a state or a pipe is left out of a list.
+	leastPercent = 0.5
+)
+
+// launchView is every picture of one launch.
+type launchView struct {
+	// Side is "A" or "B" in a comparison. Open is set if the section starts unfolded.
+	Side, Kernel     string
+	Index            int
+	Open             bool
+	Tiles            []tile
+	Roofline         *plot.Chart
+	Units, Stalls    []barRow
+	Memory           []level
+	Warps, Bandwidth *plot.Chart
+	Source           listing
+	Metrics          [][]string
+}
+
+func viewLaunch(launch *replay.Launch, gpu *timing.GPU) *launchView {
+	v := &launchView{
+		Kernel: launch.Traced.Kernel.DisplayName(), Index: launch.Index, Tiles: launchTiles(launch),
+		Roofline: roofline(gpu, halfWidth, launchGroup{launches: []*replay.Launch{launch}}),
+		Units:    unitRows(launch), Stalls: stallRows(launch), Memory: hierarchy(launch), Source: listSource(launch),
+	}
+	if launch.Timeline != nil {
+		v.Warps, v.Bandwidth = overTime(launch, gpu)
+	}
+	for _, metric := range replay.Metrics() {
+		value := launch.Metrics[metric.Name]
+		text := plot.Short(value)
+		if value >= 1000 {
+			text = report.Count(value)
+		}
+		v.Metrics = append(v.Metrics, []string{metric.Name, text, metric.Unit, metric.Meaning})
+	}
+	return v
+}
+
+func launchTiles(launch *replay.Launch) []tile {
+	m := launch.Metrics
+	limit, evidence := report.Bound(launch)
+	return []tile{
+		{"time", report.Duration(m[timeMetric]), fmt.Sprintf("%s cycles, %.0f%% of them launch overhead",
+			report.Count(m[cyclesMetric]), percent(m[overheadMetric], m[cyclesMetric]))},
+		{"bound by", limit, evidence},
+		{"occupancy", percentText(m["sm__warps_active.avg.pct_of_peak_sustained_active"]),
+			fmt.Sprintf("%.0f%% is possible, limited by %s", m["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)},
+		{"grid", report.Count(m["launch__grid_size"]) + " × " + report.Count(m["launch__block_size"]),
+			fmt.Sprintf("%.0f registers a thread, %.1f waves",
+				m["launch__registers_per_thread"], m["launch__waves_per_multiprocessor"])},
+		{"warp instructions", plot.Short(m["smsp__inst_executed.sum"]),
+			fmt.Sprintf("%.1f of 32 lanes active", m["smsp__thread_inst_executed_per_inst_executed.ratio"])},
+	}
+}
+
+func unitRows(launch *replay.Launch) (rows []barRow) {
+	pipes, memory := report.Uses(launch)
+	pipes = slices.DeleteFunc(pipes, func(use report.Use) bool { return use.Percent < leastPercent })
+	for i, uses := range [][]report.Use{pipes, memory} {
+		for _, use := range uses {
+			filled := plainBar(use.Percent, plot.Color(2-2*i), percentText(use.Percent))
+			rows = append(rows, barRow{Label: use.Label, Bars: []bar{filled}})
+		}
+	}
+	return rows
+}
+
+// mainStates returns those that a cost has a fair share of, the largest first.
+func mainStates(cost *timing.Cost) []state {
+	all := slices.DeleteFunc(states(), func(s state) bool { return percent(s.cycles(cost), cost.Cycles()) < leastPercent })
+	slices.SortStableFunc(all, func(a, b state) int { return cmp.Compare(b.cycles(cost), a.cycles(cost)) })
+	return all
+}
+
+func stallRows(launch *replay.Launch) (rows []barRow) {
+	total := report.TotalCost(launch)
+	for _, s := range mainStates(&total) {
+		share := percent(s.cycles(&total), total.Cycles())
+		rows = append(rows, barRow{s.name, s.meaning, []bar{plainBar(share, s.color, percentText(share))}})
+	}
+	return rows
+}
