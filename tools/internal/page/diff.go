@@ -23,8 +23,10 @@ type diffView struct {
 	Notes       []string
 	Tiles       []tile
 	Kernels     []barRow
-	Roofline    *plot.Chart
-	Changes     []changeView
+	// Findings are the main changes in the work of the kernel whose cycles change most.
+	Findings []tile
+	Roofline *plot.Chart
+	Changes  []changeView
 }
 
 // changeView is one kernel in both traces.
@@ -73,8 +75,22 @@ func WriteDiff(out io.Writer, r *diff.Result, paths diff.Pair[string], replays d
 			v.Changes = append(v.Changes, compared)
 		}
 	}
+	if len(kernels) > 0 {
+		v.Findings = findings(kernels[0])
+	}
 	v.Roofline = roofline(gpu, halfWidth, dots...)
 	return write(out, "diff", v)
+}
+
+func findings(k *diff.Kernel) (tiles []tile) {
+	for _, f := range k.Findings {
+		place := cmp.Or(k.Lines[f.Line].Place.B, k.Lines[f.Line].Place.A)
+		tiles = append(tiles, tile{
+			fmt.Sprintf("in %s, most at %s", kernelName(k), place),
+			fmt.Sprintf("%s %s → %s", f.Counter, plot.Short(float64(f.A)), plot.Short(float64(f.B))), place.Text,
+		})
+	}
+	return tiles
 }
 
 func kernelName(k *diff.Kernel) string {

@@ -25,16 +25,16 @@ const (
 // launchView is every picture of one launch.
 type launchView struct {
 	// Side is "A" or "B" in a comparison. Open is set if the section starts unfolded.
-	Side, Kernel     string
-	Index            int
-	Open             bool
-	Tiles            []tile
-	Roofline         *plot.Chart
-	Units, Stalls    []barRow
-	Memory           []level
-	Warps, Bandwidth *plot.Chart
-	Source           listing
-	Metrics          [][]string
+	Side, Kernel  string
+	Index         int
+	Open          bool
+	Tiles         []tile
+	Roofline      *plot.Chart
+	Units, Stalls []barRow
+	Memory        []level
+	Warps, Use    *plot.Chart
+	Source        listing
+	Metrics       [][]string
 }
 
 func viewLaunch(launch *replay.Launch, gpu *timing.GPU) *launchView {
@@ -44,7 +44,7 @@ func viewLaunch(launch *replay.Launch, gpu *timing.GPU) *launchView {
 		Units:    unitRows(launch), Stalls: stallRows(launch), Memory: hierarchy(launch), Source: listSource(launch),
 	}
 	if launch.Timeline != nil {
-		v.Warps, v.Bandwidth = overTime(launch, gpu)
+		v.Warps, v.Use = overTime(launch, gpu)
 	}
 	for _, metric := range replay.Metrics() {
 		value := launch.Metrics[metric.Name]

@@ -52,7 +52,7 @@ func hierarchy(launch *replay.Launch) []level {
 		{"L2", []string{percentText(m["lts__t_sector_hit_rate.pct"]) + " hits",
 			report.Size(sectors("lts__t_sectors_srcunit_ltcfabric").Bytes) + " between partitions"}, use(memory, "L2"),
 			sectors(l2 + "read"), sectors(l2+"write", "warpsim__l2_atomic_sectors")},
-		{"DRAM", []string{plot.Short(dramBytes(launch)/runningSeconds(launch)) + "B/s"}, use(memory, "DRAM"),
+		{"DRAM", []string{plot.Quantity(dramBytes(launch)/runningSeconds(launch), "B/s")}, use(memory, "DRAM"),
 			flow{Bytes: m["dram__bytes_read.sum"]}, flow{Bytes: m["dram__bytes_write.sum"]}},
 	}
 	most := 0.0

@@ -55,16 +55,18 @@ func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart
 				continue
 			}
 			p := plot.Point{X: ratio(w.count, dramBytes(launch)), Y: w.count / runningSeconds(launch)}
-			p.Tip = fmt.Sprintf("launch %d, %s: %s%s/s, %s%[4]s a byte", launch.Index,
-				launch.Traced.Kernel.DisplayName(), plot.Short(p.Y), w.unit, plot.Short(p.X))
+			p.Tip = fmt.Sprintf("launch %d, %s: %s, %s", launch.Index, launch.Traced.Kernel.DisplayName(),
+				plot.Quantity(p.Y, w.unit+"/s"), plot.Quantity(p.X, w.unit+"/B"))
 			if len(groups) == 1 && len(group.launches) == 1 {
-				p.Label = plot.Short(p.Y) + w.unit + "/s"
+				p.Label = plot.Quantity(p.Y, w.unit+"/s")
 			}
 			if p.X == 0 { // it is as far right as can be
 				p.X, p.Tip = 100*w.peak/bandwidth, fmt.Sprintf("launch %d has no DRAM traffic", launch.Index)
-				p.Label = ""
+				if p.Label != "" {
+					p.Label += ", no DRAM traffic"
+				}
 			}
-			roofs[w.kind+" "+plot.Short(w.peak)+w.unit+"/s"] = w
+			roofs[w.kind+" "+plot.Quantity(w.peak, w.unit+"/s")] = w
 			series.Points, xs = append(series.Points, p), append(xs, p.X, w.peak/bandwidth)
 			chart.Y.Include = append(chart.Y.Include, p.Y/2, 2.5*w.peak)
 		}
@@ -81,7 +83,7 @@ func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart
 		chart.Series, highest = append(chart.Series, plot.Series{Style: plot.Line, Points: points}), max(highest, peak)
 	}
 	chart.Series = append(append(chart.Series, plot.Series{
-		Name: "DRAM at " + plot.Short(bandwidth) + "B/s", Color: "#9498a0", Style: plot.Line,
+		Name: "DRAM at " + plot.Quantity(bandwidth, "B/s"), Color: "#9498a0", Style: plot.Line,
 		Points: []plot.Point{{X: left, Y: left * bandwidth}, {X: highest / bandwidth, Y: highest}},
 	}), dots...)
 	return chart

@@ -15,8 +15,8 @@ import (
 const (
 	// mostInstructions bounds a listing, which keeps the costliest.
 	mostInstructions = 3000
-	// previewed is how many instructions stand beside a line that is folded, and mostPreviewedPTX in a folded listing
-	// that has no source.
+	// previewed is how many instructions stand beside a line that is folded, and mostPreviewedPTX beside a
+	// listing's only line.
 	previewed, mostPreviewedPTX = 3, 12
 	// hotPercent is the share from which a line is marked.
 	hotPercent = 10
@@ -95,10 +95,12 @@ func listSource(launch *replay.Launch) (l listing) {
 		})
 	}
 	l.Lines = slices.DeleteFunc(l.Lines, func(line *sourceLine) bool { return line.cost.Cycles() == 0 || line.All == nil })
-	slices.SortFunc(l.Lines, func(a, b *sourceLine) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.number-b.number) })
+	slices.SortFunc(l.Lines, func(a, b *sourceLine) int { // with the nameless line last
+		return cmp.Or(min(b.number, 1)-min(a.number, 1), cmp.Compare(a.Path, b.Path), a.number-b.number)
+	})
 	for _, line := range l.Lines {
 		line.Cost = costBar(kinds, &line.cost, costliestLine, total.Cycles())
-		line.finish(total.Cycles())
+		line.finish(total.Cycles(), len(l.Lines) == 1)
 	}
 	return l
 }
@@ -115,10 +117,13 @@ func listedInstructions(costs []timing.Cost) (indexes []int, omitted int) {
 	return slices.Sorted(slices.Values(indexes[:len(indexes)-omitted])), omitted
 }
 
-func (line *sourceLine) finish(allCycles uint64) {
-	shown := mostPreviewedPTX
+func (line *sourceLine) finish(allCycles uint64, alone bool) {
+	shown := previewed
+	if alone {
+		shown = mostPreviewedPTX
+	}
 	if line.number > 0 {
-		line.Place, shown = fmt.Sprintf("%s:%d", line.Path[strings.LastIndexAny(line.Path, `/\`)+1:], line.number), previewed
+		line.Place = fmt.Sprintf("%s:%d", line.Path[strings.LastIndexAny(line.Path, `/\`)+1:], line.number)
 		line.Hot = percent(line.cost.Cycles(), allCycles) >= hotPercent
 	}
 	var notes []string

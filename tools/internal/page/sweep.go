@@ -200,7 +200,7 @@ func paretoFront(s *sweep.Summary) *plot.Chart {
 		front.Points = append(front.Points, place(s.Points[i]))
 	}
 	return &plot.Chart{
-		Title: "speed-up against cost", Width: fullWidth, Height: chartHeight + 30, Series: []plot.Series{others, front},
+		Title: "speed-up against cost", Width: halfWidth, Height: chartHeight - 40, Series: []plot.Series{others, front},
 		X: plot.Axis{Label: s.Cost}, Y: plot.Axis{Label: "speed-up"},
 	}
 }

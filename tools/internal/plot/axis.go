@@ -3,6 +3,8 @@ package plot
 import (
 	"math"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 )
@@ -113,6 +115,13 @@ func (s *scale) chooseTicks(most float64, tight bool) {
 
 // Short writes a number to three digits, with a prefix if it is large.
 func Short(value float64) string { return short(value, 3) }
+
+// Quantity is Short with a unit, as in "3.35 TB/s".
+func Quantity(value float64, unit string) string {
+	number := Short(value)
+	digits := strings.TrimRightFunc(number, unicode.IsLetter)
+	return digits + " " + number[len(digits):] + unit
+}
 
 func short(value float64, digits int) string {
 	prefix := ""

@@ -5,8 +5,6 @@ import (
 	"io"
 	"math"
 
-	pprof "github.com/google/pprof/profile"
-
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tools/internal/report"
@@ -22,6 +20,8 @@ const (
 	bankConflicts
 	valueCount
 )
+
+var valueNames = [valueCount]string{"cycles", "warp_cycles", "instructions", "sectors", "bank_conflicts"}
 
 const (
 	issuing  = "issue"
@@ -41,27 +41,18 @@ type sampleKey struct {
 }
 
 type builder struct {
-	pprof.Profile
-	functions map[place]*pprof.Function // by places with no line
-	locations map[place]*pprof.Location
-	samples   map[sampleKey]*pprof.Sample
+	samples map[sampleKey][]int64
+	order   []sampleKey
 }
 
 // WritePprof writes a profile with a sample for each line and state of a warp. A launch's cycles are shared out among
 // its lines as its warp cycles are, so that kernels weigh what they take.
 func WritePprof(out io.Writer, outcome *replay.Report) error {
-	b := &builder{
-		functions: map[place]*pprof.Function{}, locations: map[place]*pprof.Location{}, samples: map[sampleKey]*pprof.Sample{},
-	}
-	for _, name := range [valueCount]string{"cycles", "warp_cycles", "instructions", "sectors", "bank_conflicts"} {
-		b.SampleType = append(b.SampleType, &pprof.ValueType{Type: name, Unit: "count"})
-	}
-	b.DefaultSampleType = b.SampleType[cycles].Type
-	b.Mapping = []*pprof.Mapping{{ID: 1, File: outcome.GPU, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}}
+	b := &builder{samples: map[sampleKey][]int64{}}
 	for i := range outcome.Launches {
 		b.addLaunch(&outcome.Launches[i])
 	}
-	return b.Write(out)
+	return b.write(out, outcome.GPU)
 }
 
 func (b *builder) addLaunch(launch *replay.Launch) {
@@ -99,27 +90,7 @@ func (b *builder) addLaunch(launch *replay.Launch) {
 func (b *builder) values(at place, state string) []int64 {
 	key := sampleKey{at, state}
 	if b.samples[key] == nil {
-		b.samples[key] = &pprof.Sample{
-			Location: []*pprof.Location{b.location(at)}, Value: make([]int64, valueCount),
-			Label: map[string][]string{"state": {state}},
-		}
-		b.Sample = append(b.Sample, b.samples[key])
+		b.samples[key], b.order = make([]int64, valueCount), append(b.order, key)
 	}
-	return b.samples[key].Value
-}
-
-func (b *builder) location(at place) *pprof.Location {
-	file := place{at.kernel, at.path, 0}
-	if b.functions[file] == nil {
-		b.functions[file] = &pprof.Function{ID: uint64(len(b.Function) + 1), Name: at.kernel.DisplayName(), Filename: at.path}
-		b.Function = append(b.Function, b.functions[file])
-	}
-	if b.locations[at] == nil {
-		b.locations[at] = &pprof.Location{
-			ID: uint64(len(b.Location) + 1), Mapping: b.Mapping[0],
-			Line: []pprof.Line{{Function: b.functions[file], Line: int64(at.line)}},
-		}
-		b.Location = append(b.Location, b.locations[at])
-	}
-	return b.locations[at]
+	return b.samples[key]
 }
