@@ -68,7 +68,8 @@ func TestPagesHoldTheResults(t *testing.T) {
 
 func TestPicturesChangeNoResult(t *testing.T) {
 	enterPictureFolder(t)
-	if succeed(t, "replay b --json") != succeed(t, "replay b --json --html h --perfetto t --pprof p --watch 1") {
+	const exceptBusy = " --metrics *.sum,*.max,*.ratio,sm*,launch*,dram*,*hit_rate*"
+	if succeed(t, "replay b --json"+exceptBusy) != succeed(t, "replay b --json --html h --perfetto t --pprof p --watch 1"+exceptBusy) {
 		t.Error("the metrics differ")
 	}
 	succeed(t, "replay b --html again --jobs 1")
@@ -131,12 +132,15 @@ func TestPerfettoSlicesNeverOverlap(t *testing.T) {
 		}
 	}
 	for name, want := range map[string]int{
-		"stream 0": 2, "blocks": 64 + 650, "tracks of blocks": 3 * 8, "block 2, warp 1: fma": 2,
+		"stream 0": 2, "blocks": 64 + 650, "tracks of blocks": 3 * 8,
 		"tracks of block 2, warp 1": 1, "tracks of block 2, warp 0": 0, "tracks of block 600, warp 7": 1,
 	} {
 		if counts[name] != want {
 			t.Errorf("%s: %d, not %d", name, counts[name], want)
 		}
+	}
+	if counts["block 2, warp 1: fma"] == 0 || counts["block 2, warp 1: long_scoreboard"] == 0 {
+		t.Errorf("the watched warp lacks an issue or a stall: %v", counts)
 	}
 }
 

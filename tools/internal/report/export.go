@@ -3,7 +3,6 @@ package report
 import (
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
-	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // Use is how busy a unit is, as a percentage of its peak while the kernel runs.
@@ -28,15 +27,6 @@ func Bound(launch *replay.Launch) (name, evidence string) { return bound(launch)
 
 // TotalCost adds up a launch's instructions.
 func TotalCost(launch *replay.Launch) timing.Cost { return totalCost(launch) }
-
-// RankStalls returns every reason, the costliest first.
-func RankStalls(cost *timing.Cost) []timing.Stall { return rankStalls(cost) }
-
-// LineOf returns the line of source, or else of PTX, that an instruction is charged to.
-func LineOf(kernel *tracefmt.Kernel, index int) (path string, number int, text string) {
-	line, text := lineOf(kernel, index)
-	return line.path, line.number, text
-}
 
 // Count writes a whole number with commas.
 func Count(n float64) string { return count(n) }
