@@ -41,7 +41,7 @@ func (a *allocation) onDevice() bool { return a != nil && a.kind != pinnedMemory
 
 // bytes returns part of an allocation, or nil for memory that only the program has mapped.
 func (a *allocation) bytes(address, count uint64) []byte {
-	if a == nil || a.registered {
+	if a == nil || a.registered || a.buffer == nil {
 		return nil
 	}
 	return a.buffer.Data[address-a.address:][:count]
@@ -172,7 +172,7 @@ func (w *fillWork) run(p *process, order tracefmt.Order) int {
 		return p.mark(order)
 	}
 	to := p.holder(w.to, size)
-	require(to != nil, errInvalidValue)
+	require(to != nil && (to.registered || to.buffer != nil), errInvalidValue)
 	if w.to.dense(size) {
 		size = extent{w.to.span(size), 1, 1}
 	}

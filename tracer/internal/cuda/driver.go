@@ -111,6 +111,7 @@ func admitDriverCall(c *call, _ bool) {
 		if contextCalls[name] {
 			c.liveContext()
 		}
+		c.refuseIfUnsafe()
 	}
 }
 
@@ -128,6 +129,7 @@ func admitRuntimeCall(c *call, needsContext bool) {
 	} else {
 		require(current.active, errContextDestroyed)
 	}
+	c.refuseIfUnsafe()
 }
 
 // driverResult replaces the statuses that only the runtime has.

@@ -10,6 +10,8 @@ type event struct {
 	// operation is the latest record, and clock the server's at that time.
 	operation int
 	clock     float64
+	// captured is set if the latest record was in a capture.
+	captured *capturePoint
 }
 
 const (
@@ -80,6 +82,7 @@ func (w eventWait) run(p *process, order tracefmt.Order) int {
 
 func synchronizeEvent(c *call, h handle) {
 	e := c.events.get(h)
+	e.refuseIfCaptured()
 	c.await(func() bool { return !e.pending() })
 	operation, unwaited := e.operation, e.unwaited
 	e.unwaited = false
@@ -98,6 +101,8 @@ func queryEvent(c *call, h handle) {
 
 func elapsedTime(c *call, milliseconds ptr[float32], from, to handle) {
 	start, end := c.events.get(from), c.events.get(to)
+	start.refuseIfCaptured()
+	end.refuseIfCaptured()
 	require((start.flags|end.flags)&eventDisableTiming == 0, errInvalidResourceHandle)
 	require(!start.pending() && !end.pending(), errNotReady)
 	c.hostWait(nil, false, func() []int { return nil })

@@ -175,6 +175,10 @@ func (c *call) release(a *allocation) {
 // forget takes an allocation from the device, which must be idle.
 func (p *process) forget(a *allocation) {
 	require(p.allocations.find(a.address) == a, errInvalidValue)
+	if a.ofGraph != nil {
+		a.ofGraph.free(p)
+		return
+	}
 	p.allocations.remove(a)
 	p.recall(a)
 	if a.buffer != nil {

@@ -70,6 +70,10 @@ func (allocationWork) run(p *process, order tracefmt.Order) int {
 
 func allocateInStream(c *call, out ptr[uint64], size uint64, from, s handle) {
 	stream, p := c.stream(s), c.pool(from)
+	if stream.capturing != nil && size > 0 {
+		out.set(c, c.captureAllocation(stream, size))
+		return
+	}
 	require(p.limit == 0 || size <= p.limit-p.used, errMemoryAllocation)
 	address := c.allocate(size)
 	if out.set(c, address); address == 0 {

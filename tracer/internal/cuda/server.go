@@ -73,11 +73,12 @@ type server struct {
 	printed bytes.Buffer
 	warned  map[string]bool
 	// clock is in nanoseconds.
-	clock                           float64
-	lastHandle                      handle
-	streamCount, allocationCount    int
-	faults                          int
-	nextShared, nextConstantAddress uint64
+	clock                              float64
+	lastHandle                         handle
+	streamCount, allocationCount       int
+	faults                             int
+	nextShared, nextConstantAddress    uint64
+	nextGraphOffset, nextVirtualOffset uint64
 }
 
 // NewServer returns a GPU with nothing on it. The caller must close it.
@@ -98,9 +99,11 @@ func NewServer(ctx context.Context, options Options) *Server {
 
 // These ranges are free in an ordinary process, and clear of the device's own addresses.
 const (
-	constantAliases = 0x4100_0000_0000
-	firstHandle     = 0x4200_0000_0000
-	sharedMemory    = 0x4300_0000_0000
+	graphAddresses   = 0x4400_0000_0000
+	virtualAddresses = 0x4800_0000_0000
+	constantAliases  = 0x4100_0000_0000
+	firstHandle      = 0x4200_0000_0000
+	sharedMemory     = 0x4300_0000_0000
 )
 
 // Serve answers one thread's calls until it ends.

@@ -12,9 +12,6 @@ type work interface {
 	run(p *process, order tracefmt.Order) (operation int)
 }
 
-// intercept, if set, sees all work before it is queued. It reports whether it has kept the work, and may fail.
-var intercept func(c *call, s *stream, w work) (kept bool)
-
 type stream struct {
 	id       int
 	flags    uint32
@@ -25,6 +22,8 @@ type stream struct {
 	last int
 	// unwaited says that the host has not waited for the stream since its latest work.
 	unwaited bool
+	// capturing is set while the stream adds its work to a graph.
+	capturing *capturePoint
 }
 
 const (
@@ -65,10 +64,10 @@ func (c *call) stream(h handle) *stream {
 	return c.threadStreams[c.thread]
 }
 
-// submit puts work in a stream. It reports false if intercept has kept the work instead.
+// submit puts work in a stream. It reports false if a capture has kept the work instead.
 func (c *call) submit(s *stream, w work) (queued bool) {
 	require(!c.inCallback, errNotPermitted)
-	if intercept != nil && intercept(c, s, w) {
+	if c.captures(s, w) {
 		return false
 	}
 	p := c.process
@@ -85,8 +84,10 @@ func (c *call) submit(s *stream, w work) (queued bool) {
 		j.event = w.event
 	case *launchWork:
 		j.mayPark = p.mayWaitForHost(w.function)
-	case hostWork:
+	case hostWork, valuesWork:
 		j.mayPark = true
+	case *plan:
+		j.mayPark, j.opaque = true, w.usesEvents
 	default:
 		j.mayPark, j.opaque = true, true
 	}
@@ -174,6 +175,7 @@ func (c *call) busy(s *stream) bool {
 }
 
 func (c *call) synchronize(s *stream) {
+	c.refuseWaitInCapture(s)
 	c.hostWait(s, c.busy(s), func() []int {
 		if s == c.legacy {
 			return unwaited(append([]*stream{s}, c.sinceLegacy...)...)
@@ -183,6 +185,7 @@ func (c *call) synchronize(s *stream) {
 }
 
 func synchronizeDevice(c *call) {
+	c.refuseWaitInCapture(nil)
 	c.hostWait(nil, true, func() []int {
 		defer func() { c.sinceWait = c.sinceWait[:0] }()
 		return unwaited(c.sinceWait...)
