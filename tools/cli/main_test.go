@@ -152,7 +152,7 @@ func TestExamplesFitOneScreen(t *testing.T) {
 		"transpose":  {`^3 launches on h100`, `^ +2  transpose_padded`},
 		"reduce":     {`reduce.cu:5 +long_scoreboard +sum \+= values\[i\];`},
 		"wmma":       {`^wmma_gemm on h100`, `%  wmma.cu:\d+ `, `^pipe use .*tensor`},
-		"hopper":     {`^hopper_gemm on h100`, `%  hopper.cu:\d+ `, `^pipe use .*tensor`},
+		"hopper":     {`^hopper_gemm on h100`, `%  hopper.cu:\d+ `, `^tensor +\d+ TFLOP/s.* 100% at hopper.cu:27$`},
 		"mandelbrot": {`^executed .* 2\d\.\d of 32 lanes active`},
 	}
 	for _, name := range examples.Names() {

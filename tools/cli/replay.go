@@ -29,6 +29,7 @@ func replayFlags() []cli.Flag {
 	return append([]cli.Flag{
 		gpuFlag(), setFlag(), coldFlag(), metricsFlag(),
 		numberFlag("launch", "report on launch `N` alone, counting from 0"),
+		switchFlag("lines", "list the cost of every source line, with its bank conflicts and tensor use"),
 		switchFlag("json", "print every metric as JSON"),
 	}, pictureFlags()...)
 }
@@ -98,7 +99,11 @@ func present(c *cli.Context, outcome *replay.Report, gpu *timing.GPU) error {
 	if c.Bool("json") {
 		return printJSON(c, outcome)
 	}
-	_, err := io.WriteString(c.App.Writer, report.Summary(outcome))
+	text := report.Summary
+	if c.Bool("lines") {
+		text = report.Lines
+	}
+	_, err := io.WriteString(c.App.Writer, text(outcome))
 	return err
 }
 

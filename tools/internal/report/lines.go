@@ -49,12 +49,21 @@ func rankLines(launch *replay.Launch) []*lineCost {
 	return ranked
 }
 
-// Lines lists every line that a launch spends warp cycles on, in the order of their files.
-func Lines(launch *replay.Launch) string {
+// Lines lists every line that each launch spends warp cycles on, in the order of their files.
+func Lines(report *replay.Report) string {
+	var tables []string
+	for i := range report.Launches {
+		tables = append(tables, lineTable(&report.Launches[i]))
+	}
+	return strings.Join(tables, "\n")
+}
+
+func lineTable(launch *replay.Launch) string {
 	const layout, placeColumns = "%s  %6s  %13s  %-18s  %13s  %13s  %6s  %s\n", 24
 	lines, total := rankLines(launch), totalCost(launch)
 	slices.SortFunc(lines, func(a, b *lineCost) int { return cmp.Or(cmp.Compare(a.path, b.path), a.number-b.number) })
-	var text strings.Builder
+	var text page
+	text.line("launch %d: %s", launch.Index, nameOf(launch))
 	fmt.Fprintf(&text, layout, fit("line", placeColumns), "cycles", "issued", "main stall", "sectors", "conflicts", "tensor", "source")
 	for _, line := range lines {
 		busy := ratio(float64(line.TensorCycles), float64(total.TensorCycles)) * launch.Metrics[tensorMetric]
