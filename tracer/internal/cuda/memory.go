@@ -109,7 +109,7 @@ func (c *call) allocate(size uint64) uint64 {
 }
 
 func (c *call) freeBytes() uint64 {
-	return uint64(max(c.ask(totalMemory)-c.idleDevice().AllocatedBytes(), 0))
+	return uint64(max(c.ask(totalMemory)-c.idleDevice().AllocatedBytes()-c.physicalBytes, 0))
 }
 
 func memoryInfo(c *call, free, total ptr[uint64]) {

@@ -133,6 +133,7 @@ func (p *process) end() {
 
 // releaseContext replaces the context with an empty one. No work may be queued.
 func (p *process) releaseContext() {
+	p.releaseVirtualMemory()
 	for _, m := range p.modules {
 		p.unload(m)
 	}

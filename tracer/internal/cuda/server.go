@@ -79,6 +79,8 @@ type server struct {
 	faults                             int
 	nextShared, nextConstantAddress    uint64
 	nextGraphOffset, nextVirtualOffset uint64
+	// physicalBytes is the memory from cuMemCreate, which the device does not count.
+	physicalBytes int64
 }
 
 // NewServer returns a GPU with nothing on it. The caller must close it.
