@@ -1,0 +1,140 @@
+// A program on the driver API that needs no toolkit: it opens the driver as a plug-in would. Each argument is one step.
+#include <dlfcn.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef uintptr_t word;
+static void *driver;
+
+// Every argument is passed as a word.
+#define CU(name, ...) call(#name, (word[12]){__VA_ARGS__})
+#define W(pointer) (word)(pointer)
+
+static int call(const char *name, const word *a) {
+  int (*function)(word, word, word, word, word, word, word, word, word, word, word) = dlsym(driver, name);
+  int status = function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
+  if (status) printf("%s %d\n", name, status);
+  return status;
+}
+
+#define HEADER ".version 8.0\n.target sm_80\n.address_size 64\n"
+static const char caller[] = HEADER ".extern .func bump(.param .u64 p);\n"
+    ".visible .entry count(.param .u64 p) { .reg .b64 a; .param .u64 q; ld.param.u64 a, [p]; st.param.u64 [q], a;\n"
+    "  call bump, (q); ret; }\n";
+static const char callee[] = HEADER
+    ".visible .func bump(.param .u64 p) { .reg .b64 a; ld.param.u64 a, [p]; red.global.add.u32 [a], 1; ret; }\n";
+
+static word module, count, counter;
+
+static void linkBoth(const char *saveAs) {
+  word state, image, size;
+  CU(cuLinkCreate_v2, 0, 0, 0, W(&state));
+  CU(cuLinkAddData_v2, state, 1, W(caller), sizeof caller);
+  CU(cuLinkAddData_v2, state, 1, W(callee), sizeof callee);
+  CU(cuLinkComplete, state, W(&image), W(&size));
+  FILE *file = fopen(saveAs, "wb");
+  fwrite((void *)image, 1, size, file);
+  fclose(file);
+  CU(cuLinkDestroy, state);
+}
+
+static void load(const char *path) {
+  if (CU(cuModuleLoad, W(&module), W(path))) exit(0);
+  CU(cuModuleGetFunction, W(&count), module, W("count"));
+}
+
+static void launch(word on, word stream) { CU(cuLaunchKernel, count, 1, 1, 1, 1, 1, 1, 0, stream, W(&(word){W(&on)})); }
+
+static void show(void) {
+  int value = -1;
+  CU(cuMemcpyDtoH_v2, W(&value), counter, sizeof value);
+  printf("%d\n", value);
+}
+
+// Launches twice a graph of kernel 0, then 1 and 2 in a row beside 3, then 4.
+static void diamond(const char *dot) {
+  word origin, side, event, graph, executable;
+  CU(cuStreamCreate, W(&origin));
+  CU(cuStreamCreate, W(&side));
+  CU(cuEventCreate, W(&event));
+  CU(cuStreamBeginCapture_v2, origin);
+  launch(counter, origin);
+  CU(cuEventRecord, event, origin);
+  launch(counter, origin), launch(counter, origin);
+  CU(cuStreamWaitEvent, side, event);
+  launch(counter, side);
+  CU(cuEventRecord, event, side);
+  CU(cuStreamWaitEvent, origin, event);
+  launch(counter, origin);
+  CU(cuStreamEndCapture, origin, W(&graph));
+  CU(cuGraphDebugDotPrint, graph, W(dot));
+  CU(cuGraphInstantiateWithFlags, W(&executable), graph);
+  CU(cuGraphLaunch, executable, origin);
+  CU(cuGraphLaunch, executable, side);
+}
+
+// Uses a graph's memory after the graph has freed it.
+static void stale(void) {
+  word stream, memory, graph, executable;
+  CU(cuStreamCreate, W(&stream));
+  CU(cuStreamBeginCapture_v2, stream);
+  CU(cuMemAllocAsync, W(&memory), 4, stream);
+  CU(cuMemFreeAsync, memory, stream);
+  launch(memory, stream);
+  CU(cuStreamEndCapture, stream, W(&graph));
+  CU(cuGraphInstantiateWithFlags, W(&executable), graph);
+  CU(cuGraphLaunch, executable, stream);
+}
+
+static void conditional(void) {
+  word graph, node, params[32] = {13};
+  CU(cuGraphCreate, W(&graph));
+  CU(cuGraphAddNode_v2, W(&node), graph, 0, 0, 0, W(params));
+}
+
+// One stream waits for a value that a later kernel in another writes.
+static void await(void) {
+  word waiting, writing;
+  CU(cuStreamCreate, W(&waiting), 1);
+  CU(cuStreamCreate, W(&writing), 1);
+  CU(cuStreamWaitValue32_v2, waiting, counter, 1);
+  launch(counter, waiting);
+  CU(cuStreamQuery, waiting);
+  launch(counter, writing);
+  CU(cuCtxSynchronize);
+}
+
+static void start(void) {
+  word context;
+  CU(cuCtxCreate_v2, W(&context));
+  CU(cuMemAlloc_v2, W(&counter), 4);
+  CU(cuMemsetD32_v2, counter, 0, 1);
+}
+
+static void restart(void) {
+  word context;
+  CU(cuCtxGetCurrent, W(&context));
+  CU(cuCtxDestroy_v2, context);
+  start();
+}
+
+int main(int total, char **steps) {
+  driver = dlopen("libcuda.so.1", RTLD_NOW);
+  CU(cuInit);
+  start();
+  for (int i = 1; i < total; i++) {
+#define STEP(name) if (!strcmp(steps[i], name))
+    STEP("link") linkBoth(steps[++i]);
+    STEP("load") load(steps[++i]);
+    STEP("unload") CU(cuModuleUnload, module);
+    STEP("count") launch(counter, 0);
+    STEP("show") show();
+    STEP("diamond") diamond(steps[++i]);
+    STEP("stale") stale();
+    STEP("conditional") conditional();
+    STEP("await") await();
+    STEP("restart") restart();
+  }
+}
