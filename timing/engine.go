@@ -161,6 +161,9 @@ func (e *engine) exchange(start, end int64) error {
 	}
 	e.active = busy
 	sm.Deliver(e.messages, start)
+	for _, i := range e.active {
+		e.sms[i].LookBack(end)
+	}
 	for _, stay := range e.stays {
 		f := e.flights[slices.IndexFunc(e.flights, func(f *flight) bool { return f.Launch == stay.Launch })]
 		f.blockEnds(stay)

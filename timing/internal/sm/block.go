@@ -59,7 +59,7 @@ func (s *SM) admit(stay Stay) {
 		w.started = s.starts.Book(stay.Start, int64(s.gpu.Launch.WarpInterval))
 		w.tenant, w.block, w.log, w.clustered = t, b, t.Logs[WarpName{stay.Block, i}], stay.Cluster != nil
 		w.since, w.last, w.fallThrough, w.long, w.branched, w.ended = w.started, 0, 0, 0, false, false
-		if w.groups != nil {
+		if w.posted = 0; w.groups != nil {
 			w.groups.reset()
 		}
 		w.stall(0, count.NoInstruction, t.parameters)

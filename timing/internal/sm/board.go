@@ -18,6 +18,8 @@ type address struct {
 	writes, forgotten uint32
 	landings          []landing
 	polls             []poll
+	// first is when the first write lands, and final when a look-back's final value does, or 0.
+	first, final int64
 }
 
 // landing is the cycle by which a number of writes have landed.
@@ -47,6 +49,7 @@ type signal struct {
 	ticket  network.Ticket
 	address uint64
 	writes  uint32
+	stage   stage
 }
 
 // answer is a reply that an SM takes in when it next runs.
@@ -76,6 +79,9 @@ func (a *address) land(writes uint32, cycle, past int64, tell func(poll, int64))
 	}
 	if a.landings = slices.Delete(a.landings, 0, old); len(a.landings) > 0 {
 		cycle = max(cycle, a.landings[len(a.landings)-1].cycle)
+	}
+	if a.writes == 0 {
+		a.first = cycle
 	}
 	a.writes += writes
 	a.landings = append(a.landings, landing{a.writes, cycle})
@@ -152,12 +158,16 @@ func eachAddress(op *l1.Op, visit func(address uint64, lanes uint32)) {
 
 // signal notes each lane's write of an access that has just been carried out.
 func (s *SM) signal(w *warp, op *l1.Op) {
+	stage := w.tenant.sites[op.Source].stage
+	if stage == provisional && op.Site.Space == tracefmt.Global && w.tenant.lookBackPass > 0 {
+		w.posted = op.Base
+	}
 	eachAddress(op, func(address uint64, lanes uint32) {
 		switch op.Site.Space {
 		case tracefmt.Shared:
 			s.landInBlock(w.block, address, lanes, op.Ready)
 		case tracefmt.Global:
-			s.signals = append(s.signals, signal{&w.tenant.board, s.port.Sent() - 1, address, lanes})
+			s.signals = append(s.signals, signal{&w.tenant.board, s.port.Sent() - 1, address, lanes, stage})
 		}
 	})
 }
@@ -175,7 +185,10 @@ func (s *SM) Post(start int64, messages []Message) []Message {
 	s.polls = s.polls[:0]
 	for len(s.signals) > 0 && s.signals[0].ticket < s.port.Served() {
 		first := &s.signals[0]
-		first.board.at(first.address).land(first.writes, s.port.Reply(first.ticket), start, tellLater)
+		a, cycle := first.board.at(first.address), s.port.Reply(first.ticket)
+		if a.land(first.writes, cycle, start, tellLater); first.stage == final {
+			a.final = max(cycle, start)
+		}
 		s.signals = s.signals[1:]
 	}
 	if len(s.messages) > 0 {

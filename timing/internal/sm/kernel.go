@@ -19,6 +19,8 @@ type Kernel struct {
 	firstPieces []int32
 	// fences is set if warps have to know when their writes land, and meets if they use the cluster's barrier.
 	fences, meets bool
+	// lookBackPass is the cycles of a pass of its look-back loop, or 0 if it has none.
+	lookBackPass int64
 }
 
 // site is what issuing needs to know of a traced instruction.
@@ -30,6 +32,7 @@ type site struct {
 	// narrow marks a fence that orders writes within the thread block only, and remote an access that can reach
 	// another block's shared memory.
 	narrow, remote bool
+	stage          stage
 	// sleep is the cycles of a nanosleep.
 	sleep int64
 }
@@ -59,6 +62,7 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 			return in.Unit == lower.Fence
 		})
 	}
+	k.findLookBack(g)
 	return k, nil
 }
 

@@ -120,6 +120,9 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 	if !w.polls {
 		return
 	}
+	if w.posted != 0 && slot < firstGroupSlot {
+		s.startLookBack(w, in, op, slot)
+	}
 	for i := range w.steps[in.Step].Waits {
 		if wait := &w.steps[in.Step].Waits[i]; wait.Access == int32(in.Access) && slot < firstGroupSlot {
 			s.poll(w, slot, wait, now)

@@ -61,13 +61,16 @@ type SM struct {
 	polls    []globalPoll
 	messages []Message
 	answers  []answer
+	// lookBacks are under way, and the first has its next pass at lookBackDue.
+	lookBacks   []*lookBack
+	lookBackDue int64
 }
 
 // New returns an idle SM.
 func New(g *config.GPU, index int, port *network.Port) *SM {
 	s := &SM{gpu: g, index: index, port: port, subcores: make([]subcore, g.SM.SubCores)}
 	s.warps = make([]*warp, (g.SM.MaxWarps+g.SM.SubCores-1)/g.SM.SubCores*g.SM.SubCores)
-	s.memory, s.tma.next = l1.New(g, port, nil), clock.Never
+	s.memory, s.tma.next, s.lookBackDue = l1.New(g, port, nil), clock.Never, clock.Never
 	for i := range s.subcores {
 		s.subcores[i].init(g)
 	}
@@ -110,7 +113,7 @@ func (s *SM) Next() int64 {
 	if len(s.answers) > 0 || s.memory.HasReplies() {
 		return 0
 	}
-	return s.nextEvent()
+	return min(s.nextEvent(), s.lookBackDue)
 }
 
 func (s *SM) nextEvent() int64 {

@@ -72,6 +72,8 @@ type warp struct {
 	ended       bool
 	started     int64
 	nextWaiter  *warp
+	// posted is the address of a provisional value that no look-back has followed yet, or 0.
+	posted uint64
 	// groups is nil until the warp has asynchronous work.
 	groups *groups
 	feed   lower.Feed
