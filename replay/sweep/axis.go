@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -43,10 +42,12 @@ func splitList(text string) (items []string) {
 }
 
 func distinct(axes []Axis) error {
-	for i, axis := range axes {
-		if slices.ContainsFunc(axes[:i], func(other Axis) bool { return other.Key == axis.Key }) {
+	seen := map[string]bool{}
+	for _, axis := range axes {
+		if seen[axis.Key] {
 			return fmt.Errorf("%s is given twice: set a key once, or vary it once", axis.Key)
 		}
+		seen[axis.Key] = true
 	}
 	return nil
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/warpsim/warpsim/timing"
 )
 
+const maxCostBytes = 4096
+
 // cost is arithmetic over terms: numbers, keys, and metrics summed over all launches and traces.
 type cost struct {
 	// formula names terms[i] by i+1 underscores, as Go's syntax has neither units nor every key among its names.
@@ -24,6 +26,9 @@ type cost struct {
 func (p *Plan) parseCost() (err error) {
 	if strings.TrimSpace(p.study.Cost) == "" {
 		return nil
+	}
+	if len(p.study.Cost) > maxCostBytes {
+		return fmt.Errorf("cost: the formula is over %d characters long, which is the limit", maxCostBytes)
 	}
 	c, termPattern := &cost{}, regexp.MustCompile(`[0-9.]+[eE][-+][0-9]+|[\w.]+`)
 	c.formula, err = parser.ParseExpr(termPattern.ReplaceAllStringFunc(p.study.Cost, func(term string) string {

@@ -76,11 +76,13 @@ func (p *Plan) spanAxes() error {
 	if err != nil {
 		return err
 	}
+	named := slices.Clone(p.study.Vary)
 	for _, setting := range p.study.Set {
 		key, _ := splitChange(setting)
-		if err := distinct(append([]Axis{{Key: key}}, p.study.Vary...)); err != nil {
-			return err
-		}
+		named = append(named, Axis{Key: key})
+	}
+	if err := distinct(named); err != nil {
+		return err
 	}
 	p.Axes = slices.Clone(p.study.Vary)
 	for _, step := range []func(Axis, *timing.GPU) (Axis, error){Axis.expand, Axis.canonical} {
@@ -93,7 +95,7 @@ func (p *Plan) spanAxes() error {
 			return err
 		}
 	}
-	return distinct(p.Axes)
+	return nil
 }
 
 func (p *Plan) placePoints() error {

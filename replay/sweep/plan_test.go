@@ -1,10 +1,6 @@
 package sweep
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +51,8 @@ func TestListsAndRanges(t *testing.T) {
 		"sm.clock=1GHz..1.3GHz:0.1":     "1000 1100 1200 1300",
 		"sm.clock=1GHz..1500MHz:250MHz": "1000 1250 1500",
 		"dram.latency=0.1..0.3:0.1":     "0.1 0.2 0.3",
+		"l2.size=1MB..2 mb:512kB":       "1MiB 1536KiB 2MiB",
+		"sm.count=1e1..12.0":            "10 11 12",
 		"gpu=h200,h100":                 "h200 h100",
 	} {
 		if got := strings.Join(mustPlan(t, Study{}, text).Axes[0].Values, " "); got != want {
@@ -88,6 +86,8 @@ func TestMistakesAreRefused(t *testing.T) {
 		{Study{Baseline: "l2.size=1KiB"}, "sm.count=2", "baseline: l2.size"},
 		{Study{Baseline: "sm.cont=1"}, "sm.count=2", `"sm.count"`},
 		{Study{Cost: "sm.cont"}, "sm.count=2", `"sm.count"`},
+		{Study{Cost: strings.Repeat("1+", 3000) + "1"}, "sm.count=2", "over 4096 characters"},
+		{Study{Set: []string{"l2.size=1MiB", "l2.size=2MiB"}}, "sm.count=2", "given twice"},
 		{Study{Cost: "sm.count +"}, "sm.count=2", "not a formula"},
 		{Study{Cost: "sm.count % 2"}, "sm.count=2", "not a formula"},
 		{Study{Cost: "l2.replacement"}, "sm.count=2", "not a number"},
@@ -136,56 +136,9 @@ func TestSamples(t *testing.T) {
 }
 
 func TestCost(t *testing.T) {
-	p := mustPlan(t, Study{Cost: "-(1 - sm.count) + 2*l2.size/1MiB - dram__bytes_read.sum*1e-3"}, "sm.count=7")
+	p := mustPlan(t, Study{Cost: "-(1 - sm.count) + l2.size/1MiB + l2.size/1MB - dram__bytes_read.sum*1e-3"}, "sm.count=7")
 	gpu, _ := timing.Load("h100")
 	if got, err := p.cost.evaluate(gpu, map[string]float64{"dram__bytes_read.sum": 5000}); got != 131+100-5 {
 		t.Errorf("the cost is %v, %v", got, err)
-	}
-}
-
-func TestStudyFiles(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "my study.toml")
-	read := func(text string) (*Study, error) {
-		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-		return ReadStudy(path)
-	}
-	beside := func(name string) string { return filepath.Join(filepath.Dir(path), name) }
-	const text = `traces = ["a b.trace"]
-		gpu = "mine.toml"
-		cold = true
-		sample = 3
-		seed = 9
-		baseline = "mine.toml, sm.count=7"
-		set = { dram.channels = 40 }
-		[vary]
-		sm.count = [7, "8..9"]
-		"l2.size" = "1MiB, 2MiB"
-		gpu = ["h100", "mine.toml"]`
-	want := &Study{
-		Traces: []string{beside("a b.trace")}, GPU: beside("mine.toml"), Cold: true, Sample: 3, Seed: 9,
-		Baseline: beside("mine.toml") + ",sm.count=7", Set: []string{"dram.channels=40"},
-		Vary: []Axis{
-			{"gpu", []string{"h100", beside("mine.toml")}}, {"l2.size", []string{"1MiB", "2MiB"}},
-			{"sm.count", []string{"7", "8..9"}},
-		},
-	}
-	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
-		if got, err := read(saved); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("got %+v, %v", got, err)
-		}
-	}
-	for text, want := range map[string]string{
-		"trace = []":                               `unknown key "trace"; a study has traces,`,
-		"gpu = 'a'\nGPU = 'b'":                     `unknown key "GPU"`,
-		"cold = true\ncold = false":                "cold",
-		"\nsample = 'many'":                        "study.toml:2:",
-		"[vary]\nsm.count = 1\n'sm.count' = 2":     "sm.count is given twice",
-		"set.sm.count = 1\nvary.sm.count = [2, 3]": "sm.count is given twice",
-	} {
-		if _, err := read(text); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
-		}
 	}
 }

@@ -68,7 +68,11 @@ func (p *Plan) result(t task) *result {
 	if !isPossible(t.point) {
 		return &result{Problem: t.point.Problem}
 	}
-	return p.store.load(p.key(t))
+	r := p.store.load(p.key(t))
+	if r != nil && r.Problem == "" && len(r.Launches) != len(p.traces[t.trace].Launches()) {
+		return nil
+	}
+	return r
 }
 
 // Missing returns the numbers of the replays that the store lacks. Replay n is in Shard{n % count, count}.

@@ -77,3 +77,17 @@ func TestEffectsAndFront(t *testing.T) {
 		t.Errorf("the front is %v", got)
 	}
 }
+
+func TestVersion1StoreOpens(t *testing.T) {
+	s := &store{folder: filepath.Join("testdata", storeVersion, "0123456789abcdef01234567")}
+	for _, want := range []*result{
+		{Key: "0000000000000000000000000000000a", Launches: []map[string]float64{
+			{"gpc__cycles_elapsed.max": 38904, timeMetric: 19648.484848484848}, {timeMetric: 2000},
+		}},
+		{Key: "0000000000000000000000000000000b", Problem: "launch 0 (k) cannot run on h100"},
+	} {
+		if got := s.load(want.Key); !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +19,15 @@ func studyFlags() []cli.Flag {
 			Name: "vary", Usage: "give a key, or gpu, each of `KEY=A,B,C`; a range is A..B, A..B:STEP or A..B:xFACTOR",
 		},
 		gpuFlag(), setFlag(), coldFlag(),
-		&cli.IntFlag{Name: "sample", Usage: "replay `N` random points of the grid", DefaultText: "all"},
+		&cli.Float64Flag{
+			Name: "sample", Usage: "replay `N` random points of the grid", DefaultText: "all",
+			Action: func(_ *cli.Context, points float64) error {
+				if points < 1 || points > math.MaxInt32 || points != math.Trunc(points) {
+					return fmt.Errorf("--sample is %v: it must be a whole number of points", points)
+				}
+				return nil
+			},
+		},
 		&cli.Uint64Flag{Name: "seed", Usage: "draw the sample with seed `N`"},
 		&cli.StringFlag{
 			Name: "baseline", Usage: "give speed-ups over this `POINT`, as in h200 or sm.count=66,l2.size=6MiB",
@@ -83,7 +92,7 @@ func applyStudyFlags(c *cli.Context, study *sweep.Study) error {
 	study.Vary, study.Set = append(study.Vary, varied...), append(study.Set, c.StringSlice("set")...)
 	override(c, "gpu", c.String, &study.GPU)
 	override(c, "cold", c.Bool, &study.Cold)
-	override(c, "sample", c.Int, &study.Sample)
+	override(c, "sample", func(flag string) int { return int(c.Float64(flag)) }, &study.Sample)
 	override(c, "seed", c.Uint64, &study.Seed)
 	override(c, "baseline", c.String, &study.Baseline)
 	override(c, "cost", c.String, &study.Cost)
