@@ -72,6 +72,8 @@ var knownAnswers = []knownAnswer{
 	{"st", ".shared .u32 s<3>, t;", "st.u32 [s1], 1; st.u32 [s2], 2; st.u32 [t], 3; ld.u32 %r0, [s1];", 1},
 	{"mov", ".global .texref t; .global .samplerref s = { filter_mode = nearest };", "mov.u32 %r0, 4;", 4},
 	{"mov", "", "mov.u32 %r0, %ntid.r;", 32},
+	{"mov", "# 1 \"k.ptx\" 2\n", "\n#line 7\nmov.u32 %r0, 6;", 6},
+	{"call", "", ".extern .func (.param .b32 r) vprintf(.param .b64 f, .param .b64 a); call (%r0), vprintf, (0, 0);", 1<<32 - 1},
 }
 
 const inThousandths = "mul.f32 %r1, %r1, 1000.0; cvt.rni.u32.f32 %r0, %r1;"

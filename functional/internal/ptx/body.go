@@ -46,15 +46,26 @@ func (p *bodyParser) block(parent *Scope) {
 		case p.accept(".pragma"):
 			p.noUnroll = p.pragma() || p.noUnroll
 		case p.token.kind == dotWord:
-			extern := p.accept(".extern")
-			for _, v := range p.variables() {
-				v.Extern = extern
-				p.declare(scope, v.Pos, v.Name, Symbol{Variable: v})
-				p.body.Variables = append(p.body.Variables, v)
-			}
+			p.localDeclaration(scope)
 		default:
 			p.statement(scope)
 		}
+	}
+}
+
+func (p *bodyParser) localDeclaration(scope *Scope) {
+	extern := p.accept(".extern")
+	if extern && p.token.text == ".func" {
+		f := p.signature(visible)
+		if p.expect(";"); scope.Lookup(f.Name).Function == nil {
+			p.declare(scope, f.Pos, f.Name, Symbol{Function: f})
+		}
+		return
+	}
+	for _, v := range p.variables() {
+		v.Extern = extern
+		p.declare(scope, v.Pos, v.Name, Symbol{Variable: v})
+		p.body.Variables = append(p.body.Variables, v)
 	}
 }
 

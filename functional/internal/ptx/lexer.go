@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -71,6 +72,9 @@ func (l *lexer) at(offset int) byte {
 
 func (l *lexer) here() Pos { return Pos{l.line, int32(l.offset - l.lineStart + 1), l.module} }
 
+// lineMarker is what the C preprocessor leaves. It is skipped, so messages name lines of the file itself.
+var lineMarker = regexp.MustCompile(`^#[ \t]*(line[ \t]+)?\d`)
+
 func (l *lexer) skipSpace() {
 	for l.offset < len(l.text) {
 		switch c := l.text[l.offset]; {
@@ -79,7 +83,7 @@ func (l *lexer) skipSpace() {
 			l.line, l.lineStart = l.line+1, l.offset
 		case c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v':
 			l.offset++
-		case c == '/' && l.at(l.offset+1) == '/':
+		case c == '/' && l.at(l.offset+1) == '/', c == '#' && lineMarker.MatchString(l.text[l.offset:]):
 			line, _, _ := strings.Cut(l.text[l.offset:], "\n")
 			l.offset += len(line)
 		case c == '/' && l.at(l.offset+1) == '*':

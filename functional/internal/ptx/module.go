@@ -160,7 +160,8 @@ func (p *parser) redeclared(pos Pos, name string, earlier Pos) {
 	p.failAt(pos, fmt.Sprintf("%s was already declared on line %d", name, earlier.Line))
 }
 
-func (p *parser) function(m *Module, linked linkage) {
+// signature reads a function up to its body or semicolon.
+func (p *parser) signature(linked linkage) *Function {
 	f := &Function{Pos: p.token.Pos, linkage: linked, Limits: map[string][]int{}}
 	f.Entry = p.take() == ".entry"
 	p.attributes()
@@ -175,6 +176,11 @@ func (p *parser) function(m *Module, linked linkage) {
 		f.Params[last].Unsized, f.Params[last].Count = true, maxUnsizedCount
 	}
 	p.limits(f)
+	return f
+}
+
+func (p *parser) function(m *Module, linked linkage) {
+	f := p.signature(linked)
 	if p.token.text == "{" {
 		bookmark := p.lexer
 		f.body = &bookmark
