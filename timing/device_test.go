@@ -141,7 +141,7 @@ func TestWaitsOrderOnlyWhatTheyName(t *testing.T) {
 	}
 	chain := elapsed(func(block int) (int, bool) { return max(block-1, 0), block > 0 })
 	fan := elapsed(func(block int) (int, bool) { return 0, block > 0 })
-	if trip := float64(g.L2.Latency); chain < blocks*trip || fan > 10*trip {
+	if trip := float64(g.L2.Latency); chain < blocks*trip || fan > blocks*trip/3 {
 		t.Errorf("a chain of waits takes %v cycles and a fan %v, with %v for a trip to the L2", chain, fan, trip)
 	}
 }

@@ -38,7 +38,9 @@ func lookingBack(t *testing.T, blocks int, walks bool) *tracefmt.Reader {
 func TestLookBackGrowsWithTheRootOfTheBlocks(t *testing.T) {
 	g := h100(t, "l2.partitions=1", "launch.block_interval=0")
 	for _, blocks := range []int{50, 800} {
-		elapsed := func(walks bool) float64 { return run(t, device(t, g, 1), lookingBack(t, blocks, walks)).Metrics[cycles] }
+		elapsed := func(walks bool) float64 {
+			return run(t, device(t, g, 1), lookingBack(t, blocks, walks)).Metrics[cycles]
+		}
 		passes := (elapsed(true) - elapsed(false)) / float64(g.L1.Latency+g.L2.Latency)
 		if want := math.Sqrt(2 * float64(blocks)); passes < 0.7*want || passes > 1.5*want {
 			t.Errorf("%d blocks take %.1f more trips to the L2, want about %.0f", blocks, passes, want)

@@ -56,6 +56,7 @@ type Control struct {
 	BranchInterval    int `key:"branch_interval" unit:"cycles" range:"1 200"`
 	BranchLatency     int `key:"branch_latency" unit:"cycles" range:"1 200"`
 	TakenLatency      int `key:"taken_latency" unit:"cycles" range:"0 100000"`
+	TakenInterval     int `key:"taken_interval" unit:"cycles" range:"0 1000"`
 	DivergenceLatency int `key:"divergence_latency" unit:"cycles" range:"0 100000"`
 	BarrierInterval   int `key:"barrier_interval" unit:"cycles" range:"0 1000"`
 	BarrierLatency    int `key:"barrier_latency" unit:"cycles" range:"1 100000"`
@@ -139,6 +140,7 @@ var coreMeanings = map[string]string{
 	"control.branch_interval":    "time between two branches of a sub-core",
 	"control.branch_latency":     "from a branch to the next instruction",
 	"control.taken_latency":      "added when a warp jumps",
+	"control.taken_interval":     "time between two jumps of a sub-core",
 	"control.divergence_latency": "added when a warp goes on with other lanes",
 	"control.barrier_interval":   "time between two barrier arrivals on an SM",
 	"control.barrier_latency":    "from a barrier's last arrival to its release",

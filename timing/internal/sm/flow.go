@@ -59,14 +59,14 @@ func (s *SM) proceed(w *warp) {
 func (s *SM) enter(w *warp, run *lower.Run) {
 	first, blocks := &run.Steps[0], run.Region.Blocks
 	if w.branched {
-		delay := 0
+		control, until := &s.gpu.Control, w.since
 		if first.Block != w.fallThrough {
-			delay = s.gpu.Control.TakenLatency
+			until = w.subcore.jumps.Book(until, int64(control.TakenInterval)) + int64(control.TakenLatency)
 		}
 		if first.Mask != w.lanes {
-			delay += s.gpu.Control.DivergenceLatency
+			until += int64(control.DivergenceLatency)
 		}
-		w.stall(w.last, count.BranchResolving, w.since+int64(delay))
+		w.stall(w.last, count.BranchResolving, until)
 		w.branched = false
 	}
 	t := w.tenant

@@ -46,6 +46,8 @@ type subcore struct {
 	wakes    [policy.MaxWarps]int64
 	accesses [policy.MaxWarps]*tracefmt.Access
 
+	// jumps paces the warps that fetch from a new place.
+	jumps clock.Unit
 	// dequeue paces the instructions that leave the sub-core's memory queues.
 	dequeue clock.Unit
 	queues  [3]queue

@@ -56,31 +56,33 @@ func (c *bulkCopy) slot() int {
 	return transferSlot
 }
 
-// queueCopies hands the engine the copies that an instruction starts.
+// queueCopies hands the engine the copies that an instruction starts. It belongs to the uniform datapath, so lanes
+// that all ask for the same store or prefetch make one.
 func (s *SM) queueCopies(w *warp, in *lower.Instruction, now int64) {
-	e := &s.tma
-	var c *bulkCopy
-	for _, part := range w.steps[in.Step].Transfers {
-		if part.Instruction != in.Source {
+	var last, parts []tracefmt.Transfer
+	for rest := w.steps[in.Step].Transfers; len(rest) > 0; rest = rest[len(parts):] {
+		for parts = rest[:1]; parts[len(parts)-1].Continues && len(parts) < len(rest); {
+			parts = rest[:len(parts)+1]
+		}
+		repeatable := parts[0].Kind == tracefmt.SharedToGlobal || parts[0].Kind == tracefmt.GlobalToCache
+		if parts[0].Instruction != in.Source || repeatable && slices.Equal(parts, last) {
 			continue
 		}
-		if c == nil || !c.parts[len(c.parts)-1].Continues {
-			c = e.newCopy(w, part, now+int64(s.gpu.TMA.Latency))
-			w.expectReplies(c.slot(), 1)
-		} else {
-			c.parts = append(c.parts, part)
+		last = parts
+		w.expectReplies(s.tma.newCopy(w, parts, now+int64(s.gpu.TMA.Latency)).slot(), 1)
+		for _, part := range parts {
+			w.tenant.events[count.BulkBytes] += uint64(part.Bytes)
 		}
-		w.tenant.events[count.BulkBytes] += uint64(part.Bytes)
 	}
 }
 
-func (e *copyEngine) newCopy(w *warp, first tracefmt.Transfer, earliest int64) *bulkCopy {
+func (e *copyEngine) newCopy(w *warp, parts []tracefmt.Transfer, earliest int64) *bulkCopy {
 	if len(e.spare) == 0 {
 		e.all = append(e.all, &bulkCopy{owner: firstCopyOwner + l1.Owner(len(e.all))})
 		e.spare = append(e.spare, e.all[len(e.all)-1])
 	}
 	c := e.spare[len(e.spare)-1]
-	*c = bulkCopy{owner: c.owner, warp: w, parts: append(c.parts[:0], first), earliest: earliest, replies: 1}
+	*c = bulkCopy{owner: c.owner, warp: w, parts: append(c.parts[:0], parts...), earliest: earliest, replies: 1}
 	if len(e.queue) == 0 {
 		e.next = earliest
 	}
