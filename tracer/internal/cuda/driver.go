@@ -12,6 +12,7 @@ const (
 	errInvalidContext   status = 201
 	errNoCodeForGPU     status = 209
 	errInvalidPTX       status = 218
+	errInvalidSource    status = 300
 	errFileNotFound     status = 301
 	errIllegalState     status = 401
 	errContextDestroyed status = 709

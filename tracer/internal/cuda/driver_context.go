@@ -224,6 +224,7 @@ func (c *call) endContext(x *driverContext) {
 	x.active, x.heldByRuntime = false, false
 	if !slices.ContainsFunc(slices.Collect(maps.Values(c.contexts.objects)), func(o *driverContext) bool { return o.active }) {
 		resetDevice(c)
+		c.forgetModules()
 		return
 	}
 	c.drain()

@@ -23,8 +23,10 @@ func init() {
 		"cuMemcpy3D_v2 cuMemcpy3DAsync_v2 cuMemcpy3DPeer cuMemcpy3DPeerAsync": func(c *call, p ptr[driverCopy], s handle) {
 			c.copyAsNamed(c.newDriverCopy(p.get(c)), s)
 		},
-		"cuMemcpyBatchAsync":    sameAs("cudaMemcpyBatchAsync@12"),
-		"cuMemcpyBatchAsync_v2": sameAs("cudaMemcpyBatchAsync"),
+		"cuMemcpyBatchAsync":      sameAs("cudaMemcpyBatchAsync@12"),
+		"cuMemcpy3DBatchAsync":    sameAs("cudaMemcpy3DBatchAsync@12"),
+		"cuMemcpy3DBatchAsync_v2": sameAs("cudaMemcpy3DBatchAsync"),
+		"cuMemcpyBatchAsync_v2":   sameAs("cudaMemcpyBatchAsync"),
 	})
 	for bits, element := range map[string]uint32{"8": 1, "16": 2, "32": 4} {
 		addContextCalls(calls{

@@ -92,8 +92,8 @@ func (c *call) readEitherArguments(f *function, list ptr[ptr[byte]], extra ptr[u
 	}
 	// A structure's padding at the end may make the buffer longer than the parameters.
 	params := make([]byte, f.kernel.ParamBytes)
-	if size == 0 && len(params) > 0 {
-		c.reject(errInvalidValue, fmt.Errorf("%s takes %d bytes of arguments, and gets none", f.kernel.Name, len(params)))
+	if size == 0 && len(params) > 0 || size > alignUp(uint64(len(params)), 16) {
+		c.reject(errInvalidValue, fmt.Errorf("%s takes %d bytes of arguments, and gets %d", f.kernel.Name, len(params), size))
 	}
 	copy(params, buffer.list(c, min(size, uint64(len(params)))))
 	return params

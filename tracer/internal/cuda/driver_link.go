@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracer/internal/fatbin"
@@ -63,7 +65,11 @@ func (l *linker) add(c *call, kind linkInput, name string, image []byte) {
 	}
 	code, err := fatbin.Read(name, c.target(), image)
 	l.options.finish(c, errInvalidImage, err)
-	l.sources = append(l.sources, code.PTX...)
+	sources := slices.Concat(l.sources, code.PTX)
+	if outcome, undefined, err := c.tryLink(sources); !undefined { // a later input may define it
+		l.options.finish(c, outcome, err)
+	}
+	l.sources = sources
 }
 
 // deviceCodeOf returns the fat binary in an object file of the host.
@@ -82,23 +88,29 @@ func deviceCodeOf(name string, object []byte) ([]byte, error) {
 func completeLink(c *call, h handle, out, size ptr[uint64]) {
 	l := c.links.get(h)
 	require(len(l.sources) > 0, errInvalidValue)
+	outcome, _, err := c.tryLink(l.sources)
+	l.options.finish(c, outcome, err)
 	image := fatbin.Pack(c.target(), l.sources)
-	l.options.finish(c, errInvalidPTX, c.tryLink(image))
 	address, err := c.connection.Keep(image)
 	must(err)
 	out.setIfGiven(c, address)
 	size.setIfGiven(c, uint64(len(image)))
 }
 
-// tryLink finds names that are undefined or defined twice.
-func (c *call) tryLink(image []byte) error {
-	m, _, err := c.compile("linked input", [][]byte{image})
-	if err != nil {
-		return err
+// tryLink returns the first fault in some sources, and whether it is a name that none of them defines.
+func (c *call) tryLink(sources []functional.Source) (code status, undefined bool, err error) {
+	m, err := c.linkModule(&fatbin.Code{PTX: sources})
+	if err == nil {
+		defer c.unload(m)
+		err = m.firstInvalidKernel()
 	}
-	defer c.unload(m)
-	if len(image) > eagerBytes {
-		return nil
+	if err == nil {
+		return 0, false, nil
 	}
-	return m.firstInvalidKernel()
+	message := err.Error()
+	undefined = strings.Contains(message, "does not define") || strings.Contains(message, "is not defined")
+	if undefined || strings.Contains(message, "already defined at") {
+		return errInvalidSource, undefined, err
+	}
+	return errInvalidPTX, false, err
 }

@@ -33,6 +33,9 @@ func init() {
 
 		"cuMemGetAddressRange_v2": func(c *call, base, size ptr[uint64], address uint64) {
 			a := c.allocations.find(address)
+			if base == 0 && size == 0 {
+				return
+			}
 			require(a != nil, errSymbolNotFound)
 			base.setIfGiven(c, a.address)
 			size.setIfGiven(c, a.size)
@@ -53,7 +56,8 @@ func init() {
 	addTwins("MemAdvise_v2", "MemPrefetchAsync_v2", "MemRangeGetAttribute", "MemRangeGetAttributes",
 		"MemPoolCreate", "MemPoolDestroy", "MemPoolGetAttribute", "MemPoolSetAttribute", "MemPoolTrimTo",
 		"MemPoolGetAccess", "MemPoolSetAccess", "DeviceGetDefaultMemPool", "DeviceGetMemPool", "DeviceSetMemPool",
-		"MemGetDefaultMemPool", "MemGetMemPool", "MemSetMemPool")
+		"MemGetDefaultMemPool", "MemGetMemPool", "MemSetMemPool",
+		"MemPrefetchBatchAsync", "MemDiscardBatchAsync", "MemDiscardAndPrefetchBatchAsync")
 }
 
 // pointerAttribute is a CUpointer_attribute.

@@ -105,30 +105,33 @@ func (c *call) loadCode(out ptr[handle], name string, images [][]byte, options j
 // text and fat binaries come from compilers, and only the kernels that are used are decoded.
 const eagerBytes = 256 << 10
 
-// compile loads images, or says what is wrong with them.
+// compile loads images, or says what is wrong with them and the status for that.
 func (c *call) compile(name string, images [][]byte) (*module, status, error) {
 	if isText(images[0]) && !bytes.Contains(images[0], []byte(".version")) {
 		return nil, errInvalidImage, errors.New(name + " is neither PTX, which has a .version line, nor a fat binary")
 	}
-	m, err := c.loadModule(name, images...)
+	code, err := fatbin.Read(name, c.target(), images...)
 	if err != nil {
-		if _, damage := fatbin.Read(name, c.target(), images...); damage != nil {
-			return nil, errInvalidImage, damage
+		return nil, errInvalidImage, err
+	}
+	m, err := c.linkModule(code)
+	if err == nil && isText(images[0]) {
+		if err = m.firstInvalidKernel(); err != nil {
+			c.unload(m)
 		}
-		return nil, errInvalidPTX, err
 	}
-	if !isText(images[0]) || len(images[0]) > eagerBytes {
-		return m, 0, nil
-	}
-	if err := m.firstInvalidKernel(); err != nil {
-		c.unload(m)
-		return nil, errInvalidPTX, err
-	}
-	return m, 0, nil
+	return m, errInvalidPTX, err
 }
 
 // firstInvalidKernel passes over valid code that we cannot run, which stops only a program that uses it.
 func (m *module) firstInvalidKernel() error {
+	size := 0
+	for _, source := range m.code.PTX {
+		size += len(source.Text)
+	}
+	if size > eagerBytes {
+		return nil
+	}
 	for _, name := range m.KernelNames() {
 		if _, err := m.Kernel(name); err != nil && !strings.Contains(err.Error(), "support") {
 			return err
@@ -164,9 +167,6 @@ func (c *call) forgetModules() {
 		if code.owner != nil {
 			c.forgetCode(code)
 		}
-	}
-	if c.primary != nil {
-		c.primary.active, c.primary.heldByRuntime = false, false
 	}
 }
 

@@ -99,6 +99,7 @@ func init() {
 		},
 		"GraphGetRootNodes": func(c *call, h handle, out ptr[handle], count ptr[uint64]) {
 			roots := slices.DeleteFunc(slices.Clone(c.graph(h).nodes), func(n *node) bool { return len(n.before) > 0 })
+			slices.Reverse(roots) // as CUDA lists them
 			giveList(c, out, count, handlesOf(roots))
 		},
 	})

@@ -120,18 +120,27 @@ func endCapture(c *call, h handle, out ptr[handle]) {
 	case !k.joined():
 		outcome = errCaptureUnjoined
 	}
+	c.closeCapture(k, outcome == 0)
+	require(outcome == 0, outcome)
+	out.setIfGiven(c, k.graph.handle)
+}
+
+func (c *call) closeCapture(k *capture, succeeded bool) {
 	open := stateOf[openCaptures](c.process)
 	open.list = slices.DeleteFunc(open.list, func(other *capture) bool { return other == k })
 	for _, member := range k.streams {
 		member.capturing = nil
 	}
-	if k.ended, k.graph.capture = true, nil; outcome != 0 {
-		if k.ownsGraph {
-			c.discard(k.graph)
-		}
-		fail(outcome)
+	if k.ended, k.graph.capture = true, nil; !succeeded && k.ownsGraph {
+		c.discard(k.graph)
 	}
-	out.setIfGiven(c, k.graph.handle)
+}
+
+// abandonCapture ends the capture that a destroyed stream began, as the program no longer can.
+func (c *call) abandonCapture(s *stream) {
+	if at := s.capturing; at != nil && at.streams[0] == s {
+		c.closeCapture(at.capture, false)
+	}
 }
 
 // joined reports whether the first stream has waited for all the work of the others.
@@ -182,7 +191,6 @@ func (c *call) captures(s *stream, w work) bool {
 		return false
 	}
 	require(!at.invalid, errCaptureInvalidated)
-	what := content{work: w}
 	switch w := w.(type) {
 	case eventRecord:
 		if !w.external {
@@ -196,8 +204,6 @@ func (c *call) captures(s *stream, w work) bool {
 			}
 			return true
 		}
-	case *plan:
-		what = content{child: w.executable.graph}
 	case *copyWork, *fillWork:
 		if !strings.Contains(c.name, "Async") {
 			c.invalidate(errCaptureUnsupported, at.capture)
@@ -208,10 +214,10 @@ func (c *call) captures(s *stream, w work) bool {
 		}
 	case freeWork:
 		require(w.allocation.ofGraph != nil, errInvalidValue)
-	case markerWork:
+	case markerWork, *plan:
 		c.invalidate(errCaptureUnsupported, at.capture)
 	}
-	s.capturing = &capturePoint{at.capture, []dependency{{node: c.insert(at.graph, what, at.tips)}}}
+	s.capturing = &capturePoint{at.capture, []dependency{{node: c.insert(at.graph, content{work: w}, at.tips)}}}
 	return true
 }
 

@@ -89,7 +89,11 @@ func removeEdges(c *call, h handle, from, to ptr[handle], data ptr[edgeData], co
 
 func getEdges(c *call, h handle, from, to ptr[handle], data ptr[edgeData], count ptr[uint64]) {
 	require((from == 0) == (to == 0), errInvalidValue)
-	c.giveEdges(c.graph(h).edges, from, to, data, count)
+	var edges []*edge
+	for _, n := range c.graph(h).nodes {
+		edges = append(edges, n.after...)
+	}
+	c.giveEdges(edges, from, to, data, count)
 }
 
 func getDependencies(c *call, h handle, from ptr[handle], data ptr[edgeData], count ptr[uint64]) {

@@ -82,7 +82,7 @@ func (c *call) instantiate(g *graph, flags uint64) handle {
 	}
 	require(g.executables == 0 || !g.managesMemory(), errNotSupported)
 	g.executables++
-	x := &executable{source: g, graph: g.clone(), flags: flags &^ uploadAtOnce, copies: map[*node]*node{}, last: noOperation}
+	x := &executable{source: g, graph: g.clone(), flags: flags & freeOnLaunch, copies: map[*node]*node{}, last: noOperation}
 	for n := range x.graph.all {
 		x.copies[n.original] = n
 	}

@@ -73,6 +73,7 @@ func (c *call) prepareNode(out ptr[handle], h handle, after ptr[handle], data pt
 }
 
 func (at newNode) add(c *call, what content) {
+	require(what.child != at.graph, errInvalidValue)
 	at.out.set(c, c.insert(at.graph, what, at.dependencies).handle)
 }
 

@@ -98,8 +98,11 @@ func pairNodes(old, fresh *graph) (twins map[*node]*node, failure updateOutcome)
 		return slices.DeleteFunc(slices.Clone(g.nodes), func(n *node) bool { return len(n.after) > 0 })
 	}
 	oldLeaves, pending := leaves(old), leaves(fresh)
-	if len(old.nodes) != len(fresh.nodes) || len(oldLeaves) != len(pending) {
+	if len(old.nodes) != len(fresh.nodes) || len(oldLeaves) > len(pending) {
 		return nil, updateOutcome{result: topologyChanged}
+	}
+	if len(oldLeaves) < len(pending) {
+		return nil, updateOutcome{topologyChanged, pending[len(oldLeaves)].handle, 0}
 	}
 	twins, taken := map[*node]*node{}, map[*node]bool{}
 	for i, n := range pending {

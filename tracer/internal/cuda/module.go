@@ -129,11 +129,14 @@ func (c *call) readContainer(at ptr[byte]) []byte {
 
 // loadModule links the best PTX of some images. The caller keeps the module, and unloads it.
 func (c *call) loadModule(name string, images ...[]byte) (*module, error) {
-	target := fatbin.Target{Major: int(c.ask(capabilityMajor)), Minor: int(c.ask(capabilityMinor))}
-	code, err := fatbin.Read(name, target, images...)
+	code, err := fatbin.Read(name, c.target(), images...)
 	if err != nil {
 		return nil, err
 	}
+	return c.linkModule(code)
+}
+
+func (c *call) linkModule(code *fatbin.Code) (*module, error) {
 	device := c.idleDevice()
 	c.linking = c
 	linked, err := device.Link(code.PTX...)

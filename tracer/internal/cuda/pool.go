@@ -80,7 +80,7 @@ func allocateInStream(c *call, out ptr[uint64], size uint64, from, s handle) {
 		return
 	}
 	a := c.allocations.find(address)
-	a.pool, p.used = p, p.used+size
+	a.pool, a.owner, p.used = p, nil, p.used+size
 	p.mostUsed, p.mostReserved = max(p.mostUsed, p.used), max(p.mostReserved, p.reserved())
 	c.submit(stream, allocationWork{a})
 }

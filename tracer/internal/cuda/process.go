@@ -169,7 +169,6 @@ func resetDevice(c *call) {
 	}
 	used := c.modules
 	c.releaseContext()
-	c.forgetModules()
 	for binary := range used { // the host's code keeps using its pointers to managed variables without asking again
 		if len(binary.managed) > 0 {
 			c.moduleOf(binary)
@@ -177,4 +176,6 @@ func resetDevice(c *call) {
 	}
 }
 
-func init() { runtimeAPI.add(calls{"cudaDeviceReset cudaThreadExit": anytime{resetDevice}}) }
+func init() {
+	runtimeAPI.add(calls{"cudaDeviceReset cudaThreadExit": anytime{func(c *call) { c.endContext(c.primaryContext()) }}})
+}

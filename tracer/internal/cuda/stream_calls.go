@@ -9,7 +9,7 @@ func init() {
 		"cudaStreamCreate":             func(c *call, out ptr[handle]) { createStream(c, out, 0, 0) },
 		"cudaStreamCreateWithFlags":    func(c *call, out ptr[handle], flags uint32) { createStream(c, out, flags, 0) },
 		"cudaStreamCreateWithPriority": createStream,
-		"cudaStreamDestroy":            func(c *call, s handle) { c.streams.remove(s) },
+		"cudaStreamDestroy":            func(c *call, s handle) { c.abandonCapture(c.streams.remove(s)) },
 		"cudaStreamSynchronize":        func(c *call, s handle) { c.synchronize(c.stream(s)) },
 		"cudaStreamQuery":              queryStream,
 
