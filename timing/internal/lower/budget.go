@@ -5,22 +5,27 @@ import (
 	"slices"
 )
 
-// widenForLoads raises a budget that would make a thread wait for global memory over three times as often as it has to.
-// The assembler gives up a step or two of occupancy for that.
-func (l *lowering) widenForLoads(plans []regionPlan, budget int) int {
-	const steps, tolerated = 2, 3
-	if l.target.Registers > 0 || budget >= l.registerLimit() {
+// widen raises a budget within which the code would be much slower than it has to be: one that has a thread wait for
+// global memory three times as often, or that leaves a loop too few independent instructions. The assembler gives up a
+// step or two of occupancy for that, but seldom the full occupancy of the first step.
+func (l *lowering) widen(plans []regionPlan, need, budget int) int {
+	const steps, toleratedTrips, toleratedCycles, tight = 2, 3, 1.4, 10
+	if l.target.Registers > 0 || budget >= l.registerLimit() || budget <= registerSteps[0] {
 		return budget
 	}
 	plans = slices.DeleteFunc(slices.Clone(plans), func(plan regionPlan) bool {
-		return plan.isFallback || plan.copies > 1 || l.countLoads(plan) <= 2
+		isTight := l.depth[plan.blocks[0]] > 0 && need+tight > budget
+		return plan.isFallback || plan.copies > 1 || l.countLoads(plan) <= toleratedTrips && !isTight
 	})
 	if len(plans) == 0 {
 		return budget
 	}
-	least := l.roundTrips(plans, l.registerLimit())
+	least := l.estimate(plans, l.registerLimit())
 	for range steps {
-		if budget == l.registerLimit() || l.roundTrips(plans, budget) <= least*tolerated {
+		if budget == l.registerLimit() {
+			break
+		}
+		if c := l.estimate(plans, budget); c.trips <= least.trips*toleratedTrips && c.cycles <= least.cycles*toleratedCycles {
 			break
 		}
 		budget = l.registerBudget(budget + 1 - reservedRegisters)
@@ -42,8 +47,11 @@ func (l *lowering) countLoads(plan regionPlan) (loads int) {
 // frequency guesses how often a block runs.
 func (l *lowering) frequency(b int32) float64 { return math.Pow(8, float64(min(l.depth[b], 8))) }
 
-// roundTrips estimates how often a thread waits for global memory, one time after another, within a budget.
-func (l *lowering) roundTrips(plans []regionPlan, budget int) (trips float64) {
+// A cost has a thread's waits for global memory, one after another, and the cycles of the regions without accesses.
+type cost struct{ trips, cycles float64 }
+
+// estimate returns the cost of regions that are scheduled within a budget.
+func (l *lowering) estimate(plans []regionPlan, budget int) (c cost) {
 	s := newScheduler(l, budget-reservedRegisters-spareRegisters)
 	var arrivals []int32
 	for _, plan := range plans {
@@ -61,7 +69,10 @@ func (l *lowering) roundTrips(plans []regionPlan, budget int) (trips float64) {
 				arrivals[n], last = now+1, now+1
 			}
 		}
-		trips += float64(last) * l.frequency(plan.blocks[0])
+		frequency := l.frequency(plan.blocks[0])
+		if c.trips += float64(last) * frequency; !slices.ContainsFunc(s.nodes, func(n node) bool { return n.unit == Memory }) {
+			c.cycles += float64(s.now) * frequency
+		}
 	}
-	return trips
+	return c
 }

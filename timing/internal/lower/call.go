@@ -25,6 +25,8 @@ func (l *lowering) send(o *op, code *[]inst) {
 			l.blocks[o.block].sent = append(l.blocks[o.block].sent, s.register)
 		case s.kind == inRegister:
 			l.add(o, code, opMOV, nil, s.register)
+		case s.kind == inBank:
+			l.add(o, code, opMOV, nil, l.loadFromBank(o, s, true))
 		default:
 			l.add(o, code, opMOV, nil)
 		}

@@ -15,6 +15,9 @@ type placeKey struct {
 	since int32
 }
 
+// maxKeptConstants is how many pairs of a constant array's elements stay in uniform registers from block to block.
+const maxKeptConstants = 24
+
 type placement struct{ block, register int32 }
 
 // find returns the register of a placed value that is ready in block b, or None.
@@ -39,6 +42,14 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 	if r := l.find(user.block, key); r != None {
 		return r
 	}
+	if key.code == opULDC && key.value.bits&^(1<<32-1) == constantBank {
+		if l.keptConstants++; l.keptConstants > maxKeptConstants {
+			key.since = l.kernel.Blocks[user.block].First + 1
+			if r := l.find(user.block, key); r != None {
+				return r
+			}
+		}
+	}
 	home := user.block
 	for key.since == 0 {
 		before := l.beforeLoop(home)
@@ -48,11 +59,28 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 		}
 		home = before
 	}
+	if key.since == 0 && key.value.kind == inBank {
+		home = l.earlierHome(home, in.opcode)
+	}
 	r := l.newRegister(words)
 	in.dst, in.isPlaced = append(l.numbers.take(1), r), true
 	l.blocks[home].body = append(l.blocks[home].body, in)
 	l.placed[key] = append(l.placed[key], placement{home, r})
 	return r
+}
+
+// earlierHome moves the load of a constant above a barrier, and one into a uniform register out of a branch's arm.
+func (l *lowering) earlierHome(b int32, code *opcode) int32 {
+	if len(l.predecessors[b]) != 1 {
+		return b
+	}
+	before := l.predecessors[b][0]
+	ops := l.blockOps(before)
+	isArm := len(l.successors[b]) == 1 && l.successors[b][0] == l.postDominator[before] && !l.leavesForExit(before)
+	if before < b && len(ops) > 0 && (ops[len(ops)-1].Class == tracefmt.Barrier || isArm && code != opLDC) {
+		return before
+	}
+	return b
 }
 
 // divisorKey names a step of a division that depends on the divisor alone.

@@ -15,7 +15,7 @@ func (l *lowering) decode() error {
 	l.ops = make([]op, len(k.Instructions))
 	l.registers = make([]register, 0, 2*len(k.RegisterBits)+16)
 	for _, bits := range k.RegisterBits {
-		l.newRegister(uint8((int(bits) + 30) / 32))
+		l.registers[l.newRegister(uint8((int(bits)+30)/32))].isPredicate = bits == 1
 	}
 	l.carry = l.newRegister(0)
 	for i := range l.spaces {
@@ -243,6 +243,7 @@ func (l *lowering) rename(ops []op, names, lastWrite []int32) {
 			if o.guard == None {
 				if names[r] = r; o.index < lastWrite[r] {
 					names[r] = l.newRegister(l.registers[r].words)
+					l.registers[names[r]].isPredicate = l.registers[r].isPredicate
 				}
 			}
 			o.dst[j] = names[r]

@@ -173,6 +173,7 @@ func (l *lowering) expand(o *op, code *[]inst) {
 			in.dst = append(l.numbers.take(1), l.newRegister(subroutineRegisters(o)))
 		case in.unit < Branch:
 			in.dst = append(l.numbers.take(1), l.newRegister(wordsOf(in.opcode)))
+			l.registers[in.dst[0]].isPredicate = in.has(predicate)
 		}
 		if results = append(results, None); len(in.dst) > 0 {
 			results[i] = in.dst[0]

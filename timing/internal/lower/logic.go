@@ -105,7 +105,7 @@ func (l *lowering) fuseSelection(o *op) {
 		if p == nil || p.block != o.block || len(p.dst) != 1 || p.isCopy || p.Class > tracefmt.Float ||
 			p.predicate != None || !l.isSoleUse(o, p) || len(p.recipe.steps) != len(o.recipe.steps) ||
 			other.kind != inRegister || o.src[2].kind != inRegister ||
-			!slices.Contains(p.src, other) && l.registers[other.register].uses > 1 {
+			!slices.Contains(p.src, other) && l.registers[other.register].uses > 1 && !slices.Contains(o.dst, other.register) {
 			continue
 		}
 		l.countUses(o, -1)

@@ -28,7 +28,8 @@ type lowering struct {
 	bitTest  *op
 	aligned  alignments
 	// placed has the values that are computed once and read wherever their place dominates.
-	placed map[placeKey][]placement
+	placed        map[placeKey][]placement
+	keptConstants int
 	// awaited has, for each register, the slots through which its value may come from another region.
 	awaited []uint16
 	// saved has, for each device function, the most registers that a caller holds.

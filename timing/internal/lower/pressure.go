@@ -11,8 +11,9 @@ const (
 	// reservedRegisters are the stack pointer and two that the hardware keeps.
 	reservedRegisters = 3
 	// spareRegisters is what the assembler's allocation loses, to alignment and to operands that are still being read.
-	spareRegisters = 4
-	registerFile   = 65536
+	spareRegisters     = 4
+	registerFile       = 65536
+	predicateRegisters = 7
 )
 
 // registerSteps are the counts beyond which fewer warps fit. The assembler aims at the lowest that the code fits in.
@@ -118,4 +119,30 @@ func (s *scheduler) growth(n *node) int {
 		}
 	}
 	return int(words)
+}
+
+// keptPredicates counts the predicates that are live when a block starts. The assembler moves some to other registers
+// rather than leave none free.
+func (l *lowering) keptPredicates(b int32) (count int) {
+	for _, r := range l.blocks[b].liveIn {
+		if l.registers[r].isPredicate {
+			count++
+		}
+	}
+	return min(count, predicateRegisters-2)
+}
+
+// predicateGrowth is growth for predicate registers.
+func (s *scheduler) predicateGrowth(n *node) (count int) {
+	for _, v := range s.values[n.firstValue:n.endValue] {
+		if v.readers > 0 && s.registers[v.register].isPredicate {
+			count++
+		}
+	}
+	for _, v := range s.reads[n.firstRead:n.endRead] {
+		if s.values[v].readers == 1 && s.registers[s.values[v].register].isPredicate {
+			count--
+		}
+	}
+	return count
 }

@@ -16,7 +16,7 @@ func (l *lowering) program() *Program {
 	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
 	need, reallocated := l.registerNeed(plans), l.reallocated()
-	budget := max(l.widenForLoads(plans, l.registerBudget(need)), reallocated)
+	budget := max(l.widen(plans, need, l.registerBudget(need)), reallocated)
 	if need > l.spillLimit() {
 		l.spill(plans, budget)
 	}

@@ -9,9 +9,14 @@ const (
 	divide32     = "I2F(b) " + reciprocal32 + estimate32
 	signed32     = "IABS(a) IABS(b) IABS(b) I2F " + reciprocal32 + estimate32
 	// divide64 is the assembler's subroutine. Compilers test first whether 32 bits suffice.
-	divide64 = "MOV CALL I2F(b) MUFU.RCP IADD3 F2I IMAD.WIDE(1b) IMAD*2 IADD3 IMAD.HI IMAD.WIDE*2 IADD3*4 " +
-		"IMAD.WIDE IMAD*2 IADD3 IMAD.HI IMAD.WIDE*2 IADD3*4 IMAD.HI(1a) IMAD.WIDE*2 IMAD(1)*3 IADD3(2)*6 " +
-		"IMAD.WIDE(1b) IMAD*2 IADD3(2)*6 ISETP(2)*6 SEL(2)*10 RET()"
+	divide64 = "MOV*2 CALL I2F(b) MUFU.RCP IADD3 F2I " + refine64 + refine64 +
+		"IMAD.HI(2a) IMAD.WIDE IMAD(3) IMAD.HI(2) IMAD.HI(5) IADD3(23) IADD3.X(2) IMAD.WIDE(2b) IADD3.X(23) IMAD(2) " +
+		"IADD3(3a) IMAD(23) ISETP(2) IADD3.X(2) IADD3(4) ISETP(23) IADD3.X(23) SEL(23) SEL(23) IADD3(2) ISETP(3) " +
+		"ISETP(b) IADD3.X(34) ISETP(35) ISETP(3) SEL(26) SEL(34) SEL(23) SEL(24) "
+	refine64 = "IMAD.WIDE(1b) IMAD IADD3(2) IMAD(2) IMAD.HI(2) IADD3.X(2) MOV(2) IMAD(2) IMAD.WIDE(23) IMAD.HI(4) " +
+		"IMAD.HI(2) IADD3.X(2) IADD3(25) IADD3.X(12) "
+	negate64   = "IADD3.CC ISETP(a) IADD3.X(2) SEL(23) SEL(23) "
+	return64   = "MOV() RET() MOV(3) MOV(4)"
 	saturate32 = " PLOP3 PLOP3(2) SEL(23) SEL(12)"
 )
 
@@ -34,12 +39,13 @@ var integerRules = []rule{
 	{"mul24|mad24", "SGXT(a) SGXT(b) IMAD(12s)"},
 	{"sad i64", "ISETP IADD3(s)*2 ISETP(3) IADD3.X(3)*2 SEL(3)*2 IADD3(2c) IADD3.X(12)"},
 	{"sad", "VABSDIFF"},
-	{"div|rem i64", divide64},
+	{"div|rem s64", negate64 + negate64 + divide64 + negate64 + return64},
+	{"div|rem i64", divide64 + return64},
 	{"div u32|u16", divide32 + "@IADD3(25) ISETP(2b) @IADD3(12) ISETP(b) @LOP3(12)"},
 	{"rem u32|u16", divide32 + "ISETP(1b) @IADD3(12b) ISETP(b) @LOP3(12)"},
 	{"div s32|s16", signed32 + "@IADD3(25) ISETP(2) @IADD3(12) LOP3(ab) ISETP @IADD3(13) ISETP(b) @LOP3(12)"},
 	{"rem s32|s16", signed32 + "ISETP @IADD3(12) ISETP(a) @IADD3(12) ISETP(b) @LOP3(12)"},
-	{"abs i64", "IADD3.CC ISETP(a) IADD3.X(2) SEL(23) SEL(23)"},
+	{"abs i64", negate64},
 	{"abs i16|i32", "IABS"},
 	{"min|max i64", "ISETP ISETP(s1) SEL(s1) SEL(s2)"},
 	{"min|max i16|i32|s16x2|u16x2", "VIMNMX"},

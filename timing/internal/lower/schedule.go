@@ -14,6 +14,8 @@ type scheduler struct {
 	// budget is the registers that values may take, and live how many they take now. In the last region, they took
 	// mostLive at once, and could have made do with need.
 	budget, live, mostLive, need int
+	// predicates is how many predicate registers are taken.
+	predicates int
 
 	nodes  []node
 	edges  []edge
@@ -65,6 +67,7 @@ func (s *scheduler) schedule(plan regionPlan) ([]Instruction, []*opcode) {
 func (s *scheduler) order(plan regionPlan) {
 	s.prepare(plan)
 	s.sequence, s.now, s.free, s.mostLive = s.sequence[:0], 0, [UnitCount]int32{}, s.live
+	s.predicates = s.keptPredicates(plan.blocks[0])
 	s.setDeadlines()
 	s.measureHeights()
 	first := int32(0)
@@ -137,18 +140,20 @@ func (s *scheduler) choose() int {
 	return best
 }
 
-// fits reports whether there are registers for a node, when the backbone has come to turn. One that is not yet due
-// leaves an eighth of a large budget to the others, while one that loads from global memory or widens a value may use the spares.
+// fits reports whether there are registers for a node, when the backbone has come to turn. One that is not yet due must
+// leave some to the others, and one that leads to a load from global memory may use all the spares.
 func (s *scheduler) fits(n *node, turn int32) bool {
-	growth, limit := s.growth(n), s.budget
-	if n.deadline > turn+earliness {
-		limit = min(limit, max(registerSteps[0]-reservedRegisters-spareRegisters, limit*7/8))
+	limit, predicates := s.budget+spareRegisters/2, predicateRegisters
+	switch isDue := n.deadline <= turn+earliness; {
+	case n.fetches:
+		limit = s.budget + spareRegisters
+	case !isDue:
+		limit, predicates = min(s.budget, max(registerSteps[0]-reservedRegisters-spareRegisters, s.budget*7/8)), predicateRegisters/2
 	}
-	if n.fetches {
-		limit += spareRegisters
-	} else if growth == 1 && s.values[n.firstValue].words == 2 {
-		limit += spareRegisters / 2
+	if s.predicates >= predicates && s.predicateGrowth(n) > 0 {
+		return false
 	}
+	growth := s.growth(n)
 	return growth <= 0 || s.live+growth <= limit
 }
 
@@ -159,7 +164,7 @@ func (s *scheduler) commit(n, seen int32) {
 	this := &s.nodes[n]
 	cycle := s.earliest(this)
 	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
-	s.live += s.growth(this)
+	s.live, s.predicates = s.live+s.growth(this), s.predicates+s.predicateGrowth(this)
 	s.mostLive = max(s.mostLive, s.live)
 	s.countReads(this, -1)
 	this.position, s.sequence = int32(len(s.sequence)), append(s.sequence, n)
@@ -177,6 +182,9 @@ func (s *scheduler) commit(n, seen int32) {
 func (l *lowering) interval(in *inst) int32 {
 	if in.kind == Multiply {
 		return l.productTimes[in.detail].interval
+	}
+	if in.unit == Constant {
+		return constantInterval
 	}
 	return int32(l.target.Interval[in.unit]) * int32(in.passes())
 }

@@ -77,14 +77,14 @@ func TestSelection(t *testing.T) {
 		{"cvt.u32.u64 r5 d1; cvt.rn.f32.u32 r9 r5", "I2FP"},
 		{"cvt.rn.f64.s32 d9 r1", "I2F"},
 		{"bfe.u32 r9 r1 3 5", "SHF SGXT"},
-		{"ld.const.u32 r5 64; mul.lo.s32 r9 r5 r1", "ULDC IMAD"},
+		{"ld.const.u32 r5 64; mul.lo.s32 r9 r5 r1", "IMAD"},
 		{"ld.const.u32 r9 r1", "LDC"},
 		{"cvt.u64.u32 d3 r1; shl.b64 d4 d3 2; add.s64 d5 d4 d1; ld.local.u32 r9 d5", "LEA LDL"},
 		{"mov.pred p1 0; mov.u32 r5 3; @p1 ld.local.u32 r5 r1; mul.lo.s32 r9 r5 r2", "IMAD"},
 		{"mov.pred p1 1; mov.u32 r9 3; @p1 ld.local.u32 r9 r1", "LDL"},
 		{"setp.lt.f32 p1 r1 r2; mov.u32 r5 0; mov.u32 r9 0; @p1 mul.f32 r5 r1 r2; @p1 mul.f32 r9 r5 r2",
 			"FSETP CS2R.ZERO FMUL FMUL"},
-		{"atom.global.add.u32 r5 d1 r1", "ULDC REDG"},
+		{"atom.global.add.u32 r5 d1 r1", "REDG"},
 		{"ld.volatile.local.u32 r5 r1; ld.local.u32 r6 r1", "LDL"},
 	} {
 		t.Run(c.statements, func(t *testing.T) { wantCode(t, selected(t, c.statements), c.want) })

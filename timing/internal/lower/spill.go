@@ -137,9 +137,9 @@ type spiller struct {
 	places []uint16
 	frame  uint16
 
-	code    []inst
-	held    map[int32]holder
-	written map[int32]bool
+	code            []inst
+	held            map[int32]holder
+	written, loaded map[int32]bool
 	// evicted are the stores of values that have yet to be loaded again, oldest first.
 	evicted []eviction
 }
@@ -157,7 +157,7 @@ type eviction struct {
 
 // rewrite returns code that stores each spilled value after it is computed, and loads it before it is used.
 func (s *spiller) rewrite(code []inst) []inst {
-	s.code, s.held, s.written = nil, map[int32]holder{}, map[int32]bool{}
+	s.code, s.held, s.written, s.loaded = nil, map[int32]holder{}, map[int32]bool{}, map[int32]bool{}
 	for i := range code {
 		for _, r := range code[i].dst {
 			s.written[r] = true
@@ -191,22 +191,37 @@ func (s *spiller) rewrite(code []inst) []inst {
 	return s.code
 }
 
-// reload returns a register that holds spilled value r at a position. The assembler has no register set aside for
-// this, so it evicts another value, and loads that again a little later.
+// reload returns the register from which to read spilled value r at a position. A block loads a value once. The assembler
+// sets no register aside for that, so it evicts others, and loads them again a little later.
 func (s *spiller) reload(r, source int32, position int) int32 {
-	h, ok := s.held[r]
-	if !ok || position-h.since > spillReuse {
-		words := s.words[r]
-		// Values that are only read push each other out, and need no store.
-		if s.written[r] || !ok && s.places[r]%2 == 0 {
-			store := spillAccess(opSpillStore, source, s.frame+s.places[r], words, s.newRegister(0), s.newRegister(0))
-			s.code, s.evicted = append(s.code, store), append(s.evicted, eviction{store, position})
-		}
-		h.register = s.newRegister(words)
-		s.code = append(s.code, spillAccess(opSpillLoad, source, s.places[r], words, h.register, r))
+	h, isHeld := s.held[r]
+	switch {
+	case isHeld && position-h.since <= spillReuse:
+		return h.register
+	case s.loaded[r]:
+		return r
 	}
-	s.held[r] = holder{h.register, position}
+	words := s.words[r]
+	for i := range s.evictions(r) {
+		place := s.frame*(1+i) + s.places[r]
+		store := spillAccess(opSpillStore, source, place, words, s.newRegister(0), s.newRegister(0))
+		s.code, s.evicted = append(s.code, store), append(s.evicted, eviction{store, position})
+	}
+	h = holder{s.newRegister(words), position}
+	s.code = append(s.code, spillAccess(opSpillLoad, source, s.places[r], words, h.register, r))
+	s.held[r], s.loaded[r] = h, true
 	return h.register
+}
+
+// evictions returns how many values the load of r evicts, as fitted to the assembler's counts.
+func (s *spiller) evictions(r int32) uint16 {
+	switch {
+	case !s.written[r]:
+		return s.places[r] % 2
+	case s.registers[r].definitions > 1:
+		return 2
+	}
+	return 1
 }
 
 // restore loads the values that were evicted by a position, for user to wait for unless it is nil.

@@ -39,7 +39,7 @@ func (l *lowering) findSpreads() {
 	})
 	for i := range l.registers {
 		if r := &l.registers[i]; r.spread == scalar {
-			r.words = 0
+			r.words, r.isPredicate = 0, false
 		}
 	}
 }
