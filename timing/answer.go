@@ -47,6 +47,14 @@ func Answer(g *GPU, query tracefmt.Answer) (value int64, known bool) {
 		return int64(max(g.Shared.Size-g.Shared.Reserved, 0)), true
 	case "ReservedSharedMemoryPerBlock":
 		return int64(g.Shared.Reserved), true
+	case "SharedMemoryCarveout": // the smallest that holds SharedBytes
+		size := g.Shared.Size
+		for _, carveout := range g.Shared.Carveouts {
+			if carveout >= query.SharedBytes {
+				size = min(size, carveout)
+			}
+		}
+		return int64(size), true
 	case "SingleToDoublePrecisionPerfRatio":
 		return int64(max(g.Pipe.FP64.Interval/g.Pipe.FMA.Interval, 1)), true
 	}

@@ -128,10 +128,15 @@ func (b binary) simulate(t *testing.T, c golden.Case, trace string, jobs int) st
 // simulatedCycles returns how long each of a case's launches takes on the h100 preset.
 func simulatedCycles(t *testing.T, c golden.Case) []float64 {
 	t.Helper()
+	return cyclesIn(t, plainBinary.simulate(t, c, filepath.Join(t.TempDir(), "case.trace"), 1))
+}
+
+// cyclesIn reads each launch's cycles from a JSON report.
+func cyclesIn(t *testing.T, text string) []float64 {
+	t.Helper()
 	var report struct {
 		Launches []struct{ Metrics map[string]float64 }
 	}
-	text := plainBinary.simulate(t, c, filepath.Join(t.TempDir(), "case.trace"), 1)
 	if err := json.Unmarshal([]byte(text), &report); err != nil {
 		t.Fatalf("replay --json: %v", err)
 	}

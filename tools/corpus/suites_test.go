@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	needsHostProgram = "is a host program"
+	needsHostProgram = "is a program, which TestPrograms runs"
 	tooLong          = "is too long for a test run"
 )
 

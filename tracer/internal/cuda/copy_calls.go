@@ -1,6 +1,9 @@
 package cuda
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // A synchronous call and its Async twin share a handler. The stream is the twin's last argument, and is not read
 // otherwise.
@@ -71,12 +74,13 @@ func (c *call) newCopyFromSymbol(to, symbol, count, offset uint64, kind copyKind
 
 func (c *call) symbolPart(symbol, offset, count uint64) uint64 {
 	address, size := c.symbolRange(symbol)
-	require(offset <= size && count <= size-offset, errInvalidValue)
+	require(count == 0 || offset <= size && count <= size-offset, errInvalidValue)
 	return address + offset
 }
 
 func copy2D(c *call, to, toPitch, from, fromPitch, width, height uint64, kind copyKind, s handle) {
 	require(height <= 1 || width <= min(toPitch, fromPitch), errInvalidPitchValue)
+	require(height != 1 || width <= min(cmp.Or(toPitch, width), cmp.Or(fromPitch, width)), errInvalidValue)
 	c.copyAsNamed(c.newCopy(place{to, toPitch, 0}, place{from, fromPitch, 0}, extent{width, height, 1}, kind), s)
 }
 

@@ -27,6 +27,7 @@ const (
 	capabilityMajor attributeName = "ComputeCapabilityMajor"
 	capabilityMinor attributeName = "ComputeCapabilityMinor"
 	optInShared     attributeName = "MaxSharedMemoryPerBlockOptin"
+	reservedShared  attributeName = "ReservedSharedMemoryPerBlock"
 	clusterLaunch   attributeName = "ClusterLaunch"
 	totalMemory     attributeName = "TotalGlobalMemory" // which has no number
 )
@@ -103,7 +104,11 @@ func init() {
 			out.set(c, 0)
 		},
 		// No device is its own peer, and there is no other.
-		"cudaDeviceEnablePeerAccess cudaDeviceGetP2PAttribute": func(*call) error { return errInvalidDevice },
+		"cudaDeviceGetP2PAttribute": func(*call) error { return errInvalidDevice },
+		"cudaDeviceEnablePeerAccess": func(c *call, peer device) error {
+			requireDevices(peer)
+			return errPeerAccessUnsupported
+		},
 		"cudaDeviceDisablePeerAccess": func(c *call, peer device) error {
 			requireDevices(peer)
 			return errPeerAccessNotEnabled

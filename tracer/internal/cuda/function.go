@@ -3,6 +3,7 @@ package cuda
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -17,8 +18,11 @@ type function struct {
 	registers, estimate int
 	stackBytes          int
 	// polls says that the kernel has a read that could see what the host writes while it runs.
-	polls bool
+	polls, allocates bool
+	functionSettings
+}
 
+type functionSettings struct {
 	mostDynamicShared                            int
 	carveout, nonPortableClusters, clusterPolicy int32
 }
@@ -58,9 +62,11 @@ func init() {
 func (c *call) function(h handle) *function {
 	if c.functions.objects[h] == nil {
 		stub, found := c.stubs[h]
-		require(found, errInvalidDeviceFunction)
+		require(h != 0, errInvalidDeviceFunction)
+		require(found, errInvalidResourceHandle)
 		f, err := c.newFunction(c.moduleOf(stub.binary), stub.name)
 		must(err)
+		f.functionSettings = cmp.Or(c.functionSettings[h], f.functionSettings)
 		c.functions.put(h, f)
 	}
 	return c.functions.objects[h]
@@ -77,9 +83,13 @@ func (c *call) newFunction(m *module, name string) (*function, error) {
 	resources, _ := m.code.Resources(name)
 	return &function{
 		kernel: kernel, Attributes: kernel.Attributes(), registers: resources.Registers, stackBytes: resources.StackBytes,
-		mostDynamicShared: max(defaultSharedBytes-kernel.SharedBytes, 0), carveout: -1,
-		polls: slices.ContainsFunc(kernel.Instructions, isPoll),
+		functionSettings: functionSettings{mostDynamicShared: max(defaultSharedBytes-kernel.SharedBytes, 0), carveout: -1},
+		polls:            slices.ContainsFunc(kernel.Instructions, isPoll), allocates: slices.ContainsFunc(kernel.Instructions, isMalloc),
 	}, nil
+}
+
+func isMalloc(instruction functional.Instruction) bool {
+	return instruction.Class == functional.System && instruction.Op == "call" && strings.Contains(instruction.Text, "malloc")
 }
 
 func isPoll(instruction functional.Instruction) bool {

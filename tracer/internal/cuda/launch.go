@@ -38,6 +38,8 @@ func (c *call) refusal(f *function, launch functional.Launch) (code status, reas
 	switch err := launch.Validate(); {
 	case err != nil && cluster > 0 && fitsWithoutCluster(launch, f):
 		return errInvalidClusterSize, err.Error()
+	case err != nil && c.library.major == 12 && !c.withinDeviceLimits(launch):
+		return errInvalidConfiguration, err.Error()
 	case err != nil:
 		return errInvalidValue, err.Error()
 	case launch.SharedBytes > f.mostDynamicShared:
@@ -60,6 +62,17 @@ func (c *call) refusal(f *function, launch functional.Launch) (code status, reas
 	return 0, ""
 }
 
+// withinDeviceLimits reports whether any kernel could have a launch's sizes. CUDA 12's runtime checks that itself.
+func (c *call) withinDeviceLimits(launch functional.Launch) bool {
+	for i, axis := range []attributeName{"X", "Y", "Z"} {
+		block, grid := int64(launch.Block[i]), int64(launch.Grid[i])
+		if min(block, grid) < 1 || block > c.ask("MaxBlockDim"+axis) || grid > c.ask("MaxGridDim"+axis) {
+			return false
+		}
+	}
+	return int64(launch.Block.Count()) <= c.ask(blockThreads)
+}
+
 // fitsWithoutCluster reports whether only its cluster size makes a launch invalid.
 func fitsWithoutCluster(launch functional.Launch, f *function) bool {
 	empty := launch.Grid.Count() == 0
@@ -74,6 +87,7 @@ func (w *launchWork) run(p *process, order tracefmt.Order) int {
 		return noOperation
 	}
 	chosen := p.chooser.Next(w.launch.Kernel.Name, !p.paused)
+	p.heapUsed = p.heapUsed || w.function.allocates
 	p.mirrorReachable(w.launch.Params)
 	p.loadMirrors()
 	operation, result, err := p.execute(record.Launch{

@@ -185,7 +185,7 @@ func (p *process) forget(a *allocation) {
 		must(p.device.Free(a.buffer))
 	}
 	if a.pool != nil {
-		a.pool.used -= a.size
+		a.pool.live -= a.size
 	}
 }
 

@@ -111,7 +111,7 @@ func (c *call) pinned(address uint64) *allocation {
 
 func devicePointerOf(c *call, out ptr[uint64], address uint64, flags uint32) {
 	a := c.allocations.find(address)
-	require(flags == 0 && a != nil && a.kind != deviceMemory, errInvalidValue)
+	require(flags == 0 && a != nil && a.kind == pinnedMemory, errInvalidValue)
 	if a.buffer == nil {
 		c.idleDevice()
 		c.mirror(a)

@@ -47,6 +47,7 @@ func init() {
 		"__cudaRegisterFunction": anytime{func(c *call, binary, stub handle, name text) {
 			c.stubs[stub] = symbol{c.binaries[binary], name.get(c)}
 			delete(c.functions.objects, stub) // a library that was unloaded may have had a kernel here
+			delete(c.functionSettings, stub)
 		}},
 		"__cudaRegisterVar": anytime{func(c *call, binary handle, shadow uint64, _, name text) {
 			c.variables[shadow] = symbol{c.binaries[binary], name.get(c)}

@@ -2,6 +2,7 @@ package cuda
 
 import (
 	"cmp"
+	"math"
 	"sort"
 
 	"github.com/warpsim/warpsim/functional"
@@ -42,13 +43,28 @@ func (c *call) told(answer tracefmt.Answer) int64 {
 	return answer.Value
 }
 
-func maxActiveBlocks(c *call, out ptr[int32], f handle, threads int32, shared uint64) {
+func maxActiveBlocks(c *call, out ptr[int32], h handle, threads int32, shared uint64) {
 	require(threads > 0, errInvalidValue)
-	answer := c.occupancy(tracefmt.ActiveBlocks, c.function(f), int(threads), shared, 0)
-	if answer.Value > 0 {
-		c.told(answer)
+	f := c.function(h)
+	answer := c.occupancy(tracefmt.ActiveBlocks, f, int(threads), shared, 0)
+	blocks := answer.Value
+	if blocks > 0 {
+		blocks = min(c.told(answer), c.blocksInCarveout(f, answer.SharedBytes))
 	}
-	out.set(c, int32(answer.Value))
+	out.set(c, int32(blocks))
+}
+
+// blocksInCarveout returns how many blocks fit in the share of an SM's memory that the program prefers, which grows to
+// hold one.
+func (c *call) blocksInCarveout(f *function, sharedBytes int) int64 {
+	const unit = 128
+	block := int64(alignUp(uint64(int64(sharedBytes)+c.ask(reservedShared)), unit))
+	if f.carveout < 0 || block == 0 {
+		return math.MaxInt32
+	}
+	wanted := max(c.ask("MaxSharedMemoryPerMultiprocessor")*int64(f.carveout)/100, block)
+	size, _ := c.options.GPU.Answer(tracefmt.Answer{Query: "SharedMemoryCarveout", SharedBytes: int(wanted)})
+	return max(size, wanted) / block
 }
 
 func availableSharedBytes(c *call, out ptr[uint64], h handle, blocks, threads int32) {
@@ -57,7 +73,8 @@ func availableSharedBytes(c *call, out ptr[uint64], h handle, blocks, threads in
 		return c.occupancy(tracefmt.ActiveBlocks, f, int(threads), uint64(bytes), 0).Value < int64(blocks)
 	})
 	require(blocks > 0 && tooMany > 0, errInvalidValue)
-	out.set(c, uint64(tooMany-1))
+	// CUDA forgets what it reserves for each block, so its answer is that much too large.
+	out.set(c, uint64(min(tooMany-1+int(c.ask(reservedShared)), f.mostDynamicShared)))
 }
 
 func (c *call) mostClusterBlocks(f *function) int {

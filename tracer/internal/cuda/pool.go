@@ -2,10 +2,13 @@ package cuda
 
 import "github.com/warpsim/warpsim/tracefmt"
 
-// pool is a pool for stream-ordered allocation. It keeps no freed memory, so that a use after free is a fault.
+// pool is a pool for stream-ordered allocation. It only counts what a real one would keep: freed memory goes back to the
+// device, so that a use after free is a fault.
 type pool struct {
-	used, mostUsed, mostReserved, limit uint64
-	releaseThreshold                    uint64
+	live, limit, reserved, mostReserved uint64
+	// used is live as CUDA reports it, which leaves out what cudaFree gives back.
+	used, mostUsed   uint64
+	releaseThreshold uint64
 	// reuseForbidden has the three reuse policies, which are allowed at first.
 	reuseForbidden [3]bool
 }
@@ -44,7 +47,7 @@ func init() {
 		"cudaDeviceSetMemPool":        setCurrentPool,
 		"cudaMemPoolGetAttribute":     getPoolAttribute,
 		"cudaMemPoolSetAttribute":     setPoolAttribute,
-		"cudaMemPoolTrimTo":           func(c *call, h handle) { c.pool(h) },
+		"cudaMemPoolTrimTo":           func(c *call, h handle, keep uint64) { c.pool(h).trim(keep) },
 		"cudaMemPoolGetAccess":        getPoolAccess,
 		"cudaMemPoolSetAccess":        setPoolAccess,
 
@@ -74,29 +77,43 @@ func allocateInStream(c *call, out ptr[uint64], size uint64, from, s handle) {
 		out.set(c, c.captureAllocation(stream, size))
 		return
 	}
-	require(p.limit == 0 || size <= p.limit-p.used, errMemoryAllocation)
+	require(p.limit == 0 || size <= p.limit-p.live, errMemoryAllocation)
 	address := c.allocate(size)
 	if out.set(c, address); address == 0 {
 		return
 	}
 	a := c.allocations.find(address)
-	a.pool, a.owner, p.used = p, nil, p.used+size
-	p.mostUsed, p.mostReserved = max(p.mostUsed, p.used), max(p.mostReserved, p.reserved())
+	a.pool, a.owner, p.live, p.used = p, nil, p.live+size, p.used+size
+	p.trim(p.reserved)
+	p.mostUsed, p.mostReserved = max(p.mostUsed, p.used), max(p.mostReserved, p.reserved)
 	c.submit(stream, allocationWork{a})
 }
 
-func (p *pool) reserved() uint64 { return alignUp(p.used, 32<<20) }
+// trim reserves what is in use, and beyond that no more than keep.
+func (p *pool) trim(keep uint64) { p.reserved = alignUp(max(p.live, min(p.reserved, keep)), 32<<20) }
+
+// trimPools follows each wait of the host.
+func (c *call) trimPools() {
+	for _, p := range stateOf[pools](c.process).objects {
+		p.trim(p.releaseThreshold)
+	}
+}
 
 type freeWork struct{ allocation *allocation }
 
 func (w freeWork) run(p *process, order tracefmt.Order) int {
 	p.forget(w.allocation)
+	if from := w.allocation.pool; from != nil {
+		from.used -= w.allocation.size
+	}
 	return p.mark(order)
 }
 
 func freeInStream(c *call, address uint64, s handle) {
 	if address != 0 {
-		c.submit(c.stream(s), freeWork{c.owned(address, deviceMemory)})
+		a := c.owned(address, deviceMemory, managedMemory)
+		require(a.kind == deviceMemory, errNotSupported)
+		c.submit(c.stream(s), freeWork{a})
 	}
 }
 
@@ -176,7 +193,7 @@ func getPoolAttribute(c *call, h handle, id uint32, out ptr[uint64]) {
 		ptr[int32](out).set(c, oneIf(!p.reuseForbidden[id-1]))
 		return
 	}
-	out.set(c, []uint64{p.releaseThreshold, p.reserved(), p.mostReserved, p.used, p.mostUsed}[id-releaseThreshold])
+	out.set(c, []uint64{p.releaseThreshold, p.reserved, p.mostReserved, p.used, p.mostUsed}[id-releaseThreshold])
 }
 
 func setPoolAttribute(c *call, h handle, id uint32, value ptr[uint64]) {
@@ -186,7 +203,7 @@ func setPoolAttribute(c *call, h handle, id uint32, value ptr[uint64]) {
 	case id == releaseThreshold:
 		p.releaseThreshold = value.get(c)
 	case id == reservedMost && value.get(c) == 0:
-		p.mostReserved = p.reserved()
+		p.mostReserved = p.reserved
 	case id == usedMost && value.get(c) == 0:
 		p.mostUsed = p.used
 	default:

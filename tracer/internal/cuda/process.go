@@ -24,6 +24,10 @@ type process struct {
 	texts map[string]text
 	// started says that the process has used the GPU, and forkedLate that its parent had before the fork.
 	started, forkedLate bool
+	// lost says that the process has reset a context after a fault, and cannot have another.
+	lost bool
+	// functionSettings outlive a reset.
+	functionSettings map[handle]functionSettings
 	// paused keeps launches out of the trace, outside the range of cudaProfilerStart and cudaProfilerStop.
 	paused, awaitsProfiler bool
 	callbacks              chan func(*thread)
@@ -35,10 +39,12 @@ type process struct {
 type gpuContext struct {
 	// A kernel's fault stops later work at once, and becomes sticky when the host next waits, as it would on a GPU.
 	fault, sticky status
-	allocations   allocations
-	arena         arena
-	modules       map[*fatBinary]*module
-	functions     handles[function]
+	// heapUsed says that a kernel which allocates has been launched, so the heap keeps its size.
+	heapUsed    bool
+	allocations allocations
+	arena       arena
+	modules     map[*fatBinary]*module
+	functions   handles[function]
 	streamSet
 	events handles[event]
 	states map[reflect.Type]any
@@ -83,7 +89,8 @@ func (s *server) processOf(connection *channel.Thread) *process {
 	}
 	p := &process{
 		server: s, number: uint64(len(s.processes) + 1), memory: connection.Memory, texts: map[string]text{},
-		registry: registry{map[handle]*fatBinary{}, map[handle]symbol{}, map[uint64]symbol{}},
+		functionSettings: map[handle]functionSettings{},
+		registry:         registry{map[handle]*fatBinary{}, map[handle]symbol{}, map[uint64]symbol{}},
 	}
 	p.alive, p.cancel = context.WithCancel(s.ctx)
 	if known != nil {
@@ -102,7 +109,14 @@ func (c *call) useContext() error {
 		c.warn("a forked process called %s, but its parent had already used CUDA: a GPU refuses that too", c.name)
 		return errInitialization
 	}
-	if c.started, c.connection.Started = true, true; c.sticky != 0 {
+	if c.started, c.connection.Started = true, true; c.name == "cudaSetDevice" {
+		return nil
+	}
+	if c.lost {
+		c.warn("a GPU stays unusable for a process after a kernel's fault, even if that calls cudaDeviceReset")
+		return errDevicesUnavailable
+	}
+	if c.sticky != 0 {
 		return c.sticky
 	}
 	return nil
@@ -147,7 +161,7 @@ func (p *process) releaseContext() {
 		chunk.Release()
 	}
 	if p.started && !p.othersUseDevice() {
-		p.device.ResetHeap()
+		must(errors.Join(p.device.ResetHeap(), p.device.SetStackBytes(defaultStackBytes)))
 	}
 	p.newContext()
 }
@@ -166,6 +180,10 @@ func resetDevice(c *call) {
 	c.flushOutput()
 	for _, chunk := range c.arena.chunks {
 		must(c.connection.Unshare(chunk.Shared))
+	}
+	c.lost = c.lost || c.fault != 0
+	for h, f := range c.functions.objects {
+		c.functionSettings[h] = f.functionSettings
 	}
 	used := c.modules
 	c.releaseContext()

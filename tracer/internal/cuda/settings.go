@@ -1,5 +1,7 @@
 package cuda
 
+import "errors"
+
 // settings are what a program can set for its context and read back. Only the stack and heap sizes change a result.
 type settings struct {
 	flags, cachePreference uint32
@@ -19,8 +21,16 @@ const (
 	persistingL2Limit
 )
 
-var defaultLimits = map[limit]uint64{
-	printfLimit: 8_650_752, pendingLaunchLimit: 2048, fetchGranularityLimit: 64, persistingL2Limit: 0,
+const defaultStackBytes = 1024
+
+// defaultLimit returns a limit that changes nothing here, and fails for one that the device lacks.
+func (c *call) defaultLimit(which limit) uint64 {
+	require(which <= persistingL2Limit, errInvalidValue)
+	require(which != syncDepthLimit, errUnsupportedLimit)
+	return map[limit]uint64{
+		printfLimit: 8_650_752, pendingLaunchLimit: 2048, fetchGranularityLimit: 64,
+		persistingL2Limit: uint64(c.ask("MaxPersistingL2CacheSize")) * 3 / 10,
+	}[which]
 }
 
 const (
@@ -72,10 +82,14 @@ func setLimit(c *call, which limit, value uint64) {
 	case stackLimit:
 		err = c.idleDevice().SetStackBytes(int64(value))
 	case heapLimit:
-		err = c.idleDevice().SetHeapBytes(int64(value))
+		const least, unit = 4 << 20, 64 << 10
+		if err = errors.New("the heap keeps its size once a kernel that allocates has been launched"); !c.heapUsed {
+			err = c.idleDevice().SetHeapBytes(int64(alignUp(min(max(value, least), 1<<60), unit)))
+		}
 	default:
-		_, known := defaultLimits[which]
-		require(known, errUnsupportedLimit)
+		const coarsestFetch = 128
+		c.defaultLimit(which)
+		require(which != fetchGranularityLimit || value <= coarsestFetch, errInvalidValue)
 		if s.limits == nil {
 			s.limits = map[limit]uint64{}
 		}
@@ -95,8 +109,7 @@ func getLimit(c *call, out ptr[uint64], which limit) {
 	case which == heapLimit:
 		value = uint64(c.idleDevice().HeapBytes())
 	case !known:
-		value, known = defaultLimits[which]
-		require(known, errUnsupportedLimit)
+		value = c.defaultLimit(which)
 	}
 	out.set(c, value)
 }

@@ -14,15 +14,18 @@ const (
 	errInvalidValue                status = 1
 	errMemoryAllocation            status = 2
 	errInitialization              status = 3
+	errInvalidConfiguration        status = 9
 	errInvalidPitchValue           status = 12
 	errInvalidSymbol               status = 13
 	errInvalidChannelDescriptor    status = 20
 	errInvalidMemcpyDirection      status = 21
 	errInvalidFilterSetting        status = 26
 	errInvalidNormSetting          status = 27
+	errDevicesUnavailable          status = 46
 	errInvalidDeviceFunction       status = 98
 	errInvalidDevice               status = 101
 	errUnsupportedLimit            status = 215
+	errPeerAccessUnsupported       status = 217
 	errInvalidResourceHandle       status = 400
 	errSymbolNotFound              status = 500
 	errNotReady                    status = 600
@@ -72,4 +75,4 @@ func init() {
 	})
 }
 
-func peekAtLastError(c *call) uint32 { return uint32(cmp.Or(c.lastError, c.sticky)) }
+func peekAtLastError(c *call) uint32 { return uint32(c.lastError) }

@@ -151,6 +151,7 @@ func (c *call) hostWait(s *stream, block bool, awaited func() []int) {
 		}
 	}})
 	c.await(func() bool { return j.done || !block })
+	c.trimPools()
 	c.flushOutput()
 	if c.sticky = c.fault; c.sticky != 0 {
 		fail(c.sticky)

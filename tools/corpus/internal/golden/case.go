@@ -18,6 +18,8 @@ type Case struct {
 	Warm    bool            `json:"warm"`  // caches were kept between launches
 	Errors  []string        `json:"error"` // patterns that a fault case's message must match
 	Flags   []string        `json:"flags"`
+	Nvcc    []string        `json:"nvcc"` // a program's compiler flags
+	Args    []string        `json:"args"`
 }
 
 // measurements is a case's h100.json.
@@ -31,8 +33,8 @@ type measurements struct {
 // Load reads the case in dir.
 func Load(dir string) (Case, error) {
 	c, err := readJSON[Case](filepath.Join(dir, "check.json"))
-	if err == nil && len(c.Outputs) == 0 && len(c.Errors) == 0 {
-		err = fmt.Errorf("%s: check.json has neither outputs nor error patterns", dir)
+	if err == nil && len(c.Outputs) == 0 && len(c.Errors) == 0 && len(c.Nvcc) == 0 {
+		err = fmt.Errorf("%s: check.json has no outputs, error patterns or nvcc flags", dir)
 	}
 	c.Dir = dir
 	return c, err
