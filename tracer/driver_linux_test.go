@@ -14,7 +14,8 @@ import (
 )
 
 var compileDriverProgram = sync.OnceValue(func() error {
-	output, err := exec.Command("cc", "testdata/driver.c", "-ldl", "-o", filepath.Join(programFolder, "driver")).CombinedOutput()
+	program := filepath.Join(programFolder, "driver")
+	output, err := exec.Command("cc", "testdata/driver.c", "-pthread", "-ldl", "-o", program).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
@@ -67,6 +68,41 @@ func TestDriverPrograms(t *testing.T) {
 			if !regexp.MustCompile(c.stderr).MatchString(got.stderr) {
 				t.Errorf("nothing matches %s in %q", c.stderr, got.stderr)
 			}
+		})
+	}
+}
+
+// The rules are those of the CUDA programming guide.
+func TestCaptureRules(t *testing.T) {
+	const spoiled = "\ncuStreamEndCapture 901"
+	for steps, want := range map[string]string{
+		"global more 2 end show replay 2 show":  "3 nodes\n0\n6",
+		"global beside end show":                "1 nodes\n1",
+		"global insert more 1 end":              "state 1, after 1\n3 nodes",
+		"global external end":                   "2 nodes",
+		"global record fork end":                "1 nodes",
+		"global destroy count show":             "1",
+		"relaxed allocate end":                  "1 nodes",
+		"global relax allocate end":             "1 nodes",
+		"local allocate-elsewhere end":          "1 nodes",
+		"relaxed end-elsewhere":                 "1 nodes",
+		"global end end":                        "1 nodes\ncuStreamEndCapture 401",
+		"global record fork beside end":         "cuStreamEndCapture 904",
+		"global end-elsewhere":                  "cuStreamEndCapture 908",
+		"global allocate more 1 end count show": "cuMemAlloc_v2 900\ncuLaunchKernel 901" + spoiled + "\n1",
+		"local allocate end":                    "cuMemAlloc_v2 900" + spoiled,
+		"global allocate-elsewhere end":         "cuMemAlloc_v2 900" + spoiled,
+		"relaxed synchronize end":               "cuStreamSynchronize 900" + spoiled,
+		"relaxed drain end":                     "cuCtxSynchronize 900" + spoiled,
+		"relaxed record second fork end":        "cuStreamWaitEvent 902" + spoiled,
+		"global record fork end-side end":       "cuStreamEndCapture 903" + spoiled,
+		"global wait end":                       "cuStreamWaitEvent 905" + spoiled,
+		"global count end":                      "cuLaunchKernel 906" + spoiled,
+		"relaxed record query end":              "cuEventQuery 907" + spoiled,
+	} {
+		t.Run(steps, func(t *testing.T) {
+			got := traceProgram(t, newDriverProgram(t, "load count.ptx "+steps, map[string]string{"count.ptx": countPTX}))
+			expect(t, "output", got.stdout, want+"\n")
 		})
 	}
 }

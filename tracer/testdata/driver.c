@@ -1,5 +1,6 @@
 // A program on the driver API that needs no toolkit: it opens the driver as a plug-in would. Each argument is one step.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,14 +54,22 @@ static void show(void) {
   printf("%d\n", value);
 }
 
-// Launches twice a graph of kernel 0, then 1 and 2 in a row beside 3, then 4.
-static void diamond(const char *dot) {
-  word origin, side, event, graph, executable;
+// The steps of a capture, on these.
+static word origin, side, event, captured;
+
+static void begin(word mode) {
   CU(cuStreamCreate, W(&origin));
   CU(cuStreamCreate, W(&side));
   CU(cuEventCreate, W(&event));
-  CU(cuStreamBeginCapture_v2, origin);
+  CU(cuEventRecord, event, side);
+  CU(cuStreamBeginCapture_v2, origin, mode);
   launch(counter, origin);
+}
+
+// Launches twice a graph of kernel 0, then 1 and 2 in a row beside 3, then 4.
+static void diamond(const char *dot) {
+  word graph, executable;
+  begin(0);
   CU(cuEventRecord, event, origin);
   launch(counter, origin), launch(counter, origin);
   CU(cuStreamWaitEvent, side, event);
@@ -106,6 +115,44 @@ static void await(void) {
   CU(cuCtxSynchronize);
 }
 
+static void end(word stream) {
+  word nodes;
+  if (!CU(cuStreamEndCapture, stream, W(&captured)) && !CU(cuGraphGetNodes, captured, 0, W(&nodes)))
+    printf("%d nodes\n", (int)nodes);
+}
+
+static void *allocate(void *context) {
+  CU(cuCtxSetCurrent, W(context));
+  CU(cuMemAlloc_v2, W(&(word){0}), 4);
+  return NULL;
+}
+
+static void elsewhere(void *(*run)(void *)) {
+  pthread_t thread;
+  void *context;
+  CU(cuCtxGetCurrent, W(&context));
+  pthread_create(&thread, NULL, run, context);
+  pthread_join(thread, NULL);
+}
+
+static void *endElsewhere(void *unused) { return end(origin), NULL; }
+
+// Adds a node by hand in the middle of a capture.
+static void insert(void) {
+  word state = 0, graph, *tips, count, node;
+  CU(cuStreamGetCaptureInfo_v3, origin, W(&state), 0, W(&graph), W(&tips), 0, W(&count));
+  CU(cuGraphAddEmptyNode, W(&node), graph, W(tips), count);
+  CU(cuStreamUpdateCaptureDependencies_v2, origin, W(&node), 0, 1, 1);
+  CU(cuGraphNodeGetDependencies_v2, node, 0, 0, W(&count));
+  printf("state %d, after %d\n", (int)state, (int)count);
+}
+
+static void replay(int times) {
+  word executable;
+  CU(cuGraphInstantiateWithFlags, W(&executable), captured);
+  while (times--) CU(cuGraphLaunch, executable, origin);
+}
+
 static void start(void) {
   word context;
   CU(cuCtxCreate_v2, W(&context));
@@ -136,5 +183,27 @@ int main(int total, char **steps) {
     STEP("conditional") conditional();
     STEP("await") await();
     STEP("restart") restart();
+    STEP("global") begin(0);
+    STEP("local") begin(1);
+    STEP("relaxed") begin(2);
+    STEP("relax") CU(cuThreadExchangeStreamCaptureMode, W(&(word){2}));
+    STEP("more") for (int left = atoi(steps[++i]); left > 0; left--) launch(counter, origin);
+    STEP("beside") launch(counter, side);
+    STEP("record") CU(cuEventRecord, event, origin);
+    STEP("fork") CU(cuStreamWaitEvent, side, event);
+    STEP("wait") CU(cuStreamWaitEvent, origin, event);
+    STEP("external") CU(cuStreamWaitEvent, origin, event, 1);
+    STEP("second") CU(cuStreamBeginCapture_v2, side, 2);
+    STEP("query") CU(cuEventQuery, event);
+    STEP("synchronize") CU(cuStreamSynchronize, origin);
+    STEP("drain") CU(cuCtxSynchronize);
+    STEP("allocate") CU(cuMemAlloc_v2, W(&(word){0}), 4);
+    STEP("allocate-elsewhere") elsewhere(allocate);
+    STEP("insert") insert();
+    STEP("destroy") CU(cuStreamDestroy_v2, origin);
+    STEP("end") end(origin);
+    STEP("end-side") end(side);
+    STEP("end-elsewhere") elsewhere(endElsewhere);
+    STEP("replay") replay(atoi(steps[++i]));
   }
 }

@@ -128,3 +128,19 @@ func oneIf(condition bool) int32 {
 }
 
 func alignUp(n, alignment uint64) uint64 { return (n + alignment - 1) / alignment * alignment }
+
+// keyOf returns an object's lowest handle, or 0.
+func (h *handles[T]) keyOf(object *T) (found handle) {
+	for key, other := range h.objects {
+		if other == object && (found == 0 || key < found) {
+			found = key
+		}
+	}
+	return found
+}
+
+// valid is get for the calls to which a bad handle is an invalid value.
+func (h *handles[T]) valid(key handle) *T {
+	require(h.objects[key] != nil, errInvalidValue)
+	return h.objects[key]
+}

@@ -189,3 +189,19 @@ func (c *call) reject(code status, reason error) {
 	c.warn("%s: %v", c.name, reason)
 	fail(code)
 }
+
+// addToBoth adds calls that differ between the two APIs by their prefix alone, which the names here lack.
+func addToBoth(more calls) {
+	for names, h := range more {
+		for name := range strings.FieldsSeq(names) {
+			runtimeAPI.handlers["cuda"+name], driverAPI.handlers["cu"+name] = h, h
+		}
+	}
+}
+
+// addTwins gives the driver those calls of the runtime that differ by their prefix alone, which the names here lack.
+func addTwins(names ...string) {
+	for _, name := range names {
+		driverAPI.handlers["cu"+name] = sameAs("cuda" + name)
+	}
+}

@@ -141,16 +141,6 @@ func (c *call) pointerAttribute(id pointerAttribute, address uint64) (value []by
 	return nil, false
 }
 
-// keyOf returns an object's lowest handle, or 0.
-func (h *handles[T]) keyOf(object *T) (found handle) {
-	for key, other := range h.objects {
-		if other == object && (found == 0 || key < found) {
-			found = key
-		}
-	}
-	return found
-}
-
 func setPointerAttribute(c *call, value ptr[int32], id pointerAttribute, address uint64) {
 	a := c.allocations.find(address)
 	require(a != nil && id == pointerSyncsCopies, errInvalidValue)

@@ -67,15 +67,6 @@ func init() {
 	})
 }
 
-// addToBoth adds calls that differ between the two APIs by their prefix alone, which the names here lack.
-func addToBoth(more calls) {
-	for names, h := range more {
-		for name := range strings.FieldsSeq(names) {
-			runtimeAPI.handlers["cuda"+name], driverAPI.handlers["cu"+name] = h, h
-		}
-	}
-}
-
 func loadModuleImage(c *call, out ptr[handle], image ptr[byte], count uint32, ids ptr[jitOption], values ptr[uint64]) {
 	loadLibraryImage(c, out, image, ids, values, count)
 	c.code.get(out.get(c)).owner = c.currentContext()

@@ -25,13 +25,6 @@ func init() {
 		"StreamAttachMemAsync", "LaunchHostFunc", "EventRecord", "EventRecordWithFlags", "EventSynchronize", "EventQuery")
 }
 
-// addTwins gives the driver those calls of the runtime that differ by their prefix alone, which the names here lack.
-func addTwins(names ...string) {
-	for _, name := range names {
-		driverAPI.handlers["cu"+name] = sameAs("cuda" + name)
-	}
-}
-
 // streamOwners has the contexts of the streams that the driver has made.
 type streamOwners struct{ handles[driverContext] }
 

@@ -54,12 +54,6 @@ type graphObjects struct {
 
 func (p *process) graphObjects() *graphObjects { return stateOf[graphObjects](p) }
 
-// valid is get for the graph calls, to which a bad handle is an invalid value.
-func (h *handles[T]) valid(key handle) *T {
-	require(h.objects[key] != nil, errInvalidValue)
-	return h.objects[key]
-}
-
 func (c *call) graph(h handle) *graph { return c.graphObjects().graphs.valid(h) }
 func (c *call) node(h handle) *node   { return c.graphObjects().nodes.valid(h) }
 
