@@ -1,42 +1,78 @@
 package corpus_test
 
 import (
+	"path"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/warpsim/warpsim/tools/corpus/internal/golden"
 )
 
-const maxMeanCycleError = 0.25
+// gates hold each suite's cycle error, in percent, a little above what it is. Lower them when the model improves.
+var gates = map[string]struct {
+	mean, worst float64
+	// perLaunch is for cases whose launches each measure something else.
+	perLaunch bool
+}{
+	"kernels":   {mean: 7, worst: 30},
+	"compilers": {mean: 9, worst: 35},
+	"micro":     {mean: 7, worst: 70, perLaunch: true},
+}
 
 func TestTiming(t *testing.T) {
-	var (
-		mutex sync.Mutex
-		total float64
-		timed int
-	)
-	t.Cleanup(func() { // runs once the parallel subtests have ended
-		if timed == 0 {
-			return
-		}
-		mean := total / float64(timed)
-		t.Logf("mean cycle error of %d cases: %.1f%%", timed, 100*mean)
-		if mean > maxMeanCycleError {
-			t.Errorf("that is over %.0f%%", 100*maxMeanCycleError)
-		}
-	})
-	eachCase(t, findCases(t, "kernels/*"), func(t *testing.T, c golden.Case) {
-		simulated, measured := simulatedCycles(t, c), measuredCycles(t, c)
-		share, err := golden.CycleError(simulated, measured)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Logf("%.0f cycles, H100 %.0f: error %.1f%%", simulated, measured, 100*share)
-		mutex.Lock()
-		defer mutex.Unlock()
-		total += share
-		timed++
-	})
+	for suite, gate := range gates {
+		t.Run(suite, func(t *testing.T) {
+			t.Parallel()
+			var mutex sync.Mutex
+			var all []float64
+			t.Cleanup(func() { // runs once the parallel subtests have ended
+				if len(all) == 0 {
+					return
+				}
+				mean := 0.0
+				for _, percent := range all {
+					mean += percent / float64(len(all))
+				}
+				if t.Logf("mean cycle error of %d: %.2f%%", len(all), mean); mean > gate.mean {
+					t.Errorf("that is over %v%%", gate.mean)
+				}
+			})
+			for _, name := range findCases(t, suite+"/*") {
+				c := loadCase(t, name)
+				if len(measuredCycles(t, c)) == 0 {
+					continue
+				}
+				t.Run(path.Base(name), func(t *testing.T) {
+					t.Parallel()
+					errors := cycleErrors(t, c, gate.perLaunch)
+					if t.Logf("errors in percent: %.1f", errors); slices.Max(errors) > gate.worst {
+						t.Errorf("the worst is over %v%%", gate.worst)
+					}
+					mutex.Lock()
+					defer mutex.Unlock()
+					all = append(all, errors...)
+				})
+			}
+		})
+	}
+}
+
+// cycleErrors returns a case's error in percent, or that of each of its launches.
+func cycleErrors(t *testing.T, c golden.Case, perLaunch bool) (errors []float64) {
+	t.Helper()
+	simulated, measured := simulatedCycles(t, c), measuredCycles(t, c)
+	share, err := golden.CycleError(simulated, measured)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !perLaunch {
+		return []float64{100 * share}
+	}
+	for i, cycles := range measured {
+		errors = append(errors, 100*max(simulated[i]-cycles, cycles-simulated[i])/cycles)
+	}
+	return errors
 }
 
 func measuredCycles(t *testing.T, c golden.Case) []float64 {
