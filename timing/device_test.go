@@ -18,7 +18,7 @@ func h100(t testing.TB, settings ...string) *GPU {
 	t.Helper()
 	g, err := Load("h100")
 	must(t, err)
-	g.Launch.Overhead = 0
+	g.Launch.Overhead, g.Launch.ColdStart = 0, 0
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
 		must(t, g.Set(key, value))

@@ -21,8 +21,9 @@ type dispatcher struct {
 	room    []int
 	total   int
 	counted bool
-	// turn is the SM, or for clusters the group, that wins a tie.
-	turn int
+	// round has the SMs that get the next blocks, from dealt on. For clusters, turn is the group that wins a tie.
+	round       []int
+	dealt, turn int
 	// full is set while no block fits, and free is when the next can leave.
 	full bool
 	free clock.Ticks
@@ -138,7 +139,7 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 		if size > 1 {
 			stay.SM = candidates[i]
 		} else {
-			stay.SM = d.roomiestSM()
+			stay.SM = d.roomiestSM(f.Traced.Grid.Count() - f.sent)
 		}
 		stay.Block, f.gpcs[d.gpu.GPCOf(stay.SM)] = f.sent, true
 		assign(stay)
@@ -149,14 +150,21 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 	return true
 }
 
-func (d *dispatcher) roomiestSM() int {
-	most := slices.Max(d.room)
-	best := d.turn + slices.Index(d.room[d.turn:], most)
-	if best < d.turn {
-		best = slices.Index(d.room, most)
+// roomiestSM deals a round of blocks at a time, one to each of the SMs with the most room. A short round is spread over
+// the GPCs, but each gets consecutive blocks, whose reads of the same data can then share replies.
+func (d *dispatcher) roomiestSM(blocksLeft int) int {
+	if d.dealt == len(d.round) {
+		d.round, d.dealt = d.round[:0], 0
+		most := slices.Max(d.room)
+		for sm, room := range d.room {
+			if room == most && len(d.round) < blocksLeft {
+				d.round = append(d.round, sm)
+			}
+		}
+		slices.SortStableFunc(d.round, func(a, b int) int { return d.gpu.GPCOf(a) - d.gpu.GPCOf(b) })
 	}
-	d.turn = best + 1
-	return best
+	d.dealt++
+	return d.round[d.dealt-1]
 }
 
 // roomiestGroup returns the SMs, roomiest first, of the group that has the most room and enough SMs with some.

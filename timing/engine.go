@@ -11,6 +11,7 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/sm"
+	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // engine is the state of the hardware. It runs a window at a time: first each SM alone, then the memory system and
@@ -24,6 +25,8 @@ type engine struct {
 	dispatcher dispatcher
 	// flights are the launches that are under way, and waiting those that lack a tag.
 	flights, waiting []*flight
+	// launched holds the kernels that have run since the caches were emptied.
+	launched map[*tracefmt.Kernel]bool
 
 	// sms are made when they first get a thread block. active lists those that have work, in order, and due those of
 	// them that have some in this window.
@@ -43,7 +46,7 @@ const (
 
 func newEngine(d *Device, time float64) *engine {
 	e := &engine{Device: d, timebase: timebase{clocked: &d.gpu, time: time}, sms: make([]*sm.SM, d.gpu.SM.Count)}
-	e.memory = hierarchy.New(e.clocked)
+	e.memory, e.launched = hierarchy.New(e.clocked), map[*tracefmt.Kernel]bool{}
 	e.dispatcher.init(&d.gpu)
 	return e
 }

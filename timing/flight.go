@@ -19,7 +19,7 @@ type flight struct {
 	// It starts in cycle start, its blocks are handed out from ready on and held back until opens, and those counted
 	// in ended have ended by last.
 	start, ready, opens, last int64
-	sent, ended               int
+	overhead, sent, ended     int
 	// held counts its blocks on each SM, and gpcs says which GPCs have had any.
 	held []int
 	gpcs []bool
@@ -52,7 +52,7 @@ func clockFor(g *GPU, program *lower.Program) *GPU {
 	}
 	slow := *g
 	slow.SM.Clock *= g.Tensor.ClockShare
-	for _, cycles := range []*int{&slow.L2.Latency, &slow.L2.CrossingLatency, &slow.Launch.Overhead} {
+	for _, cycles := range []*int{&slow.L2.Latency, &slow.L2.CrossingLatency, &slow.Launch.Overhead, &slow.Launch.ColdStart} {
 		*cycles = int(math.Ceil(float64(*cycles) * g.Tensor.ClockShare))
 	}
 	return &slow
@@ -74,7 +74,11 @@ func (e *engine) submit(f *flight) {
 		clear(e.sms)
 		e.active = e.active[:0]
 	}
-	f.ready = max(f.start+int64(e.clocked.Launch.Overhead), e.now)
+	if f.overhead = e.clocked.Launch.Overhead; !e.launched[f.Traced.Kernel] {
+		f.overhead += e.clocked.Launch.ColdStart
+		e.launched[f.Traced.Kernel] = true
+	}
+	f.ready = max(f.start+int64(f.overhead), e.now)
 	f.last, f.held, f.gpcs = f.ready, make([]int, e.gpu.SM.Count), make([]bool, e.gpu.Network.GPCs)
 	if f.watch != nil {
 		f.recorder = newRecorder(f)
@@ -126,7 +130,7 @@ func (e *engine) land() (results []*Result) {
 
 func (e *engine) result(f *flight) *Result {
 	result := &Result{Launch: f.Index, Start: f.submitted, End: e.timeOf(f.last), Limiter: f.limiter}
-	t := tally{gpu: e.clocked, launch: f.Traced, occupancy: f.occupancy, cycles: f.last - f.start}
+	t := tally{gpu: e.clocked, launch: f.Traced, occupancy: f.occupancy, cycles: f.last - f.start, overhead: f.overhead}
 	if t.fastestClock = e.clocked.SM.Clock; slices.Contains(f.gpcs[:min(len(f.gpcs), e.gpu.SM.Count)], false) {
 		t.fastestClock = e.gpu.SM.Clock
 	}

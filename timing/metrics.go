@@ -33,7 +33,8 @@ type tally struct {
 	gpu    *GPU
 	launch *tracefmt.Launch
 	occupancy
-	cycles int64
+	cycles   int64
+	overhead int
 	// fastestClock is that of a GPC which the launch leaves idle, if there is one.
 	fastestClock float64
 	events       count.Events

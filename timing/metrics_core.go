@@ -18,7 +18,7 @@ func timeMetrics() []metric {
 		define("gpu__time_duration.sum", "ns", "time of the launch",
 			func(t *tally) float64 { return elapsed(t) * 1000 / t.gpu.SM.Clock }),
 		define("warpsim__launch_overhead.sum", "cycle", "the part of the launch's cycles that is a fixed cost",
-			func(t *tally) float64 { return t.onFastest(float64(t.gpu.Launch.Overhead)) }),
+			func(t *tally) float64 { return t.onFastest(float64(t.overhead)) }),
 		define("sm__cycles_active.avg", "cycle", "cycles in which an SM holds a thread block, averaged over SMs",
 			ratio(sum(count.ActiveCycles), smCount)),
 		define("sm__cycles_elapsed.avg.per_second", "Hz", "SM clock",

@@ -76,7 +76,7 @@ func l2Metrics() []metric {
 	partitions := whole(func(t *tally) int { return t.gpu.L2.Partitions })
 	slicesEach := whole(func(t *tally) int { return t.gpu.L2.Slices })
 	sliceUse := percent(sum(count.L2Cycles), product(elapsed, product(partitions, slicesEach)))
-	crossingUse := percent(sum(count.CrossingCycles), product(elapsed, partitions))
+	crossingUse := percent(sum(count.CrossingCycles), product(elapsed, product(partitions, slicesEach)))
 	peak := func(t *tally) float64 { return t.gpu.ChannelBandwidth() * float64(t.gpu.DRAM.Channels) }
 	return slices.Concat([]metric{
 		define("warpsim__network_throughput.pct", "%", "use of the GPCs' ports to the L2, in the busier direction",

@@ -26,6 +26,7 @@ type SM struct {
 // Launch is the cost of starting a kernel and its thread blocks.
 type Launch struct {
 	Overhead      int     `key:"overhead" unit:"cycles" range:"0 10000000"`
+	ColdStart     int     `key:"cold_start" unit:"cycles" range:"0 10000000"`
 	BlockInterval float64 `key:"block_interval" unit:"cycles" range:"0 100000"`
 	BlockLatency  int     `key:"block_latency" unit:"cycles" range:"1 100000"`
 	SetupInterval int     `key:"setup_interval" unit:"cycles" range:"0 100000"`
@@ -131,6 +132,7 @@ var coreMeanings = map[string]string{
 	"sm.constant_operands": "whether instructions read kernel parameters without loading them",
 
 	"launch.overhead":       "fixed cost of a launch",
+	"launch.cold_start":     "added to a kernel's first launch on empty caches, whose code and state come from DRAM",
 	"launch.block_interval": "time between two thread blocks leaving the dispatcher",
 	"launch.block_latency":  "from the dispatcher to a thread block's first warp",
 	"launch.setup_interval": "further time between two thread blocks starting on an SM",

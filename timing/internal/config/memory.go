@@ -36,7 +36,7 @@ type L2 struct {
 	Replacement       string  `key:"replacement" choice:"replacement"`
 	Latency           int     `key:"latency" unit:"cycles" range:"1 100000"`
 	CrossingLatency   int     `key:"crossing_latency" unit:"cycles" range:"0 100000"`
-	CrossingBandwidth float64 `key:"crossing_bandwidth" unit:"bytes/clock" range:"0.1 65536"`
+	CrossingBandwidth float64 `key:"crossing_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
 	AtomicLatency     int     `key:"atomic_latency" unit:"cycles" range:"0 100000"`
 	ReadBandwidth     float64 `key:"read_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
 	WriteBandwidth    float64 `key:"write_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
@@ -147,7 +147,7 @@ var memoryMeanings = map[string]string{
 	"l2.float_interval":     "time between two floating-point atomics on one word",
 	"l2.dirty_share":        "part of a set that may be dirty before its oldest dirty line is written back",
 	"l2.partial_share":      "likewise for lines with a sector that is only partly written",
-	"l2.crossing_bandwidth": "data leaving one partition for the others",
+	"l2.crossing_bandwidth": "data leaving a slice for other partitions",
 
 	"dram.clock":             "memory clock, with two transfers a clock",
 	"dram.channels":          "independent channels",

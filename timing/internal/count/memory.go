@@ -38,7 +38,7 @@ const (
 	CoalescedSectors // of reads that shared the reply of another from their GPC
 	GPCCycles        // cycles in which the busier direction of a GPC's port is busy
 	L2Cycles         // cycles in which a slice is busy
-	CrossingCycles   // cycles in which the way out of a partition is busy
+	CrossingCycles   // cycles in which a slice's link to other partitions is busy
 	DRAMReadBytes
 	DRAMWriteBytes
 

@@ -27,10 +27,8 @@ const (
 // Cache is the L2. A line has a home partition, where it is fetched, kept dirty and operated on. An SM reaches it
 // through its own partition, which keeps a copy of what is read or written, in the slice and set of the same numbers.
 type Cache struct {
-	tags   cache.Tags
-	slices []slice
-	// links are the ways out of each partition to the others.
-	links   []clock.Resource
+	tags    cache.Tags
+	slices  []slice
 	mapping policy.Mapping
 	memory  Memory
 	rates
@@ -55,6 +53,8 @@ type Cache struct {
 
 type slice struct {
 	clock.Resource
+	// link is the way out to the slices of the same number in other partitions.
+	link clock.Resource
 	// updated is the line of the last atomic.
 	updated uint64
 }
@@ -84,7 +84,7 @@ func New(g *config.GPU, memory Memory) *Cache {
 	slices, sets := l2.Partitions*l2.Slices, g.L2Sets()
 	c := &Cache{
 		tags: cache.New(slices*sets, l2.Ways, replacement.Order), slices: make([]slice, slices),
-		links: make([]clock.Resource, l2.Partitions), mapping: policy.Mappings[l2.Mapping],
+		mapping:    policy.Mappings[l2.Mapping],
 		partitions: l2.Partitions, slicesEach: l2.Slices, sets: sets, ways: l2.Ways,
 		mostDirty: g.L2WaysOf(l2.DirtyShare), mostPartial: g.L2WaysOf(l2.PartialShare),
 	}
@@ -162,9 +162,9 @@ func (c *Cache) hold(partition int, duration clock.Ticks) clock.Ticks {
 	return c.slices[c.slice+partition].Book(c.now, duration) + duration
 }
 
-// cross sends flits out of a partition, and returns when they leave.
+// cross sends flits out of a partition's slice, and returns when they have left.
 func (c *Cache) cross(from int, flits uint64) clock.Ticks {
 	duration := c.flit * clock.Ticks(flits)
 	c.events[count.CrossingCycles] += uint64(duration)
-	return c.links[from].Book(c.now, duration)
+	return c.slices[c.slice+from].link.Book(c.now, duration) + duration
 }
