@@ -21,10 +21,8 @@ type flight struct {
 	start, ready, opens, last int64
 	overhead, sent, ended     int
 	// held counts its blocks on each SM, and gpcs says which GPCs have had any.
-	held []int
-	gpcs []bool
-	// beyond is what has been taken so far of its counts in the memory system.
-	beyond   count.Events
+	held     []int
+	gpcs     []bool
 	watch    *Watch
 	recorder *recorder
 }
@@ -97,10 +95,9 @@ func (f *flight) blockEnds(stay sm.Stay) {
 
 // counts returns all that the launch has counted so far.
 func (e *engine) counts(f *flight) (count.Events, []Cost) {
-	taken := e.memory.Take(f.Tag)
-	f.beyond.Add(&taken)
+	beyond := e.memory.Counts(f.Tag)
 	events, costs := f.Counts()
-	events.Add(&f.beyond)
+	events.Add(&beyond)
 	return events, costs
 }
 
@@ -116,6 +113,7 @@ func (e *engine) land() (results []*Result) {
 		}
 		f.last = max(f.last, e.memory.LastReply(f.Tag))
 		results, last = append(results, e.result(f)), max(last, f.last)
+		e.memory.Reset(f.Tag)
 		return true
 	})
 	if len(e.flights) == 0 {

@@ -75,8 +75,11 @@ func l2Metrics() []metric {
 	gpcs := whole(func(t *tally) int { return min(t.gpu.Network.GPCs, t.gpu.SM.Count) })
 	partitions := whole(func(t *tally) int { return t.gpu.L2.Partitions })
 	slicesEach := whole(func(t *tally) int { return t.gpu.L2.Slices })
-	sliceUse := percent(sum(count.L2Cycles), product(elapsed, product(partitions, slicesEach)))
-	crossingUse := percent(sum(count.CrossingCycles), product(elapsed, product(partitions, slicesEach)))
+	use := func(busy count.Event) formula {
+		return percent(sum(busy), product(elapsed, product(partitions, slicesEach)))
+	}
+	sliceUse := func(t *tally) float64 { return max(use(count.L2Cycles)(t), use(count.L2PortCycles)(t)) }
+	crossingUse := use(count.CrossingCycles)
 	peak := func(t *tally) float64 { return t.gpu.ChannelBandwidth() * float64(t.gpu.DRAM.Channels) }
 	return slices.Concat([]metric{
 		define("warpsim__network_throughput.pct", "%", "use of the GPCs' ports to the L2, in the busier direction",
@@ -92,7 +95,7 @@ func l2Metrics() []metric {
 		[]metric{
 			define("lts__t_sector_hit_rate.pct", "%", "L2 hits among all sectors, those between partitions too",
 				hitRate(count.L2ReadSectors, count.L2WriteSectors, count.L2AtomicSectors, count.CrossingSectors)),
-			define("warpsim__l2_slice_throughput.pct", "%", "use of the L2 slices", sliceUse),
+			define("warpsim__l2_slice_throughput.pct", "%", "use of the L2 slices, or of their ports to the SMs if that is higher", sliceUse),
 			define("warpsim__l2_crossing_throughput.pct", "%", "use of the links between L2 partitions", crossingUse),
 			define("lts__throughput.avg.pct_of_peak_sustained_elapsed", "%",
 				"use of the L2's slices or of the links between its partitions, whichever is higher",

@@ -138,7 +138,7 @@ var memoryMeanings = map[string]string{
 	"l2.latency":            "what a hit in the SM's own partition adds to l1.latency",
 	"l2.crossing_latency":   "added by a trip to another partition and back",
 	"l2.atomic_latency":     "added by an atomic operation",
-	"l2.read_bandwidth":     "reads of a slice",
+	"l2.read_bandwidth":     "a slice's port to the SMs",
 	"l2.write_bandwidth":    "writes of a slice",
 	"l2.fill_bandwidth":     "data moving between a slice and DRAM, which holds the slice too",
 	"l2.request_interval":   "least time that a read or a write holds a slice",

@@ -38,6 +38,7 @@ const (
 	CoalescedSectors // of reads that shared the reply of another from their GPC
 	GPCCycles        // cycles in which the busier direction of a GPC's port is busy
 	L2Cycles         // cycles in which a slice is busy
+	L2PortCycles     // cycles in which a slice's port to the SMs is busy
 	CrossingCycles   // cycles in which a slice's link to other partitions is busy
 	DRAMReadBytes
 	DRAMWriteBytes

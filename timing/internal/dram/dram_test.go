@@ -10,9 +10,9 @@ import (
 // simple has one channel that moves a sector in 2 cycles, two banks with rows of 8 lines, and a cycle of 1 ns.
 func simple() *Memory {
 	return New(&config.GPU{
-		SM: config.SM{Clock: 1000}, Network: config.Network{Mapping: "linear"},
+		SM: config.SM{Clock: 1000},
 		DRAM: config.DRAM{
-			Clock: 1000, Channels: 1, BusBits: 64, Banks: 2, RowSize: 1024, Latency: 100, RowMiss: 20, RowCycle: 50,
+			Mapping: "linear", Clock: 1000, Channels: 1, BusBits: 64, Banks: 2, RowSize: 1024, Latency: 100, RowMiss: 20, RowCycle: 50,
 			ActivateInterval: 5, RefreshInterval: 10000, RefreshTime: 300, WriteBatch: 2, Turnaround: 7,
 		},
 	})

@@ -42,9 +42,15 @@ func (s *System) Exchange(sms []int, start, end int64) { s.network.Exchange(sms,
 // LastReply returns the cycle by which a tag's requests that were served so far have been answered.
 func (s *System) LastReply(tag network.Tag) int64 { return s.network.LastReply(tag) }
 
-// Take returns what a tag's requests have caused since the last call.
-func (s *System) Take(tag network.Tag) count.Events {
-	events := s.l2.Take(tag)
-	s.network.Take(tag, &events)
+// Counts returns what a tag's requests have caused since it was reset.
+func (s *System) Counts(tag network.Tag) count.Events {
+	events := s.l2.Counts(tag)
+	s.network.Counts(tag, &events)
 	return events
+}
+
+// Reset frees a tag for another launch.
+func (s *System) Reset(tag network.Tag) {
+	s.l2.Reset(tag)
+	s.network.Reset(tag)
 }

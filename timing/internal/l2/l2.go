@@ -53,8 +53,8 @@ type Cache struct {
 
 type slice struct {
 	clock.Resource
-	// link is the way out to the slices of the same number in other partitions.
-	link clock.Resource
+	// port is the way out to the SMs, and link that to the slices of the same number in other partitions.
+	port, link clock.Resource
 	// updated is the line of the last atomic.
 	updated uint64
 }
@@ -74,7 +74,7 @@ type visit struct {
 // rates are the times of the cache's work. Those in arrays are by the number of sectors.
 type rates struct {
 	reads, writes, fills                    [5]clock.Ticks
-	crossing, flit, memoryLatency           clock.Ticks
+	lookup, crossing, flit, memoryLatency   clock.Ticks
 	atomicLatency, atomic, repeat, floating clock.Ticks
 }
 
@@ -111,25 +111,27 @@ func (c *Cache) Retime(g *config.GPU, memory Memory) {
 	c.rates = rates{
 		crossing: clock.At(int64(l2.CrossingLatency)), flit: clocks(config.SectorBytes / l2.CrossingBandwidth),
 		memoryLatency: clock.Of(g.DRAM.Latency * g.SM.Clock / 1000), atomicLatency: clock.At(int64(l2.AtomicLatency)),
-		atomic: clocks(l2.AtomicInterval), repeat: clocks(l2.RepeatInterval), floating: clocks(l2.FloatInterval),
+		lookup: clocks(l2.RequestInterval), atomic: clocks(l2.AtomicInterval), repeat: clocks(l2.RepeatInterval), floating: clocks(l2.FloatInterval),
 	}
 	for sectors := 1; sectors < len(c.reads); sectors++ {
 		bytes := float64(sectors * config.SectorBytes)
-		c.reads[sectors] = clocks(max(l2.RequestInterval, bytes/l2.ReadBandwidth))
+		c.reads[sectors] = clocks(bytes / l2.ReadBandwidth)
 		c.writes[sectors] = clocks(max(l2.RequestInterval, bytes/l2.WriteBandwidth))
 		c.fills[sectors] = clocks(bytes / l2.FillBandwidth)
 	}
 }
 
-// Take returns what a tag's requests have caused, here and in memory, since the last call.
-func (c *Cache) Take(tag network.Tag) count.Events {
+// Counts returns what a tag's requests have caused, here and in memory, since it was reset.
+func (c *Cache) Counts(tag network.Tag) count.Events {
 	events := c.accounts[tag]
-	c.accounts[tag] = count.Events{}
-	for _, busy := range []count.Event{count.L2Cycles, count.CrossingCycles} {
+	for _, busy := range []count.Event{count.L2Cycles, count.L2PortCycles, count.CrossingCycles} {
 		events[busy] = uint64(clock.Ticks(events[busy]).Floor())
 	}
 	return events
 }
+
+// Reset frees a tag for another launch.
+func (c *Cache) Reset(tag network.Tag) { c.accounts[tag] = count.Events{} }
 
 func (c *Cache) locate(line uint64) place {
 	home, _ := c.mapping.Place(line/linesPerPartition, c.partitions, 1)
@@ -160,6 +162,13 @@ func (c *Cache) Expect(requests []network.Request) {
 func (c *Cache) hold(partition int, duration clock.Ticks) clock.Ticks {
 	c.events[count.L2Cycles] += uint64(duration)
 	return c.slices[c.slice+partition].Book(c.now, duration) + duration
+}
+
+// reply sends sectors from a partition's slice to an SM, and returns when they have left.
+func (c *Cache) reply(partition int, sectors uint8) clock.Ticks {
+	duration := c.reads[cache.Count(sectors)]
+	c.events[count.L2PortCycles] += uint64(duration)
+	return c.slices[c.slice+partition].port.Book(c.now, duration) + duration
 }
 
 // cross sends flits out of a partition's slice, and returns when they have left.

@@ -35,10 +35,10 @@ type step struct {
 // small has one set in each partition, and lines below 32 are at home in partition 0.
 func small(ways int, memory Memory) *Cache {
 	return New(&config.GPU{
-		SM: config.SM{Clock: 1000}, Network: config.Network{Mapping: "linear"}, DRAM: config.DRAM{FetchSize: 64, Latency: 400},
+		SM: config.SM{Clock: 1000}, DRAM: config.DRAM{FetchSize: 64, Latency: 400},
 		L2: config.L2{
 			Size: 256 * ways, Clock: 1000, Partitions: 2, Slices: 1, Ways: ways, Replacement: "lru", CrossingLatency: 200,
-			CrossingBandwidth: 8, AtomicLatency: 30, ReadBandwidth: 64, WriteBandwidth: 32, FillBandwidth: 64,
+			Mapping: "linear", CrossingBandwidth: 8, AtomicLatency: 30, ReadBandwidth: 64, WriteBandwidth: 32, FillBandwidth: 64,
 			RequestInterval: 1, AtomicInterval: 1, RepeatInterval: 2, FloatInterval: 3, DirtyShare: 0.5, PartialShare: 0.25,
 		},
 	}, memory)
@@ -108,7 +108,7 @@ func TestASetHoldsOnlySoManyDirtyLines(t *testing.T) {
 func TestCopiesLeaveTheirEnd(t *testing.T) {
 	var memory fixedMemory
 	c := small(4, &memory)
-	if c.Leave(0, 20*128, true); memory != (fixedMemory{}) || c.Take(0) != (count.Events{}) {
+	if c.Leave(0, 20*128, true); memory != (fixedMemory{}) || c.Counts(0) != (count.Events{}) {
 		t.Errorf("a copy is counted: %+v", memory)
 	}
 	play(t, c, &memory, []step{

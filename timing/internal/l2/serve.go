@@ -25,6 +25,9 @@ func (c *Cache) Serve(r *network.Request, index int) (done clock.Ticks) {
 		done, missed = c.read(near, r.Sectors)
 		c.count(count.L2ReadSectors, r.Sectors, missed)
 	}
+	if r.Kind.Receives() {
+		done = max(done, c.reply(int(r.Partition), r.Sectors))
+	}
 	return done
 }
 
@@ -37,7 +40,7 @@ func (c *Cache) count(event count.Event, sectors, missed uint8) {
 
 // read returns when sectors have been read in a partition, and which of them it lacked.
 func (c *Cache) read(partition int, sectors uint8) (clock.Ticks, uint8) {
-	line, _, done := c.enter(partition, c.reads[cache.Count(sectors)])
+	line, _, done := c.enter(partition, c.lookup)
 	filled, missed := c.fill(line, partition, sectors)
 	return max(done, filled), missed
 }

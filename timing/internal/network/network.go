@@ -89,13 +89,15 @@ func (n *Network) Port(sm int) *Port { return &n.ports[sm] }
 // LastReply returns the cycle by which a tag's requests that were served so far have been answered.
 func (n *Network) LastReply(tag Tag) int64 { return n.accounts[tag].last }
 
-// Take sets the network's events to what a tag's requests have caused since the last call.
-func (n *Network) Take(tag Tag, events *count.Events) {
+// Counts sets the network's events to what a tag's requests have caused since it was reset.
+func (n *Network) Counts(tag Tag, events *count.Events) {
 	a := &n.accounts[tag]
 	events[count.GPCCycles] = uint64((n.sector * clock.Ticks(max(a.sent, a.received))).Floor())
 	events[count.CoalescedSectors] = a.joined
-	*a = account{last: a.last}
 }
+
+// Reset frees a tag for another launch.
+func (n *Network) Reset(tag Tag) { n.accounts[tag] = account{last: n.accounts[tag].last} }
 
 // Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
 // The window must be no longer than the shortest round trip, so that every reply arrives after it.

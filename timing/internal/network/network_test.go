@@ -86,7 +86,7 @@ func TestReadsOfAGPCShareReplies(t *testing.T) {
 	}
 	n.Exchange([]int{0, 1}, 0, 100)
 	var events count.Events
-	if n.Take(0, &events); !slices.Equal(server.times, []int64{0, 6, 8, 40}) || events[count.CoalescedSectors] != 2 {
+	if n.Counts(0, &events); !slices.Equal(server.times, []int64{0, 6, 8, 40}) || events[count.CoalescedSectors] != 2 {
 		t.Errorf("requests of times %v are served, and %d sectors shared", server.times, events[count.CoalescedSectors])
 	}
 }
