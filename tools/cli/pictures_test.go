@@ -68,8 +68,7 @@ func TestPagesHoldTheResults(t *testing.T) {
 
 func TestPicturesChangeNoResult(t *testing.T) {
 	enterPictureFolder(t)
-	const exceptBusy = " --metrics *.sum,*.max,*.ratio,sm*,launch*,dram*,*hit_rate*"
-	if succeed(t, "replay b --json"+exceptBusy) != succeed(t, "replay b --json --html h --perfetto t --pprof p --watch 1"+exceptBusy) {
+	if succeed(t, "replay b --json") != succeed(t, "replay b --json --html h --perfetto t --pprof p --watch 1") {
 		t.Error("the metrics differ")
 	}
 	succeed(t, "replay b --html again --jobs 1")
