@@ -24,7 +24,7 @@ type node struct {
 	// turn and deadline are as setDeadlines says, and depth is the length of its longest chain of inputs.
 	turn, deadline, depth int32
 	step                  uint8
-	isVisited             bool
+	isVisited, isAdmitted bool
 	// fetches is set if it loads from global memory or leads to the address of such a load.
 	fetches bool
 }

@@ -11,6 +11,8 @@ import (
 const (
 	localSlots = 6
 	quickSlot  = Slots - 1
+	// quickLocalSlots are the local ones that loads from global memory do not take.
+	quickLocalSlots = 2
 )
 
 // assignCrossingSlots gives a slot to each result of varying latency that its own block does not read.
@@ -50,24 +52,33 @@ type issue struct {
 type slotUse struct {
 	// waited has the position of the last wait on each slot, and due that of the next one on a local slot in use.
 	waited, due [Slots]int32
+	isSlow      [localSlots]bool
 	// settled has the slots that nothing from before the region can still be using.
 	settled uint16
 }
 
 // take returns the local slot for a result that is signalled at position now and first read at position read. If none
-// is free it shares the one that is waited on soonest after, as this result would hold up an earlier wait.
-func (u *slotUse) take(now, read int32) int8 {
-	best := 0
-	for slot, due := range u.due[:localSlots] {
+// is free it shares the one that is waited on soonest after, as this result would hold up an earlier wait. Slow loads
+// leave the first slots to the others, and the two kinds do not share.
+func (u *slotUse) take(now, read int32, isSlow bool) int8 {
+	first, best := 0, None
+	if isSlow {
+		first = quickLocalSlots
+	}
+	for slot := first; slot < localSlots; slot++ {
+		due := u.due[slot]
 		if due <= now {
-			u.due[slot] = read
+			u.due[slot], u.isSlow[slot] = read, isSlow
 			return int8(slot)
 		}
-		if chosen := u.due[best]; chosen < read && due > chosen || due >= read && due < chosen {
+		if u.isSlow[slot] == isSlow && (best == None || u.due[best] < read && due > u.due[best] || due >= read && due < u.due[best]) {
 			best = slot
 		}
 	}
-	u.due[best] = min(u.due[best], read)
+	if best == None {
+		best = first + slices.Index(u.due[first:localSlots], slices.Max(u.due[first:localSlots]))
+	}
+	u.due[best], u.isSlow[best] = min(u.due[best], read), isSlow
 	return int8(best)
 }
 
@@ -166,7 +177,7 @@ func (s *scheduler) signal(n *node, slots *slotUse) int8 {
 	}
 	switch {
 	case read != math.MaxInt32:
-		return slots.take(n.position, read)
+		return slots.take(n.position, read, n.unit == Memory && !n.isShared() && n.kind != Spill)
 	case s.outlives(n):
 		return n.crossing
 	}

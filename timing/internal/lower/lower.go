@@ -111,6 +111,9 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 		l.unpack(b)
 		l.balancePipes(b)
 	}
+	for _, b := range l.order {
+		l.sinkProducts(b)
+	}
 	l.findLiveness()
 	l.saveRegisters()
 	return l.program(), nil

@@ -2,8 +2,8 @@ package lower
 
 import "slices"
 
-// lookahead is how far past the oldest waiting instruction the scheduler looks.
-const lookahead = 256
+// How far past the oldest waiting instruction the scheduler looks: as a rule, and for loads from global memory.
+const lookahead, loadLookahead = 256, 640
 
 // earliness is how many cycles before its deadline a node counts as due.
 const earliness = 8
@@ -107,17 +107,20 @@ func (s *scheduler) measureHeights() {
 
 // scheduleStretch orders the nodes backbone[first:end] by list scheduling.
 func (s *scheduler) scheduleStretch(first, end int32) {
-	seen := first
+	seen, seenLoads := first, first
 	for oldest := first; oldest < end; {
 		for ; seen < min(end, oldest+lookahead); seen++ {
-			if n := &s.nodes[s.backbone[seen]]; n.blockers == 0 {
-				s.candidates = append(s.candidates, n)
+			s.admit(&s.nodes[s.backbone[seen]])
+		}
+		for ; seenLoads < min(end, oldest+loadLookahead); seenLoads++ {
+			if n := &s.nodes[s.backbone[seenLoads]]; n.fetches {
+				s.admit(n)
 			}
 		}
 		i := s.choose()
 		n := s.backbone[s.candidates[i].rank]
 		s.candidates = slices.Delete(s.candidates, i, i+1)
-		s.commit(n, seen)
+		s.commit(n)
 		for oldest < end && s.nodes[s.backbone[oldest]].position != None {
 			oldest++
 		}
@@ -159,8 +162,21 @@ func (s *scheduler) fits(n *node, turn int32) bool {
 
 func (s *scheduler) earliest(n *node) int32 { return max(s.now, n.ready, s.free[n.unit]) }
 
-// commit appends node n to the schedule. Dependants of a rank below seen that it frees become candidates.
-func (s *scheduler) commit(n, seen int32) {
+// admit lets a node become a candidate once its inputs have been scheduled.
+func (s *scheduler) admit(n *node) {
+	if !n.isAdmitted && n.blockers == 0 {
+		s.addCandidate(n)
+	}
+	n.isAdmitted = true
+}
+
+func (s *scheduler) addCandidate(n *node) {
+	i, _ := slices.BinarySearchFunc(s.candidates, n, func(a, b *node) int { return int(a.rank - b.rank) })
+	s.candidates = slices.Insert(s.candidates, i, n)
+}
+
+// commit appends node n to the schedule.
+func (s *scheduler) commit(n int32) {
 	this := &s.nodes[n]
 	cycle := s.earliest(this)
 	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
@@ -171,9 +187,8 @@ func (s *scheduler) commit(n, seen int32) {
 	for e := this.lastOut; e != None; e = s.edges[e].nextOut {
 		next := &s.nodes[s.edges[e].to]
 		next.ready = max(next.ready, cycle+s.edges[e].latency)
-		if next.blockers--; next.blockers == 0 && next.rank < seen {
-			i, _ := slices.BinarySearchFunc(s.candidates, next, func(a, b *node) int { return int(a.rank - b.rank) })
-			s.candidates = slices.Insert(s.candidates, i, next)
+		if next.blockers--; next.blockers == 0 && next.isAdmitted {
+			s.addCandidate(next)
 		}
 	}
 }
