@@ -21,11 +21,11 @@ var oldProperties = []string{
 	"singleToDoublePrecisionPerfRatio", "cooperativeMultiDeviceLaunch",
 }
 
-var propertiesPattern = regexp.MustCompile(`(?s)\bcudaDeviceProp\s*\{(.*?)\bint\s+reserved\[(\d+)\];`)
+var propertiesPattern = pattern(`(?s)\bcudaDeviceProp\s*\{(.*?)\bint\s+reserved\[(\d+)\];`)
 
 // withOldProperties puts the removed fields in the last reserved words of the structure, whose layout stays the same.
 func withOldProperties(driverTypes string) string {
-	match := propertiesPattern.FindStringSubmatchIndex(driverTypes)
+	match := propertiesPattern().FindStringSubmatchIndex(driverTypes)
 	if match == nil || regexp.MustCompile(`\bclockRate;`).MatchString(driverTypes[match[2]:match[3]]) {
 		return driverTypes
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,11 +67,11 @@ func (s settings) hostArguments(args []string) ([]string, error) {
 	return append(textsOf(words), c.last...), err
 }
 
-var includeOption = regexp.MustCompile(`^(-I|-isystem)(.*)`)
+var includeOption = pattern(`^(-I|-isystem)(.*)`)
 
 func (c *hostCall) edit(words []word, depth int) (edited []word, err error) {
 	for i, w := range words {
-		if match := includeOption.FindStringSubmatch(w.text); match != nil {
+		if match := includeOption().FindStringSubmatch(w.text); match != nil {
 			folder := match[2]
 			if folder == "" && i+1 < len(words) {
 				folder = words[i+1].text
@@ -108,12 +107,12 @@ func (c *hostCall) edit(words []word, depth int) (edited []word, err error) {
 	return edited, nil
 }
 
-var staticLibrary = regexp.MustCompile(`^(?:-l(cudart|cublas|cublasLt|cudnn)_static|` +
+var staticLibrary = pattern(`^(?:-l(cudart|cublas|cublasLt|cudnn)_static|` +
 	`(-l:|.*/|)lib(cudart|cublas|cublasLt|cudnn)_static\.a)$`)
 
 // shared returns the shared library for an argument that names a static one, and any other argument as it is.
 func (c *hostCall) shared(argument string) string {
-	if match := staticLibrary.FindStringSubmatch(argument); match != nil {
+	if match := staticLibrary().FindStringSubmatch(argument); match != nil {
 		argument = "-l" + match[1] + match[3]
 		if folder := match[2]; match[3] != "" && folder != "-l:" {
 			c.last = append(c.last, "-L"+cmp.Or(folder, "."))

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -145,11 +144,11 @@ func (c *nvccCall) filter(words []word, depth int) (kept []word, err error) {
 	return kept, nil
 }
 
-var architecturePattern = regexp.MustCompile(`(?:sm|compute|lto)_(\d+)(a?)`)
+var architecturePattern = pattern(`(?:sm|compute|lto)_(\d+)(a?)`)
 
 func (c *nvccCall) noteArchitectures(value string) {
 	const volta = 70
-	for _, match := range architecturePattern.FindAllStringSubmatch(value, -1) {
+	for _, match := range architecturePattern().FindAllStringSubmatch(value, -1) {
 		number, _ := strconv.Atoi(match[1]) // an overflow gives the largest number
 		c.specific = c.specific || number == c.target() && match[2] == "a"
 		c.beforeVolta = c.beforeVolta || number < volta

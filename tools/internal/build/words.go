@@ -3,8 +3,10 @@ package build
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -95,4 +97,9 @@ func (s settings) editFile(path string, depth int, edit func([]word, int) ([]wor
 	}
 	_ = file.Close() // nothing was written
 	return file.Name(), os.WriteFile(file.Name(), []byte(spell(edited)+"\n"), 0o600)
+}
+
+// pattern compiles an expression when it is first used, so that other commands start no slower.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

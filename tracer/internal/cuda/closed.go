@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/warpsim/warpsim/tracer/internal/standin"
 )
@@ -99,18 +100,22 @@ func addSettings[T uint32 | uint64](a *api, prefix string, names ...string) {
 	}
 }
 
-// addDescriptors adds the calls that create and change descriptors, given patterns for their names. Only a refused call
-// would read a descriptor, so it holds nothing.
-func addDescriptors(a *api, symbols, create, change string) {
-	creates, changes := regexp.MustCompile(create), regexp.MustCompile(change)
-	for name := range strings.FieldsSeq(symbols) {
-		if creates.MatchString(name) {
-			a.handlers[name] = anytime{func(c *call, out ptr[handle]) { out.set(c, new(handles[struct{}]).add(c, nil)) }}
-		} else if changes.MatchString(name) {
-			a.handlers[name] = anytime{func(*call) {}}
+// addDescriptors accepts the calls that create and change descriptors, given patterns for their names. Only a refused
+// call would read a descriptor, so it holds nothing. The patterns are compiled when needed, to keep start-up short.
+func addDescriptors(a *api, create, change string) {
+	compile := sync.OnceValues(func() (_, _ *regexp.Regexp) { return regexp.MustCompile(create), regexp.MustCompile(change) })
+	refuse := a.refuse
+	a.refuse = func(c *call) error {
+		if creates, changes := compile(); creates.MatchString(c.name) {
+			createDescriptor(c, ptr[handle](c.request.Registers[0]))
+		} else if !changes.MatchString(c.name) {
+			return refuse(c)
 		}
+		return nil
 	}
 }
+
+func createDescriptor(c *call, out ptr[handle]) { out.set(c, new(handles[struct{}]).add(c, nil)) }
 
 // getClosedProperty gives a library's version, which is its soname's followed by zeros.
 func getClosedProperty(c *call, part uint32, out ptr[int32]) {

@@ -58,7 +58,7 @@ func copyMatrix[T int32 | int64](c *call, rows, columns, size T, from uint64, fr
 
 func cublasLtAPI() *api {
 	a := newClosedAPI("cuBLASLt", cublasStatuses)
-	addDescriptors(a, cublasLtSymbols, `(Desc|Layout|Preference)Create$`,
+	addDescriptors(a, `(Desc|Layout|Preference)Create$`,
 		`(Desc|Layout|Preference)(Destroy|SetAttribute|Init_internal)$|Logger|SetCapacity`)
 	a.add(calls{
 		"cublasLtCreate":                                createClosedHandle,
@@ -73,15 +73,13 @@ func cublasLtAPI() *api {
 
 func cudnnAPI() *api {
 	a := newClosedAPI("cuDNN", closedStatuses{notInitialized: 1001, invalidValue: 2000, executionFailed: 5000})
-	addDescriptors(a, cudnnSymbols, `^cudnnCreate\w+`,
+	addDescriptors(a, `^cudnnCreate\w+`,
 		`^cudnnDestroy\w+|^cudnnSet(\w+Descriptor|Convolution|Callback|FusedOps)|RNNSetClip|VersionCheck$`)
 	addSettings[uint64](a, "cudnn", "Stream")
 	a.add(calls{
-		"cudnnCreate":  createClosedHandle,
-		"cudnnDestroy": destroyClosedHandle,
-		"cudnnBackendCreateDescriptor": anytime{func(c *call, _ uint32, out ptr[handle]) {
-			out.set(c, new(handles[struct{}]).add(c, nil))
-		}},
+		"cudnnCreate":                  createClosedHandle,
+		"cudnnDestroy":                 destroyClosedHandle,
+		"cudnnBackendCreateDescriptor": anytime{func(c *call, _ uint32, out ptr[handle]) { createDescriptor(c, out) }},
 		"cudnnBackendInitialize cudnnBackendSetAttribute cudnnBackendFinalize cudnnBackendDestroyDescriptor": anytime{
 			func(*call) {},
 		},
