@@ -3,6 +3,7 @@ package functional
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/warpsim/warpsim/functional/internal/ptx"
 	"github.com/warpsim/warpsim/functional/internal/sampling"
@@ -84,6 +85,8 @@ type lookupSite struct {
 	gradients                [2][]value
 	// taps report each lane's first, second and later texels.
 	taps []*site
+	// usual is set if the lookup suits a sampling.Batch, and integer if its coordinates are integers.
+	usual, integer bool
 }
 
 // lookUpTexture decodes tex and tld4.
@@ -105,11 +108,14 @@ func lookUpTexture(b *builder) {
 	t := b.takeType(coordinateTypes...)
 	s.imagePlace = b.imagePlace(1, shape, t)
 	s.takeRest(b, mipmap, t)
+	s.integer = t == ptx.S32
+	s.usual = s.channel < 0 && s.level == nil && s.gradients[0] == nil && s.offsets == nil && len(s.results) == 4 &&
+		s.results[0].t != ptx.F16 && len(s.coordinates) <= 2
 	taps := 1 << len(s.coordinates)
 	if shape >= texture.Cube {
 		taps = 4
 	}
-	if t == ptx.S32 {
+	if s.integer {
 		s.find, taps = (*sampling.Unit).Fetch, 1
 	} else if mipmap == "level" || mipmap == "grad" {
 		taps *= 2
@@ -185,12 +191,18 @@ func (s *lookupSite) lookup(w *warp, lane int, l *sampling.Lookup) {
 type lookupState struct {
 	lookup    sampling.Lookup
 	footprint sampling.Footprint
+	batch     sampling.Batch
 	// tapped has the lanes of each tap.
 	tapped [16]uint32
 }
 
+var lookupStates = sync.Pool{New: func() any { return new(lookupState) }}
+
 func (s *lookupSite) execute(w *warp, mask uint32) {
-	state := &lookupState{lookup: sampling.Lookup{Shape: s.shape, HasLevel: s.level != nil, HasGradient: s.gradients[0] != nil}}
+	state := lookupStates.Get().(*lookupState)
+	defer lookupStates.Put(state)
+	state.lookup = sampling.Lookup{Shape: s.shape, HasLevel: s.level != nil, HasGradient: s.gradients[0] != nil}
+	clear(state.tapped[:])
 	w.eachObject(s.handle, mask, func(handle uint64, lanes uint32) {
 		if handle != 0 {
 			s.sample(w, w.object(firstLane(lanes), handle, false), lanes, state)
@@ -217,6 +229,9 @@ func (s *lookupSite) sample(w *warp, unit *sampling.Unit, lanes uint32, state *l
 	if buffer := w.block.grid.device.BufferAt(start); buffer != nil {
 		memory = buffer.Data[start-buffer.Address:]
 	}
+	if s.usual {
+		lanes &^= s.sampleInterior(w, unit, memory, lanes, state)
+	}
 	for ; lanes != 0; lanes &= lanes - 1 {
 		lane := firstLane(lanes)
 		s.lookup(w, lane, &state.lookup)
@@ -240,6 +255,46 @@ func (s *lookupSite) sample(w *warp, unit *sampling.Unit, lanes uint32, state *l
 			s.deliver(w, lane, unit.Gathered(memory, &state.footprint, s.channel))
 		}
 	}
+}
+
+var absentCoordinate sampling.Row
+
+// sampleInterior serves the lanes that have a fast path, and returns them.
+func (s *lookupSite) sampleInterior(w *warp, unit *sampling.Unit, memory []byte, lanes uint32, state *lookupState) uint32 {
+	row := func(values []value, i int) *sampling.Row {
+		if i >= len(values) {
+			return &absentCoordinate
+		}
+		return (*sampling.Row)(w.row(values[i]))
+	}
+	b := &state.batch
+	b.Shape, b.Integer, b.X, b.Y, b.Layer = s.shape, s.integer, row(s.coordinates, 0), row(s.coordinates, 1), row(s.layer, 0)
+	for i := range b.Results {
+		b.Results[i] = row(s.results, i)
+	}
+	done := unit.Interior(memory, b, lanes)
+	if done == 0 {
+		return 0
+	}
+	for _, result := range s.results[unit.Format.Channels:] {
+		w.fill(result, 0, done)
+	}
+	if w.block.observer == nil {
+		return done
+	}
+	column, below, both := unit.Format.Bytes(), unit.Levels[0].Pitch, b.Wide&b.Tall
+	for _, corner := range [...]struct {
+		tap, distance int
+		lanes         uint32
+	}{{0, 0, allLanes}, {1, column, b.Wide}, {1, below, b.Tall &^ both}, {2, below, both}, {3, below + column, both}} {
+		if left := corner.lanes & done; left != 0 {
+			addresses, start := w.wide(s.taps[corner.tap].base), unit.Levels[0].Address+uint64(corner.distance)
+			for state.tapped[corner.tap] |= left; left != 0; left &= left - 1 {
+				addresses[firstLane(left)] = start + uint64(b.Offsets[firstLane(left)])
+			}
+		}
+	}
+	return done
 }
 
 func (s *lookupSite) deliver(w *warp, lane int, channels [4]uint32) {

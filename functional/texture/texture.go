@@ -62,7 +62,8 @@ const CubeFaces = 6
 // Level is one resolution of an image: slices of rows of texels.
 type Level struct {
 	Address uint64
-	// Size has three positive counts. The third is the depth, or that of all layers and faces.
+	// Size has three counts, which are positive unless Linear memory is empty. The third is the depth, or that of all
+	// layers and faces.
 	Size [3]int
 	// Pitch is the bytes from one row to the next. Slices follow each other without a gap.
 	Pitch int
@@ -92,7 +93,7 @@ func (image Image) Validate() error {
 	for i, level := range image.Levels {
 		width, height, depth := level.Size[0], level.Size[1], level.Size[2]
 		cube := image.Shape == Cube || image.Shape == Cubes
-		if min(width, height, depth) < 1 || max(width, height, depth) > maxSize ||
+		if width < 0 || width == 0 && image.Shape != Linear || min(height, depth) < 1 || max(width, height, depth) > maxSize ||
 			level.Pitch < 0 || level.Pitch > maxBytes/height/depth || level.Address-image.Levels[0].Address > maxBytes ||
 			cube && (width != height || depth%CubeFaces != 0) {
 			return fmt.Errorf("level %d of the image cannot be %+v", i, level)

@@ -242,16 +242,21 @@ func (u *Unit) position(coordinate float32, size int, mode texture.AddressMode) 
 	if c = min(max(c, -far), far); !u.Normalized {
 		return int(math.Floor(c * 2 * one))
 	}
-	precision := 21
-	if size > 8192 {
-		precision = 22 + bits.Len(uint(size-1))/17
-	}
+	precision := precisionOf(size)
 	if mode == texture.Clamp || mode == texture.Border {
 		c = min(max(c, -16), 16)
 	} else {
 		c -= 2 * math.Floor(c/2)
 	}
 	return int(math.Floor(c*float64(int(1)<<precision))) * size >> (precision - fractionBits - 1)
+}
+
+// precisionOf returns the bits of fraction that a normalised coordinate keeps.
+func precisionOf(size int) int {
+	if size > 8192 {
+		return 22 + bits.Len(uint(size-1))/17
+	}
+	return 21
 }
 
 func address(texel, size int, mode texture.AddressMode) int {
