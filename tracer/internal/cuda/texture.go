@@ -72,9 +72,9 @@ func (s sampling) readAs(c *call, image texture.Image) texture.Format {
 	if s.readNormalized != 0 && f.Integer() && f.Bits < 32 {
 		f.Kind += texture.UnsignedNormalized
 	}
-	if strict && f.Integer() {
-		require(s.readNormalized == 0, errInvalidNormSetting)
-		require(s.filter == 0 || image.Shape == texture.Linear, errInvalidFilterSetting)
+	if strict {
+		require(s.readNormalized == 0 || f.Bits < 32, errInvalidNormSetting)
+		require(s.filter == 0 || !f.Integer() || image.Shape == texture.Linear, errInvalidFilterSetting)
 	}
 	return f
 }

@@ -80,8 +80,7 @@ func (c *call) image(r resource) texture.Image {
 }
 
 func (c *call) imageInMemory(r resource, shape texture.Shape, width, height, pitch uint64) texture.Image {
-	require(width > 0 && height > 0 && r.object%uint64(c.ask("TextureAlignment")) == 0 && c.allocations.find(r.object) != nil,
-		errInvalidValue)
+	require(r.object%uint64(c.ask("TextureAlignment")) == 0 && c.allocations.find(r.object) != nil, errInvalidValue)
 	level := texture.Level{Address: r.object, Size: [3]int{int(width), int(height), 1}, Pitch: int(pitch)}
 	return texture.Image{Format: r.format, Shape: shape, Levels: []texture.Level{level}}
 }
