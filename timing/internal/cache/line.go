@@ -56,5 +56,8 @@ func Touched(words uint32) uint8 {
 // Covered returns the sectors whose every word is among these.
 func Covered(words uint32) uint8 { return Touched(^words) ^ 0xf }
 
+// Whole reports whether these words leave no sector partly filled.
+func Whole(words uint32) bool { return Covered(words) == Touched(words) }
+
 // Count returns the number of sectors in a mask.
 func Count(sectors uint8) uint64 { return 0x4332322132212110 >> (sectors % 16 * 4) & 15 }

@@ -44,7 +44,10 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	op.Start = max(op.Start, u.Hold(now, int64(s.passes)))
 	op.Ready = max(op.Ready, op.Start+int64(s.passes)-1+int64(u.gpu.L1.Latency))
 
-	looks := !op.Site.bypasses
+	looks, pieces := !op.Site.bypasses, s.pieces
+	if op.To != nil && !looks {
+		pieces = shapes.scatter(op, s)
+	}
 	if looks {
 		u.lookups += len(s.pieces)
 		for i := 1; i < len(s.pieces); i++ {
@@ -57,22 +60,22 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		clear(u.stores.prints)
 	}
 	r := u.request(op, kind, op.Start)
-	var hits, misses uint64
-	for _, p := range s.pieces {
+	var hits uint64
+	for _, p := range pieces {
 		r.Line, r.Words, r.Sectors, r.Repeats = (first+uint64(p.line))%(1<<cache.NumberBits), p.words, p.sectors, p.repeats
 		var hit uint8
 		switch {
 		case kind == network.Write:
-			hit = u.write(op, r, looks, joins)
+			hit = u.write(op, r, p.whole, looks, joins)
 		case looks:
 			hit = u.read(op, &u.dataTags, r)
 		default:
 			u.miss(op, r)
 		}
-		hits, misses = hits+cache.Count(hit), misses+cache.Count(p.sectors&^hit)
+		hits += cache.Count(hit)
 	}
 	u.events[sectors+count.Hits] += hits
-	u.events[sectors+count.Misses] += misses
+	u.events[sectors+count.Misses] += s.sectors - hits
 }
 
 // request returns what all of an access's requests have in common.
@@ -133,15 +136,15 @@ func (u *Unit) miss(op *Op, r *network.Request) network.Ticket {
 }
 
 // write sends a store through to the L2, and keeps its whole sectors. It is a hit if the L1 knew the line.
-func (u *Unit) write(op *Op, r *network.Request, looks, joins bool) (hits uint8) {
+func (u *Unit) write(op *Op, r *network.Request, whole uint8, looks, joins bool) (hits uint8) {
 	if looks {
 		if e, found := u.claim(&u.dataTags, r); e != nil {
-			if *e |= entry(cache.Covered(r.Words)); found {
+			if *e |= entry(whole); found {
 				hits = r.Sectors
 			}
 		}
 	}
-	if r.Detail &^= network.Joined; !joins || !u.stores.join(r, int64(u.gpu.L1.StoreWindow)) {
+	if r.Detail &^= network.Joined | network.Completes; !joins || !u.stores.join(r, int64(u.gpu.L1.StoreWindow)) {
 		u.await(op, u.port.Send(r))
 	}
 	return hits

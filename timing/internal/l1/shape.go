@@ -51,9 +51,10 @@ type shape struct {
 
 // piece is the part of an access that falls in one line, which counts from the base's.
 type piece struct {
-	line    int64
-	words   uint32
-	sectors uint8
+	line  int64
+	words uint32
+	// sectors are those that it touches, and whole those of which it has every byte.
+	sectors, whole uint8
 	// repeats counts the further steps that an atomic takes because lanes have the same address.
 	repeats uint8
 }
@@ -70,6 +71,8 @@ type Shapes struct {
 	// index finds a line among the pieces being gathered. It holds their positions plus one.
 	index [256]uint8
 	spare []piece
+	// scatters is nil until a copy passes the L1 by.
+	scatters map[scatterKey][]piece
 }
 
 // NewShapes returns an empty memory of shapes for a kernel of that many instructions.
@@ -103,7 +106,10 @@ func (m *Shapes) analyse(s *shape) {
 	s.sectors = 0
 	for i := range s.pieces {
 		p := &s.pieces[i]
-		p.sectors = cache.Touched(p.words)
+		p.sectors, p.whole = cache.Touched(p.words), cache.Covered(p.words)
+		if s.bytes < wordBytes && p.whole != 0 {
+			p.whole &= m.filled(s, p.line)
+		}
 		s.sectors += cache.Count(p.sectors)
 		words += bits.OnesCount32(p.words)
 	}
@@ -156,6 +162,21 @@ func (m *Shapes) add(pieces []piece, line int64, words uint32) []piece {
 	}
 	m.index[slot] = uint8(len(pieces) + 1)
 	return append(pieces, piece{line: line, words: words})
+}
+
+// filled returns the sectors of a line that have enough lanes of less than a word to be whole. In local memory each
+// lane has a word of its own, so there are none.
+func (m *Shapes) filled(s *shape, line int64) (sectors uint8) {
+	var bytes [config.LineBytes / config.SectorBytes]uint8
+	for lanes := s.mask; lanes != 0 && s.layout != interleaved; lanes &= lanes - 1 {
+		if word := m.word(s, bits.TrailingZeros32(lanes)); word>>5 == line {
+			sector := word & (lineWords - 1) >> 3
+			if bytes[sector] += s.bytes; bytes[sector] >= config.SectorBytes {
+				sectors |= 1 << sector
+			}
+		}
+	}
+	return sectors
 }
 
 // countRepeats works out the repeats of an atomic. A step updates any words of one sector, each once.

@@ -27,6 +27,9 @@ func (b *storeBuffer) join(r *network.Request, window int64) (absorbed bool) {
 		if h := &b.held[at]; r.Time < h.until {
 			absorbed = r.Words&^h.words == 0
 			r.Sectors &^= cache.Touched(h.words)
+			if all := h.words | r.Words; !cache.Whole(h.words) && cache.Whole(all) {
+				r.Detail |= network.Completes
+			}
 			h.words, h.until = h.words|r.Words, r.Time+window
 			r.Words, r.Detail = h.words, r.Detail|network.Joined
 			return absorbed

@@ -33,6 +33,8 @@ type Op struct {
 	Mask    uint32
 	Base    uint64
 	Pattern tracefmt.Pattern
+	// To is where an asynchronous copy puts its data in shared memory.
+	To *tracefmt.Access
 	// Warp numbers the warp's place on the whole GPU, which its local memory goes by.
 	Warp  int
 	Owner Owner

@@ -24,9 +24,6 @@ const (
 	linesPerPartition = 32
 )
 
-// commandBytes is what a write's address and acknowledgement take of a link between partitions.
-const commandBytes = 8
-
 // Cache is the L2. A line has a home partition, where it is fetched, kept dirty and operated on. An SM reaches it
 // through its own partition, which keeps a copy of what is read or written, in the slice and set of the same numbers.
 type Cache struct {
@@ -174,12 +171,9 @@ func (c *Cache) reply(partition int, sectors uint8) clock.Ticks {
 	return c.slices[c.slice+partition].port.Book(c.now, duration) + duration
 }
 
-// cross sends flits out of a partition's slice, and returns when they have left.
-func (c *Cache) cross(from int, flits uint64) clock.Ticks {
-	duration := c.flit * clock.Ticks(flits)
-	if c.request.Kind == network.Write {
-		duration += c.flit * commandBytes / config.SectorBytes
-	}
+// cross sends bytes out of a partition's slice, and returns when they have left.
+func (c *Cache) cross(from int, bytes int64) clock.Ticks {
+	duration := c.flit * clock.Ticks(bytes) / config.SectorBytes
 	c.events[count.CrossingCycles] += uint64(duration)
 	return c.slices[c.slice+from].link.Book(c.now, duration) + duration
 }

@@ -3,6 +3,7 @@ package l2
 import (
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/network"
 )
@@ -62,7 +63,7 @@ func (c *Cache) fill(line *cache.Line, partition int, sectors uint8) (done clock
 		fromHome, missedThere := c.read(c.home, fetched)
 		c.count(count.CrossingSectors, fetched, missedThere)
 		c.hold(partition, c.fills[cache.Count(fetched)])
-		done = max(done, max(fromHome, c.cross(c.home, cache.Count(fetched)))+c.crossing)
+		done = max(done, max(fromHome, c.cross(c.home, bytesOf(cache.Count(fetched))))+c.crossing)
 	}
 	line.Expect(fetched, now, done.Floor())
 	return done, missing
@@ -86,7 +87,23 @@ func (c *Cache) write(near int) clock.Ticks {
 		done = max(done, c.hold(near, hold))
 	}
 	c.count(count.CrossingSectors, r.Sectors, 0)
-	return max(done, c.cross(near, r.Flits())) + c.crossing
+	return max(done, c.cross(near, writeBytes(r))) + c.crossing
+}
+
+func bytesOf(flits uint64) int64 { return int64(flits) * config.SectorBytes }
+
+// writeBytes returns what a write takes of a link between partitions. One that travels with an earlier write has no
+// address or acknowledgement of its own, and gives back the time of that one's mask if it makes it needless.
+func writeBytes(r *network.Request) int64 {
+	const commandBytes = 8
+	switch data := bytesOf(r.Flits()); {
+	case r.Detail&network.Completes != 0:
+		return data - config.SectorBytes
+	case r.Detail&network.Joined != 0:
+		return data
+	default:
+		return data + commandBytes
+	}
 }
 
 // update carries out an atomic in the line's home, and returns the sectors that had to be fetched for it.
@@ -100,9 +117,9 @@ func (c *Cache) update(near int) (clock.Ticks, uint8) {
 	done = max(done, filled, c.dirty(line, way))
 	c.dropCopies(c.home)
 	if near != c.home {
-		done = max(done, c.hold(near, c.fills[cache.Count(r.Sectors)]), c.cross(near, r.Flits()))
+		done = max(done, c.hold(near, c.fills[cache.Count(r.Sectors)]), c.cross(near, bytesOf(r.Flits())))
 		if r.Kind == network.Atomic {
-			done = max(done, c.cross(c.home, cache.Count(r.Sectors)))
+			done = max(done, c.cross(c.home, bytesOf(cache.Count(r.Sectors))))
 		}
 		c.count(count.CrossingSectors, r.Sectors, missed)
 		done += c.crossing

@@ -45,6 +45,9 @@ const (
 	Joined                       // a write travels with an earlier one, and names only the sectors that it adds
 )
 
+// Completes marks a Joined write that fills the earlier ones' sectors, so that they need no mask. Only atomics Swap.
+const Completes = Swap
+
 // Hint returns the hint without the flags.
 func (d Detail) Hint() policy.Hint { return policy.Hint(d % WholeLine) }
 

@@ -92,6 +92,9 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 	op.Warp, op.Owner = s.placeOf(w), l1.NoOwner
 	if in.Kind == lower.Copy {
 		slot = copySlot
+		if len(t.sites[in.Source].uses) == 2 {
+			op.To = &w.accesses[int(in.Access)+1-2*int(in.Use)]
+		}
 	} else if slot == lower.None && t.fences {
 		slot = writeSlot
 	}

@@ -1,0 +1,57 @@
+package l1
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/warpsim/warpsim/timing/internal/cache"
+	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/tracefmt"
+)
+
+// scatterKey is all that the requests of an asynchronous copy depend on.
+type scatterKey struct {
+	from   shapeKey
+	to     tracefmt.Pattern
+	offset uint8
+}
+
+// maxScatters bounds the memory of copies from addresses that never repeat.
+const maxScatters = 4096
+
+// scatter returns the requests of a copy that passes the L1 by. A reply is written straight to shared memory, sector
+// to sector and within one line. So a line that lands on two is asked for in parts, and a sector that does twice.
+func (m *Shapes) scatter(op *Op, s *shape) []piece {
+	key := scatterKey{s.shapeKey, op.To.Pattern, uint8(op.To.Base % config.LineBytes)}
+	if pieces, known := m.scatters[key]; known {
+		return pieces
+	}
+	if m.scatters == nil || len(m.scatters) == maxScatters {
+		m.scatters = map[scatterKey][]piece{}
+	}
+	var to [tracefmt.Lanes]int64
+	s.pattern.Offsets(&m.offsets)
+	key.to.Offsets(&to)
+	var pieces []piece
+	var targets []int64     // the line of shared memory of each piece
+	var landings [][4]int64 // and the sector there of each of its sectors
+	for lanes := s.mask; lanes != 0; lanes &= lanes - 1 {
+		lane := bits.TrailingZeros32(lanes)
+		word, landing := m.word(s, lane), (to[lane]+int64(key.offset))>>5
+		sector, at := word&(lineWords-1)>>3, 0
+		for ; at < len(pieces); at++ {
+			free := pieces[at].sectors>>sector&1 == 0 || landings[at][sector] == landing
+			if pieces[at].line == word>>5 && targets[at] == landing>>2 && free {
+				break
+			}
+		}
+		if at == len(pieces) {
+			pieces, targets, landings = append(pieces, piece{line: word >> 5}), append(targets, landing>>2), append(landings, [4]int64{})
+		}
+		p := &pieces[at]
+		p.words |= (1<<s.laneWords() - 1) << (word & (lineWords - 1))
+		p.sectors, landings[at][sector] = cache.Touched(p.words), landing
+	}
+	m.scatters[key] = slices.Clip(pieces)
+	return pieces
+}
