@@ -10,8 +10,6 @@ import (
 	"github.com/warpsim/warpsim/tools/internal/build"
 )
 
-func init() { moreCommands = append(moreCommands, buildCommand) }
-
 func buildCommand() *cli.Command {
 	return &cli.Command{
 		Name: "build", Usage: "run a project's own build so that its programs can be simulated",

@@ -2,16 +2,11 @@ package cli
 
 import "github.com/urfave/cli/v2"
 
-var moreCommands []func() *cli.Command
-
+// commands are in the order that --help lists them.
 func commands() []*cli.Command {
-	all := []*cli.Command{
-		runCommand(), execCommand(), traceCommand(), replayCommand(),
-		infoCommand(), dumpCommand(), gpusCommand(), metricsCommand(),
+	return []*cli.Command{
+		runCommand(), execCommand(), traceCommand(), replayCommand(), sweepCommand(), diffCommand(), buildCommand(),
+		infoCommand(), dumpCommand(), gpusCommand(), metricsCommand(), validateCommand(),
 		initCommand(), schemaCommand(), completionCommand(),
 	}
-	for _, command := range moreCommands {
-		all = append(all, command())
-	}
-	return all
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-func init() { moreCommands = append(moreCommands, diffCommand) }
-
 // diff's exit statuses, besides 0.
 const (
 	differentStatus = 1

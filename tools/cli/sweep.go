@@ -17,8 +17,6 @@ import (
 	"github.com/warpsim/warpsim/tools/internal/sweeptext"
 )
 
-func init() { moreCommands = append(moreCommands, sweepCommand) }
-
 const sweepExamples = `warpsim sweep app.trace --vary l2.size=1MiB..64MiB:x2 --html l2.html
 warpsim sweep a.trace b.trace --vary sm.count=66,132 --vary dram.channels=40..120:40 --csv out.csv
 warpsim sweep app.trace --vary gpu=h100,h200 --baseline h100

@@ -25,8 +25,6 @@ import (
 	"github.com/warpsim/warpsim/tracer"
 )
 
-func init() { moreCommands = append(moreCommands, validateCommand) }
-
 const validateExamples = `warpsim validate tools/corpus/kernels --max-error 10% --plot errors.svg
 warpsim validate kernels --gpu mine.toml --measured results
 
