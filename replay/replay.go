@@ -88,7 +88,7 @@ func answerNotes(gpu *timing.GPU, trace *tracefmt.Reader) []string {
 	const listed = 3
 	var differences []string
 	for _, asked := range trace.Answers() {
-		if value, known := timing.Answer(gpu, asked); known && value != asked.Value {
+		if value, known := gpu.Answer(asked); known && value != asked.Value {
 			differences = append(differences, fmt.Sprintf("%s was %d and is %d", asked.Query, asked.Value, value))
 		}
 	}

@@ -164,7 +164,7 @@ func (s *Session) start(index int) error {
 	case traced.Kind == tracefmt.Copy || traced.Kind == tracefmt.Memset:
 		s.end(index, s.device.Copy(traced, o.Start))
 	case traced.Kind == tracefmt.EventRecord:
-		s.end(index, o.Start+s.gpu.Launch.EventLatency)
+		s.end(index, o.Start+s.gpu.Number("launch.event_latency"))
 	default:
 		s.end(index, o.Start)
 	}

@@ -1,13 +1,16 @@
 package timing
 
 import (
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // Answer returns what a GPU tells a program that asks a query, whose own Value is ignored. It knows occupancies, and
 // the attributes that differ between GPUs.
-func Answer(g *GPU, query tracefmt.Answer) (value int64, known bool) {
+func (g *GPU) Answer(query tracefmt.Answer) (value int64, known bool) { return answer(&g.model, query) }
+
+func answer(g *config.GPU, query tracefmt.Answer) (value int64, known bool) {
 	const kilohertz, hopper = 1000, 9
 	switch query.Query {
 	case tracefmt.ActiveBlocks:
@@ -62,7 +65,7 @@ func Answer(g *GPU, query tracefmt.Answer) (value int64, known bool) {
 }
 
 // queried returns the occupancy of the blocks that a query describes, which is zero if they cannot run.
-func queried(g *GPU, query tracefmt.Answer, clusterBlocks int) occupancy {
+func queried(g *config.GPU, query tracefmt.Answer, clusterBlocks int) occupancy {
 	if query.Threads < 1 {
 		return occupancy{}
 	}
@@ -79,10 +82,10 @@ func queried(g *GPU, query tracefmt.Answer, clusterBlocks int) occupancy {
 }
 
 // EstimateRegisters returns how many registers each thread of a kernel would have, for want of the assembler's count.
-func EstimateRegisters(g *GPU, kernel *tracefmt.Kernel) (int, error) {
-	lowered, err := sm.NewKernel(g, kernel, 0)
+func (g *GPU) EstimateRegisters(kernel *tracefmt.Kernel) (int, error) {
+	lowered, err := sm.NewKernel(&g.model, kernel, 0)
 	if err != nil {
 		return 0, err
 	}
-	return min(lowered.Registers, g.SM.ThreadRegisters), nil
+	return min(lowered.Registers, g.model.SM.ThreadRegisters), nil
 }

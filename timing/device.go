@@ -2,9 +2,9 @@ package timing
 
 import (
 	"context"
-	"math"
 	"runtime"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -16,7 +16,7 @@ type Device struct {
 	// Watch, if set, gives the launches that are started a Timeline.
 	Watch *Watch
 
-	gpu  GPU
+	gpu  config.GPU
 	jobs int
 	// longestWindow bounds the cycles for which SMs run without hearing from the rest of the GPU.
 	longestWindow int64
@@ -42,7 +42,7 @@ func NewDevice(gpu *GPU, jobs int) (*Device, error) {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	// A short window keeps its requests, and their sorting, small.
-	return &Device{gpu: *gpu, jobs: jobs, longestWindow: 512, kernels: map[lowering]*sm.Kernel{}}, nil
+	return &Device{gpu: gpu.model, jobs: jobs, longestWindow: 512, kernels: map[lowering]*sm.Kernel{}}, nil
 }
 
 // Check says why the GPU cannot run a launch, if it cannot.
@@ -111,22 +111,6 @@ func (d *Device) Advance(ctx context.Context, until float64, progress func(block
 		d.EmptyCaches()
 	}
 	return results, err
-}
-
-// Run simulates one launch on a device that is running no other.
-func (d *Device) Run(ctx context.Context, trace *tracefmt.Reader, index int) (*Result, error) {
-	time := 0.0
-	if e := d.engine; e != nil {
-		time = e.timeOf(e.now)
-	}
-	if err := d.Start(trace, index, time); err != nil {
-		return nil, err
-	}
-	results, err := d.Advance(ctx, math.Inf(1), nil)
-	if err != nil {
-		return nil, err
-	}
-	return results[0], nil
 }
 
 var copyKinds = [...]hierarchy.CopyKind{

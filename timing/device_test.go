@@ -8,15 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
 const cycles = "gpc__cycles_elapsed.max"
 
 // h100 returns the preset without its launch overhead, which would hide errors, and with key=value settings.
-func h100(t testing.TB, settings ...string) *GPU {
+func h100(t testing.TB, settings ...string) *config.GPU {
 	t.Helper()
-	g, err := Load("h100")
+	g, err := config.Load("h100")
 	must(t, err)
 	g.Launch.Overhead, g.Launch.ColdStart = 0, 0
 	for _, setting := range settings {
@@ -26,16 +27,32 @@ func h100(t testing.TB, settings ...string) *GPU {
 	return g
 }
 
-func device(t testing.TB, g *GPU, jobs int) *Device {
+func device(t testing.TB, g *config.GPU, jobs int) *Device {
 	t.Helper()
-	d, err := NewDevice(g, jobs)
+	d, err := NewDevice(&GPU{model: *g}, jobs)
 	must(t, err)
 	return d
 }
 
+// try simulates a trace's first launch after all that the device has run.
+func try(t testing.TB, d *Device, trace *tracefmt.Reader) (*Result, error) {
+	time := 0.0
+	if e := d.engine; e != nil {
+		time = e.timeOf(e.now)
+	}
+	if err := d.Start(trace, 0, time); err != nil {
+		return nil, err
+	}
+	results, err := d.Advance(t.Context(), math.Inf(1), nil)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
 func run(t testing.TB, d *Device, trace *tracefmt.Reader) *Result {
 	t.Helper()
-	result, err := d.Run(t.Context(), trace, 0)
+	result, err := try(t, d, trace)
 	must(t, err)
 	return result
 }
@@ -149,7 +166,7 @@ func TestWaitsOrderOnlyWhatTheyName(t *testing.T) {
 func TestDeadlockSaysWhoWaits(t *testing.T) {
 	trace := flags(t, 3, func(block int) (int, bool) { return 2, block == 0 })
 	run(t, device(t, h100(t), 1), trace)
-	_, err := device(t, h100(t, "sm.count=1", "sm.max_blocks=1"), 1).Run(t.Context(), trace, 0)
+	_, err := try(t, device(t, h100(t, "sm.count=1", "sm.max_blocks=1"), 1), trace)
 	for _, want := range []string{"2 not started", "block 0 warp 0 waits at test.ptx:4", "write 1 to global address 0x10100"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

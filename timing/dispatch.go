@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 )
 
 // dispatcher hands out thread blocks in order, each to the SM with the most room. A launch gets what those before it
 // leave, once they have no more blocks to hand out.
 type dispatcher struct {
-	gpu   *GPU
+	gpu   *config.GPU
 	queue []*flight
 	// releases are the blocks that have ended, or will at a known cycle, and whose room is still taken.
 	releases []release
@@ -38,7 +39,7 @@ type release struct {
 // tenancy is what an SM's blocks take, and the shared memory that it set aside for the first of them.
 type tenancy struct{ blocks, warps, registers, shared, carveout int }
 
-func (d *dispatcher) init(g *GPU) {
+func (d *dispatcher) init(g *config.GPU) {
 	d.gpu, d.loads, d.room, d.groups = g, make([]tenancy, g.SM.Count), make([]int, g.SM.Count), clusterGroups(g)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
@@ -30,7 +31,7 @@ type flight struct {
 // timebase turns cycles into time. The SMs' clock changes only while no launch is running.
 type timebase struct {
 	// clocked is the GPU with that clock, which has run since cycle, at time.
-	clocked *GPU
+	clocked *config.GPU
 	cycle   int64
 	time    float64
 }
@@ -44,7 +45,7 @@ func (b *timebase) cycleOf(time float64) int64 {
 }
 
 // clockFor returns the GPU as it is while a kernel runs. What lies beyond the SMs keeps its speed.
-func clockFor(g *GPU, program *lower.Program) *GPU {
+func clockFor(g *config.GPU, program *lower.Program) *config.GPU {
 	if !slices.ContainsFunc(program.Products, func(p lower.Product) bool { return p.Input != lower.F64 }) {
 		return g
 	}
@@ -98,7 +99,11 @@ func (e *engine) counts(f *flight) (count.Events, []Cost) {
 	beyond := e.memory.Counts(f.Tag)
 	events, costs := f.Counts()
 	events.Add(&beyond)
-	return events, costs
+	public := make([]Cost, len(costs))
+	for i := range costs {
+		public[i] = Cost(costs[i])
+	}
+	return events, public
 }
 
 // land ends the launches whose blocks have ended and whose requests have been answered.

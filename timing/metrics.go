@@ -3,6 +3,7 @@ package timing
 import (
 	"slices"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -23,14 +24,14 @@ func Metrics() []Metric {
 	return all
 }
 
-// StallMetric returns the name of the metric that holds a reason's stalled warp cycles for each instruction issued.
-func StallMetric(reason Stall) string {
+// stallMetric returns the name of the metric that holds a reason's stalled warp cycles for each instruction issued.
+func stallMetric(reason Stall) string {
 	return "smsp__average_warps_issue_stalled_" + reason.String() + "_per_issue_active.ratio"
 }
 
 // tally is what metrics are worked out from.
 type tally struct {
-	gpu    *GPU
+	gpu    *config.GPU
 	launch *tracefmt.Launch
 	occupancy
 	cycles   int64

@@ -3,6 +3,7 @@ package timing
 import (
 	"math"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -85,7 +86,7 @@ func issueMetrics() []metric {
 			define(name+".avg.pct_of_peak_sustained_active", "%", "use of the pipe for "+p.work, percent(busy, slots)))
 	}
 	for reason := range Stalls {
-		all = append(all, define(StallMetric(reason), "warp", "warp cycles for each issue: "+reason.Meaning(),
+		all = append(all, define(stallMetric(reason), "warp", "warp cycles for each issue: "+reason.Meaning(),
 			ratio(func(t *tally) float64 { return float64(t.total.Stalled[reason]) }, executed)))
 	}
 	return all
@@ -110,7 +111,7 @@ func tensorMetrics() []metric {
 // flopMetrics are for rooflines. A fused multiply-add is two operations.
 func flopMetrics() (all []metric) {
 	// Of a pipe whose instructions work on that many values in each lane.
-	peak := func(pipe func(*GPU) int, values float64) formula {
+	peak := func(pipe func(*config.GPU) int, values float64) formula {
 		return func(t *tally) float64 {
 			return 2 * values * tracefmt.Lanes * smCount(t) * subCores(t) / float64(pipe(t.gpu))
 		}
@@ -127,11 +128,11 @@ func flopMetrics() (all []metric) {
 		peak       formula
 	}{
 		{"fp16", "f16 and bf16 additions and multiplications", count.FlopsFP16,
-			peak(func(g *GPU) int { return g.Pipe.FP16.Interval }, 2)},
+			peak(func(g *config.GPU) int { return g.Pipe.FP16.Interval }, 2)},
 		{"fp32", "f32 additions and multiplications", count.FlopsFP32,
-			peak(func(g *GPU) int { return g.Pipe.FMA.Interval }, 1)},
+			peak(func(g *config.GPU) int { return g.Pipe.FMA.Interval }, 1)},
 		{"fp64", "f64 additions and multiplications", count.FlopsFP64,
-			peak(func(g *GPU) int { return g.Pipe.FP64.Interval }, 1)},
+			peak(func(g *config.GPU) int { return g.Pipe.FP64.Interval }, 1)},
 		{"tensor", "the tensor cores' additions and multiplications, a sparse matrix's zeros included", count.FlopsTensor,
 			tensorPeak},
 	} {
@@ -147,10 +148,10 @@ type pipe struct {
 	name, work string
 	events     []count.Event
 	// intervals returns the cycles for which an instruction of each event holds the pipe.
-	intervals func(*GPU) []int
+	intervals func(*config.GPU) []int
 }
 
-func (p pipe) busy(g *GPU, events *count.Events) (cycles uint64) {
+func (p pipe) busy(g *config.GPU, events *count.Events) (cycles uint64) {
 	for i, interval := range p.intervals(g) {
 		cycles += events[p.events[i]] * uint64(interval)
 	}
@@ -159,19 +160,21 @@ func (p pipe) busy(g *GPU, events *count.Events) (cycles uint64) {
 
 var pipes = []pipe{
 	{"alu", "integer addition, logic and comparison", []count.Event{count.IssuedALU},
-		func(g *GPU) []int { return []int{g.Pipe.ALU.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.ALU.Interval} }},
 	{"fma", "f32 arithmetic and integer multiplication", []count.Event{count.IssuedFMA, count.IssuedIMAD},
-		func(g *GPU) []int { return []int{g.Pipe.FMA.Interval, min(g.Pipe.FMA.Interval, g.Pipe.IMAD.Interval)} }},
+		func(g *config.GPU) []int {
+			return []int{g.Pipe.FMA.Interval, min(g.Pipe.FMA.Interval, g.Pipe.IMAD.Interval)}
+		}},
 	{"fmaheavy", "integer multiplication", []count.Event{count.IssuedIMAD},
-		func(g *GPU) []int { return []int{g.Pipe.IMAD.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.IMAD.Interval} }},
 	{"fp16", "half-precision arithmetic", []count.Event{count.IssuedFP16},
-		func(g *GPU) []int { return []int{g.Pipe.FP16.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.FP16.Interval} }},
 	{"fp64", "f64 arithmetic", []count.Event{count.IssuedFP64},
-		func(g *GPU) []int { return []int{g.Pipe.FP64.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.FP64.Interval} }},
 	{"xu", "special functions and conversions", []count.Event{count.IssuedXU},
-		func(g *GPU) []int { return []int{g.Pipe.XU.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.XU.Interval} }},
 	{"uniform", "the scalar datapath", []count.Event{count.IssuedUniform},
-		func(g *GPU) []int { return []int{g.Pipe.Uniform.Interval} }},
+		func(g *config.GPU) []int { return []int{g.Pipe.Uniform.Interval} }},
 	{"lsu", "memory accesses and shuffles", []count.Event{count.IssuedMemory, count.IssuedShuffle},
-		func(g *GPU) []int { return []int{g.LSU.Interval, g.LSU.Interval} }},
+		func(g *config.GPU) []int { return []int{g.LSU.Interval, g.LSU.Interval} }},
 }

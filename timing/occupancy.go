@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -24,7 +25,7 @@ type occupancy struct {
 func ceilDiv(n, unit int) int { return (n + unit - 1) / unit }
 
 // fit works out a launch's occupancy, or says why the GPU cannot run it.
-func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
+func fit(g *config.GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 	warpRegisters := ceilDiv(max(registers, 1)*tracefmt.Lanes, g.SM.RegisterUnit) * g.SM.RegisterUnit
 	shared := ceilDiv(l.Kernel.SharedBytes+l.SharedBytes+g.Shared.Reserved, g.Shared.Unit) * g.Shared.Unit
 	o := occupancy{
@@ -60,7 +61,7 @@ func fit(g *GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 }
 
 // carveout returns the shared memory that an SM sets aside for blocks that need this much.
-func carveout(g *GPU, needed int) int {
+func carveout(g *config.GPU, needed int) int {
 	wanted := max(needed, min(int(float64(needed)*g.Shared.Headroom), g.Shared.HeadroomLimit))
 	chosen := g.Shared.Size
 	for _, size := range g.Shared.Carveouts {
@@ -72,7 +73,7 @@ func carveout(g *GPU, needed int) int {
 }
 
 // clusterGroups cuts the SMs, GPC by GPC, into the groups that a cluster stays within.
-func clusterGroups(g *GPU) (groups [][]int) {
+func clusterGroups(g *config.GPU) (groups [][]int) {
 	sms := make([]int, g.SM.Count)
 	for i := range sms {
 		sms[i] = i
@@ -85,7 +86,7 @@ func clusterGroups(g *GPU) (groups [][]int) {
 	return groups
 }
 
-func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch) error {
+func (o *occupancy) refusal(g *config.GPU, l *tracefmt.Launch) error {
 	switch {
 	case o.byWarps == 0:
 		return fmt.Errorf("a block of %d threads is %d warps, and sm.max_warps is %d",
@@ -111,7 +112,7 @@ func (o *occupancy) refusal(g *GPU, l *tracefmt.Launch) error {
 
 // mostRegisters returns the most registers that a thread can have if the launch is to fit. An estimate above that is
 // wrong, as the traced program ran; below the least that any kernel has, it is the GPU that is too small.
-func mostRegisters(g *GPU, l *tracefmt.Launch) int {
+func mostRegisters(g *config.GPU, l *tracefmt.Launch) int {
 	const fewest = 16
 	blocks := max(ceilDiv(l.ResidentBlocks, g.SM.Count), 1)
 	perWarp := g.SM.Registers / g.SM.SubCores / ceilDiv(blocks*l.Warps(), g.SM.SubCores)

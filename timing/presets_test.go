@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -18,9 +19,9 @@ var published = map[string]struct{ l1, l2, dram, bandwidth, f32, f16 float64 }{
 	"h200":    {bandwidth: 4800, f32: 67, f16: 989},
 }
 
-func preset(t *testing.T, name string) (g *GPU, figures map[string]float64) {
+func preset(t *testing.T, name string) (g *config.GPU, figures map[string]float64) {
 	t.Helper()
-	g, err := Load(name)
+	g, err := config.Load(name)
 	must(t, err)
 	figures = map[string]float64{}
 	for _, figure := range g.Geometry() {
@@ -100,7 +101,7 @@ func reading(t *testing.T, blocks int) *tracefmt.Reader {
 }
 
 // streamingRate returns the GB/s that a long read reaches, without its start and end.
-func streamingRate(t *testing.T, g *GPU, short, long *tracefmt.Reader) float64 {
+func streamingRate(t *testing.T, g *config.GPU, short, long *tracefmt.Reader) float64 {
 	a, b := run(t, device(t, g, 1), short).Metrics, run(t, device(t, g, 1), long).Metrics
 	const bytes = "dram__bytes_read.sum"
 	return (b[bytes] - a[bytes]) / (b[cycles] - a[cycles]) * g.SM.Clock / 1000

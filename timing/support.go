@@ -3,13 +3,14 @@ package timing
 import (
 	"fmt"
 
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // supports says what a kernel uses that the GPU lacks, if anything. Of several, it names the newest.
-func supports(g *GPU, k *tracefmt.Kernel, program *lower.Program) error {
+func supports(g *config.GPU, k *tracefmt.Kernel, program *lower.Program) error {
 	place := func(source int32) string { return fmt.Sprintf("%s:%d", k.File, k.Instructions[source].Line) }
 	newest := lower.Need{Architecture: g.Architecture()}
 	for _, need := range program.Needs {

@@ -11,12 +11,18 @@ type Watch struct {
 	Warps []WarpName
 }
 
-// WarpName is a Warp of a thread Block.
-type WarpName = sm.WarpName
+// WarpName is a warp of a thread block.
+type WarpName struct{ Block, Warp int }
 
-// Span is some Cycles of a warp from Start: one in which a machine instruction is Issued, or a Stall before it. Either
-// is charged to a traced Instruction.
-type Span = sm.Span
+// Span is some cycles of a warp: the issue of one machine instruction, or a stall before one.
+type Span struct {
+	Start, Cycles int64
+	// Instruction indexes the traced kernel's instructions.
+	Instruction int32
+	Issued      bool
+	// Stall is the reason, unless Issued.
+	Stall Stall
+}
 
 // Timeline is what a launch did when. Its cycles count from the launch's start, at sm__cycles_elapsed.avg.per_second.
 type Timeline struct {
@@ -51,15 +57,15 @@ const (
 // recorder builds a timeline. Until it finishes, samples hold running totals.
 type recorder struct {
 	Timeline
-	logs               map[WarpName]*[]Span
+	logs               map[sm.WarpName]*[]sm.Span
 	start, due, period int64
 }
 
 func newRecorder(f *flight) *recorder {
-	r := &recorder{logs: map[WarpName]*[]Span{}, start: f.start, due: f.ready, period: firstPeriod}
+	r := &recorder{logs: map[sm.WarpName]*[]sm.Span{}, start: f.start, due: f.ready, period: firstPeriod}
 	r.Blocks = make([]BlockStay, f.Traced.Grid.Count())
 	for _, name := range f.watch.Warps {
-		r.logs[name] = new([]Span)
+		r.logs[sm.WarpName(name)] = new([]sm.Span)
 	}
 	f.Logs = r.logs
 	return r
@@ -105,11 +111,12 @@ func (r *recorder) finish() *Timeline {
 	}
 	r.Warps = map[WarpName][]Span{}
 	for name, log := range r.logs {
-		for i := range *log {
-			(*log)[i].Start -= r.start
+		var spans []Span
+		for _, s := range *log {
+			spans = append(spans, Span{s.Start - r.start, s.Cycles, s.Instruction, s.Issued, Stall(s.Stall)})
 		}
-		if len(*log) > 0 {
-			r.Warps[name] = *log
+		if len(spans) > 0 {
+			r.Warps[WarpName(name)] = spans
 		}
 	}
 	return &r.Timeline

@@ -1,43 +1,40 @@
 // Package timing says how long a traced launch takes on a GPU. It lowers the kernel to machine instructions and
 // simulates them cycle by cycle, from block dispatch to DRAM. It knows a program only from its trace.
+//
+// Most programs need only a [GPU] from here, and hand it to package replay, which drives a [Device] through a trace.
 package timing
 
-import (
-	"github.com/warpsim/warpsim/timing/internal/config"
-	"github.com/warpsim/warpsim/timing/internal/count"
-)
+import "github.com/warpsim/warpsim/timing/internal/count"
 
-// GPU is a machine to simulate. Keys lists its settings, Set changes one, Validate checks them together, Notes
-// says which were rounded, and Geometry gives what follows from them. A copy is independent of the original.
-type GPU = config.GPU
+// Stall is a reason for which a warp does not issue in a cycle.
+type Stall uint8
 
-// Key is one setting of a GPU, with its Name, Value, Unit, Origin and Description.
-type Key = config.Key
+// Stalls is the number of reasons, which count from 0. Their order is no promise: tell them apart by name.
+const Stalls = Stall(count.Stalls)
 
-// Figure is a quantity that follows from a GPU's keys, with its Name, Value, Unit and Description.
-type Figure = config.Figure
+// String returns Nsight Compute's name for the reason, such as "long_scoreboard".
+func (s Stall) String() string { return count.Stall(s).String() }
 
-// Product is what a GPU says of itself: its Name, compute capability (Major and Minor) and Memory, and whether it was
-// Checked against hardware.
-type Product = config.Product
+// Meaning says what a warp in this state is doing.
+func (s Stall) Meaning() string { return count.Stall(s).Meaning() }
 
-// Presets returns the names of the built-in GPUs.
-func Presets() []string { return config.Presets() }
+// Cost is what the machine instructions made from one traced instruction cost. A stall is charged to the instruction
+// that waits to issue.
+type Cost struct {
+	Issued uint64
+	// Stalled holds warp cycles by reason.
+	Stalled [Stalls]uint64
+	// Sectors counts global and local sectors, and BankConflicts the shared wavefronts beyond the fewest possible.
+	Sectors, BankConflicts uint64
+	// TensorCycles counts the cycles for which it kept a tensor core busy.
+	TensorCycles uint64
+}
 
-// Load returns the preset of that name, or else reads a TOML file. A file names a preset as its base, and holds the
-// keys that differ.
-func Load(name string) (*GPU, error) { return config.Load(name) }
+// Add adds another cost to c.
+func (c *Cost) Add(other *Cost) { (*count.Cost)(c).Add((*count.Cost)(other)) }
 
-// Stall is a reason for which a warp does not issue in a cycle. String gives Nsight Compute's name for it, and
-// Meaning explains it.
-type Stall = count.Stall
-
-// Stalls is the number of reasons.
-const Stalls = count.Stalls
-
-// Cost is what one traced instruction cost: machine instructions Issued, warp cycles Stalled by reason, Sectors,
-// BankConflicts and TensorCycles. Cycles returns its issues and stalls together.
-type Cost = count.Cost
+// Cycles returns the warp cycles charged: one for each issue, and all stalls.
+func (c *Cost) Cycles() uint64 { return (*count.Cost)(c).Cycles() }
 
 // Result is what one launch did.
 type Result struct {

@@ -46,9 +46,9 @@ func listPresets(c *cli.Context) error {
 		if gpu.Product().Checked {
 			checked = "yes"
 		}
-		bandwidth := gpu.ChannelBandwidth() * float64(gpu.DRAM.Channels) * gpu.SM.Clock * 1e6
-		rows = append(rows, []string{name, fmt.Sprint(gpu.SM.Count), fmt.Sprintf("%g MHz", gpu.SM.Clock),
-			fmt.Sprintf("%d MiB", gpu.L2.Size>>20), fmt.Sprintf("%.2f TB/s", bandwidth/1e12), checked, gpu.Product().Name})
+		rows = append(rows, []string{name, fmt.Sprint(gpu.Number("sm.count")), fmt.Sprintf("%g MHz", gpu.Number("sm.clock")),
+			fmt.Sprintf("%.0f MiB", gpu.Number("l2.size")/(1<<20)), fmt.Sprintf("%.2f TB/s", gpu.Number("dram.bandwidth")/1e3),
+			checked, gpu.Product().Name})
 	}
 	if c.Bool("json") {
 		return printJSON(c, listings)
@@ -75,7 +75,7 @@ func listKeys(c *cli.Context) error {
 		if len(key.Value) > valueColumns { // one long list would widen every row
 			key.Value, key.Description = "...", key.Description+" = "+key.Value
 		}
-		rows = append(rows, []string{key.Name, key.Value, key.Unit, string(key.Origin), key.Description})
+		rows = append(rows, []string{key.Name, key.Value, key.Unit, key.Origin, key.Description})
 	}
 	rows = append(rows, []string{""}, []string{"GEOMETRY", "VALUE", "UNIT", "ORIGIN", "MEANING"})
 	for _, figure := range gpu.Geometry() {

@@ -27,10 +27,10 @@ type programGPU struct{ gpu *timing.GPU }
 func (g programGPU) Name() string        { return g.gpu.Name }
 func (g programGPU) ProductName() string { return g.gpu.Product().Name }
 
-func (g programGPU) Answer(query tracefmt.Answer) (int64, bool) { return timing.Answer(g.gpu, query) }
+func (g programGPU) Answer(query tracefmt.Answer) (int64, bool) { return g.gpu.Answer(query) }
 
 func (g programGPU) Registers(kernel *tracefmt.Kernel) (int, error) {
-	return timing.EstimateRegisters(g.gpu, kernel)
+	return g.gpu.EstimateRegisters(kernel)
 }
 
 // openProgram sets up the program that follows the mark.

@@ -94,6 +94,15 @@ func (g *GPU) Keys() []Key {
 	return keys
 }
 
+// Number returns a key's value, if that is a number.
+func (g *GPU) Number(key string) (number float64, isNumber bool) {
+	f, known := fieldNamed(key)
+	if !known || !f.in(g).CanConvert(reflect.TypeFor[float64]()) {
+		return 0, false
+	}
+	return f.in(g).Convert(reflect.TypeFor[float64]()).Float(), true
+}
+
 // Set changes one key. A number may carry a unit, as in "6MiB" or "1.5GHz". Validate checks the keys together.
 func (g *GPU) Set(key, value string) error {
 	g.origins, g.product.Checked = maps.Clone(g.origins), false

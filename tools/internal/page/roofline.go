@@ -25,7 +25,7 @@ type work struct {
 
 // mainWork is the floating-point work that takes longest at its peak, or instructions for a launch that has none.
 func mainWork(launch *replay.Launch, gpu *timing.GPU) work {
-	m, lanes := launch.Metrics, float64(gpu.SM.Count*gpu.SM.SubCores*tracefmt.Lanes)
+	m, lanes := launch.Metrics, gpu.Number("sm.count")*gpu.Number("sm.subcores")*tracefmt.Lanes
 	most, longest := work{"issue", "inst", m["smsp__thread_inst_executed.sum"], lanes * m[clockMetric]}, 0.0
 	for _, kind := range []string{"fp16", "fp32", "fp64", "tensor"} {
 		name := "warpsim__flops_" + kind + ".sum"
@@ -38,7 +38,7 @@ func mainWork(launch *replay.Launch, gpu *timing.GPU) work {
 }
 
 func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart {
-	bandwidth := gpu.ChannelBandwidth() * float64(gpu.DRAM.Channels) * gpu.SM.Clock * 1e6
+	bandwidth := gpu.Number("dram.bandwidth") * 1e9
 	chart := &plot.Chart{
 		Title: "roofline", Width: width, Height: chartHeight,
 		X: plot.Axis{Label: "operations for each byte of DRAM traffic", Log: true, Tight: true},

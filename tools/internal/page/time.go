@@ -51,7 +51,7 @@ func overTime(launch *replay.Launch, gpu *timing.GPU) (warps, use *plot.Chart) {
 		}
 	}
 	warps, use = chart("warps on an SM", 0), chart("% of peak", 100)
-	total, sms := report.TotalCost(launch), float64(gpu.SM.Count)
+	total, sms := report.TotalCost(launch), gpu.Number("sm.count")
 	for _, s := range mainStates(&total) {
 		points := steps(func(sample *timing.Sample) uint64 { return s.cycles(&sample.Cost) }, sms)
 		warps.Series = append(warps.Series, plot.Series{Name: s.name, Color: s.color, Style: plot.Area, Points: points})
@@ -69,10 +69,10 @@ func overTime(launch *replay.Launch, gpu *timing.GPU) (warps, use *plot.Chart) {
 		count func(*timing.Sample) uint64
 		peak  float64
 	}{
-		{"issue", 2, func(s *timing.Sample) uint64 { return s.Issued }, sms * float64(gpu.SM.SubCores)},
-		{"tensor cores", 4, func(s *timing.Sample) uint64 { return s.TensorCycles }, sms * float64(gpu.SM.SubCores)},
+		{"issue", 2, func(s *timing.Sample) uint64 { return s.Issued }, sms * gpu.Number("sm.subcores")},
+		{"tensor cores", 4, func(s *timing.Sample) uint64 { return s.TensorCycles }, sms * gpu.Number("sm.subcores")},
 		{"L2", 1, func(s *timing.Sample) uint64 { return s.L2Sectors }, l2Peak},
-		{"DRAM", 0, func(s *timing.Sample) uint64 { return s.DRAMBytes }, gpu.ChannelBandwidth() * float64(gpu.DRAM.Channels)},
+		{"DRAM", 0, func(s *timing.Sample) uint64 { return s.DRAMBytes }, gpu.Number("dram.bandwidth") * 1e3 / gpu.Number("sm.clock")},
 	} {
 		if points := steps(unit.count, unit.peak/100); slices.ContainsFunc(points, func(p plot.Point) bool { return p.Y > 0 }) {
 			use.Series = append(use.Series, plot.Series{Name: unit.name, Color: plot.Color(unit.color), Style: plot.Line, Points: points})
