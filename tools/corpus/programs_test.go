@@ -2,7 +2,9 @@ package corpus_test
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,13 +19,14 @@ import (
 	"github.com/warpsim/warpsim/tools/corpus/internal/golden"
 )
 
-const (
-	// slowVariable adds the programs that take minutes to compile, and nvcc12Variable names CUDA 12.8's nvcc.
-	slowVariable   = "WARPSIM_SLOW_PROGRAMS"
-	nvcc12Variable = "WARPSIM_NVCC_12"
-)
+var (
+	allPrograms = flag.Bool("programs", false, "compile and run every CUDA program, which takes minutes")
+	nvcc12      = flag.String("nvcc12", "", "also compile the programs with this nvcc of CUDA 12.8")
 
-var slowProgram = regexp.MustCompile(`^(cub|thrust|cutlass)_`)
+	// quickProgram matches the few that are compiled without -programs, and libraryProgram those of CUDA 13 alone.
+	quickProgram   = regexp.MustCompile(`^(hello_unmangle|driver_api|program-.*)$`)
+	libraryProgram = regexp.MustCompile(`^(cub|thrust|cutlass)_`)
+)
 
 // toolkit is an nvcc, with what it says of its version.
 type toolkit struct{ nvcc, version string }
@@ -90,40 +93,48 @@ func (k toolkit) h100Output(t *testing.T, c golden.Case) string {
 	return string(text)
 }
 
-// testPrograms runs a parallel subtest for each program, and for each fault that is one.
-func (k toolkit) testPrograms(t *testing.T, slowToo bool) {
+// testPrograms runs a parallel subtest for each chosen program, and for each fault that is one.
+func (k toolkit) testPrograms(t *testing.T, chosen func(name string) bool) {
 	for _, name := range slices.Concat(findCases(t, "programs/*"), findCases(t, "faults/program-*")) {
+		if !chosen(filepath.Base(name)) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
-			if slowProgram.MatchString(filepath.Base(name)) && !slowToo {
-				t.Skip("is slow to compile, and runs with the nvcc on PATH if " + slowVariable + " is set")
-			}
 			t.Parallel()
 			c := loadCase(t, name)
-			command := slices.Concat([]string{"exec"}, c.Flags, []string{"--", k.build(t, c)}, c.Args)
+			input := slices.Concat(c.Flags, []string{"--", k.build(t, c)}, c.Args)
 			if c.IsFault() {
-				result := plainBinary.try(t, command...)
+				result := plainBinary.try(t, append([]string{"exec"}, input...)...)
 				check(t, c.CheckFault(result.status, result.stderr))
-			} else if got, want := plainBinary.run(t, command...), k.h100Output(t, c); got != want {
+				return
+			}
+			want := k.h100Output(t, c)
+			if got := plainBinary.run(t, append([]string{"exec"}, input...)...); got != want {
 				t.Errorf("printed\n%s\nand on the H100\n%s", got, want)
+			}
+			got := plainBinary.run(t, append([]string{"run", "--json"}, input...)...)
+			if report, same := strings.CutPrefix(got, want); !same || !json.Valid([]byte(report)) {
+				t.Errorf("under run, printed\n%.5000s\nand on the H100\n%s", got, want)
 			}
 		})
 	}
 }
 
 func TestPrograms(t *testing.T) {
-	findToolkit(t, "nvcc").testPrograms(t, os.Getenv(slowVariable) != "")
+	findToolkit(t, "nvcc").testPrograms(t, func(name string) bool { return *allPrograms || quickProgram.MatchString(name) })
 }
 
 func TestProgramsOfCUDA12(t *testing.T) {
-	if os.Getenv(nvcc12Variable) == "" {
-		t.Skip("set " + nvcc12Variable + " to the nvcc of CUDA 12.8")
+	if *nvcc12 == "" {
+		t.Skip("give -nvcc12 the nvcc of CUDA 12.8")
 	}
-	findToolkit(t, os.Getenv(nvcc12Variable)).testPrograms(t, false)
+	findToolkit(t, *nvcc12).testPrograms(t, func(name string) bool { return !libraryProgram.MatchString(name) })
 }
 
 func TestProgramsAreTimed(t *testing.T) {
-	if os.Getenv(slowVariable) == "" {
-		t.Skip("the timed programs are slow to compile: set " + slowVariable)
+	const maxMeanError = 0.25
+	if !*allPrograms {
+		t.Skip("the timed programs are slow to compile: add -programs")
 	}
 	k := findToolkit(t, "nvcc")
 	var total, timed float64
@@ -137,7 +148,7 @@ func TestProgramsAreTimed(t *testing.T) {
 			total, timed = total+share, timed+1
 		}
 	}
-	if mean := total / timed; !(mean <= maxMeanCycleError) {
+	if mean := total / timed; !(mean <= maxMeanError) {
 		t.Errorf("the mean cycle error is %.1f%%", 100*mean)
 	}
 }
