@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/validate"
 )
 
@@ -28,10 +29,10 @@ func enterCases(t *testing.T) float64 {
 		write(t, "suite/"+name+"/check.json", fmt.Sprintf("\ufeff{\"timed\": true,\r\n\"warm\": %v}", name == "warm"))
 		var launches []string
 		for i, launch := range decoded[replay.Report](t, succeed(t, fmt.Sprint("run saxpy.json --json --cold=", name == "cold"))).Launches {
-			cycles := launch.Metrics[validate.Cycles]
+			cycles := launch.Metrics[metricname.Cycles]
 			launches = append(launches, fmt.Sprintf(`{"kernel": "saxpy", %q: %v, "cycle_runs": [1], "not__ours.sum": 1e6,
 				"smsp__thread_inst_executed.sum": %v, "dram__bytes_write.sum": 9}`,
-				validate.Cycles, cycles*factors[i], 4*launch.Metrics["smsp__thread_inst_executed.sum"]))
+				metricname.Cycles, cycles*factors[i], 4*launch.Metrics["smsp__thread_inst_executed.sum"]))
 			if name == "cold" {
 				wrong, measured = wrong+math.Abs(cycles*factors[i]-cycles), measured+cycles*factors[i]
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/tracetext"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -136,7 +137,7 @@ func settingText(name string, value tracefmt.Dim) string {
 	if name == "registers" && value[0] == 0 {
 		return "unknown"
 	}
-	return count(uint64(value[0]))
+	return figures.Count(uint64(value[0]))
 }
 
 func compareSettings(kernel *Kernel, a, b *tracefmt.Launch) (differ bool) {

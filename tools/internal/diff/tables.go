@@ -10,6 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/warpsim/warpsim/tools/internal/figures"
 )
 
 // rank puts the heaviest first.
@@ -40,7 +42,7 @@ func (p page) findings(k *Kernel) {
 		counter := counters[slices.IndexFunc(counters, func(c counter) bool { return c.name == finding.Counter })]
 		where := ", all at"
 		if own := counter.pair(&line.Counts); change(own) != change(finding.Pair) {
-			where = fmt.Sprintf(", with the most (%s -> %s) at", count(own.A), count(own.B))
+			where = fmt.Sprintf(", with the most (%s -> %s) at", figures.Count(own.A), figures.Count(own.B))
 		}
 		p.line("  %s %s%s\n    %s", finding.Counter, arrow(finding.Pair), where, line.title())
 	}
@@ -89,9 +91,9 @@ func (p page) totals(k *Kernel) {
 		}
 	}
 	for i, counter := range counters {
-		add(counter.name, counter.pair(&k.Counts), count)
+		add(counter.name, counter.pair(&k.Counts), figures.Count)
 		for j := 0; i == 0 && j < len(k.Mix); j++ {
-			add("  "+k.Mix[j].Class, k.Mix[j].Pair, count)
+			add("  "+k.Mix[j].Class, k.Mix[j].Pair, figures.Count)
 		}
 	}
 	ratio("lanes an instruction",
@@ -172,7 +174,7 @@ func (l *Line) details() (details []string) {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(l.Differences)) {
 		n := l.Differences[kind]
-		details = append(details, fmt.Sprintf("%s differs in %s %s", kind, count(n), english.PluralWord(int(n), "execution", "")))
+		details = append(details, fmt.Sprintf("%s differs in %s %s", kind, figures.Count(n), english.PluralWord(int(n), "execution", "")))
 	}
 	return details
 }

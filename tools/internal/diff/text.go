@@ -7,9 +7,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/tracetext"
 )
 
@@ -21,8 +21,6 @@ type page struct {
 }
 
 func (p page) line(format string, args ...any) { _, _ = fmt.Fprintf(p, format+"\n", args...) }
-
-func count[T int | uint64 | float64](n T) string { return humanize.Comma(int64(n)) }
 
 // String gives the file's base name and the line's number.
 func (p Place) String() string {
@@ -46,7 +44,7 @@ func percent[T uint64 | float64](p Pair[T]) string {
 }
 
 func arrow[T uint64 | float64](p Pair[T]) string {
-	return fmt.Sprintf("%s -> %s (%s)", count(p.A), count(p.B), percent(p))
+	return fmt.Sprintf("%s -> %s (%s)", figures.Count(p.A), figures.Count(p.B), percent(p))
 }
 
 // Text writes a result for a terminal. It names the traces by paths, and lists at most rows lines or kernels.
@@ -55,7 +53,7 @@ func Text(r *Result, paths Pair[string], rows int) string {
 	p := page{tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0), rows}
 	for side, label := range "AB" {
 		p.line("%c\t%s\t%s, %s warp instructions", label, tracetext.Printable(*paths.at(side)),
-			english.Plural(*r.Launches.at(side), "launch", "launches"), count(*r.Instructions.at(side)))
+			english.Plural(*r.Launches.at(side), "launch", "launches"), figures.Count(*r.Instructions.at(side)))
 	}
 	p.line("\n%s", verdict(r))
 	if r.Cycles != nil {
@@ -191,11 +189,11 @@ func (p page) output(k *Kernel) {
 	}
 	var parts []string
 	if o.Bytes > 0 {
-		parts = append(parts, count(o.Bytes)+" stored bytes differ")
+		parts = append(parts, figures.Count(o.Bytes)+" stored bytes differ")
 	}
 	for side, label := range "AB" {
 		if only := *o.Only.at(side); only > 0 {
-			parts = append(parts, fmt.Sprintf("%s bytes are stored only by %c", count(only), label))
+			parts = append(parts, fmt.Sprintf("%s bytes are stored only by %c", figures.Count(only), label))
 		}
 	}
 	p.line("\nOutput of %s: %s, the first at %s", launchName(o.Launch), english.WordSeries(parts, "and"), o.At)

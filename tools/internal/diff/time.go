@@ -2,10 +2,9 @@ package diff
 
 import (
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tracefmt"
 )
-
-const cyclesMetric = "gpc__cycles_elapsed.max"
 
 // addTime adds up a kernel's replays, by line too unless the table is empty.
 func (c *comparer) addTime(g *group, lines lineTable) {
@@ -26,7 +25,7 @@ func (c *comparer) addTime(g *group, lines lineTable) {
 			if n == 0 {
 				*time.Limiter.at(side) = launch.Limiter
 			}
-			*time.Cycles.at(side) += launch.Metrics[cyclesMetric]
+			*time.Cycles.at(side) += launch.Metrics[metricname.Cycles]
 			for i := range launch.Instructions {
 				costs[launch.Traced.Kernel][i].Add(&launch.Instructions[i])
 			}

@@ -10,8 +10,8 @@ import (
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tools/internal/diff"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/plot"
-	"github.com/warpsim/warpsim/tools/internal/report"
 	"github.com/warpsim/warpsim/tools/internal/tracetext"
 )
 
@@ -42,7 +42,7 @@ func WriteDiff(out io.Writer, r *diff.Result, paths diff.Pair[string], replays d
 	v := diffView{
 		Title: paths.A + " against " + paths.B + " on " + gpu.Name, Text: diff.Text(r, paths, mostKernels), Notes: replays.B.Notes,
 		Tiles: []tile{
-			{"A", report.Count(cycles.A) + " cycles", paths.A}, {"B", report.Count(cycles.B) + " cycles", paths.B},
+			{"A", figures.Count(cycles.A) + " cycles", paths.A}, {"B", figures.Count(cycles.B) + " cycles", paths.B},
 			{"from A to B", change(cycles.A, cycles.B), "in cycles"},
 			{"from A to B", change(float64(r.Instructions.A), float64(r.Instructions.B)), "in PTX instructions"},
 		},
@@ -87,7 +87,7 @@ func findings(k *diff.Kernel) (tiles []tile) {
 		place := cmp.Or(k.Lines[f.Line].Place.B, k.Lines[f.Line].Place.A)
 		tiles = append(tiles, tile{
 			fmt.Sprintf("in %s, most at %s", kernelName(k), place),
-			fmt.Sprintf("%s %s → %s", f.Counter, plot.Short(float64(f.A)), plot.Short(float64(f.B))), place.Text,
+			fmt.Sprintf("%s %s → %s", f.Counter, figures.Short(float64(f.A)), figures.Short(float64(f.B))), place.Text,
 		})
 	}
 	return tiles
@@ -112,7 +112,7 @@ func change(a, b float64) string {
 
 func pairRow(label, note string, a, b, full float64) barRow {
 	return barRow{label, note, []bar{
-		plainBar(percent(a, full), plot.Color(0), plot.Short(a)), plainBar(percent(b, full), plot.Color(1), plot.Short(b)),
+		plainBar(figures.Percent(a, full), plot.Color(0), figures.Short(a)), plainBar(figures.Percent(b, full), plot.Color(1), figures.Short(b)),
 	}}
 }
 
@@ -130,7 +130,7 @@ func pairRows(pairs []pair) (rows []barRow) {
 	}
 	slices.SortStableFunc(pairs, func(p, q pair) int { return cmp.Compare(math.Abs(q.b-q.a), math.Abs(p.b-p.a)) })
 	for _, p := range pairs {
-		if percent(max(p.a, p.b), full) >= leastPercent && len(rows) < mostComparedLines {
+		if figures.Percent(max(p.a, p.b), full) >= leastPercent && len(rows) < mostComparedLines {
 			rows = append(rows, pairRow(p.label, p.note, p.a, p.b, full))
 		}
 	}
@@ -151,7 +151,7 @@ func linePairs(lines []*diff.Line) []barRow {
 		place := cmp.Or(line.Place.B, line.Place.A)
 		label := place.String()
 		if a, b := line.Counts.A.BankConflicts, line.Counts.B.BankConflicts; a != b {
-			label += fmt.Sprintf(", bank conflicts %s → %s", plot.Short(float64(a)), plot.Short(float64(b)))
+			label += fmt.Sprintf(", bank conflicts %s → %s", figures.Short(float64(a)), figures.Short(float64(b)))
 		}
 		pairs = append(pairs, pair{label, place.Text, float64(line.Cost.A.Total()), float64(line.Cost.B.Total())})
 	}

@@ -7,16 +7,13 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
 
 const (
-	cyclesMetric   = "gpc__cycles_elapsed.max"
-	timeMetric     = "gpu__time_duration.sum"
-	overheadMetric = "warpsim__launch_overhead.sum"
-	clockMetric    = "sm__cycles_elapsed.avg.per_second"
-
 	sectorBytes = 32
 	// leastPercent is the share below which a state or a pipe is left out of a list.
 	leastPercent = 0.5
@@ -47,12 +44,7 @@ func viewLaunch(launch *replay.Launch, gpu *timing.GPU) *launchView {
 		v.Warps, v.Use = overTime(launch, gpu)
 	}
 	for _, metric := range replay.Metrics() {
-		value := launch.Metrics[metric.Name]
-		text := plot.Short(value)
-		if value >= 1000 {
-			text = report.Count(value)
-		}
-		v.Metrics = append(v.Metrics, []string{metric.Name, text, metric.Unit, metric.Meaning})
+		v.Metrics = append(v.Metrics, []string{metric.Name, figures.Value(launch.Metrics[metric.Name]), metric.Unit, metric.Meaning})
 	}
 	return v
 }
@@ -61,21 +53,21 @@ func launchTiles(launch *replay.Launch) []tile {
 	m := launch.Metrics
 	limit, evidence := report.Bound(launch)
 	return []tile{
-		{"time", report.Duration(m[timeMetric]), fmt.Sprintf("%s cycles, %.0f%% of them launch overhead",
-			report.Count(m[cyclesMetric]), percent(m[overheadMetric], m[cyclesMetric]))},
+		{"time", figures.Duration(m[metricname.Time]), fmt.Sprintf("%s cycles, %.0f%% of them launch overhead",
+			figures.Count(m[metricname.Cycles]), figures.Percent(m[metricname.Overhead], m[metricname.Cycles]))},
 		{"bound by", limit, evidence},
 		{"occupancy", percentText(m["sm__warps_active.avg.pct_of_peak_sustained_active"]),
 			fmt.Sprintf("%.0f%% is possible, limited by %s", m["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)},
-		{"grid", report.Count(m["launch__grid_size"]) + " × " + report.Count(m["launch__block_size"]),
+		{"grid", figures.Count(m["launch__grid_size"]) + " × " + figures.Count(m["launch__block_size"]),
 			fmt.Sprintf("%.0f registers a thread, %.1f waves",
 				m["launch__registers_per_thread"], m["launch__waves_per_multiprocessor"])},
-		{"warp instructions", plot.Short(m["smsp__inst_executed.sum"]),
+		{"warp instructions", figures.Short(m["smsp__inst_executed.sum"]),
 			fmt.Sprintf("%.1f of 32 lanes active", m["smsp__thread_inst_executed_per_inst_executed.ratio"])},
 	}
 }
 
 func unitRows(launch *replay.Launch) (rows []barRow) {
-	pipes, memory := report.Uses(launch)
+	pipes, memory := report.PipeUses(launch), report.MemoryUses(launch)
 	pipes = slices.DeleteFunc(pipes, func(use report.Use) bool { return use.Percent < leastPercent })
 	for i, uses := range [][]report.Use{pipes, memory} {
 		for _, use := range uses {
@@ -88,7 +80,7 @@ func unitRows(launch *replay.Launch) (rows []barRow) {
 
 // mainStates returns those that a cost has a fair share of, the largest first.
 func mainStates(cost *timing.Cost) []state {
-	all := slices.DeleteFunc(states(), func(s state) bool { return percent(s.cycles(cost), cost.Cycles()) < leastPercent })
+	all := slices.DeleteFunc(states(), func(s state) bool { return figures.Percent(s.cycles(cost), cost.Cycles()) < leastPercent })
 	slices.SortStableFunc(all, func(a, b state) int { return cmp.Compare(b.cycles(cost), a.cycles(cost)) })
 	return all
 }
@@ -96,7 +88,7 @@ func mainStates(cost *timing.Cost) []state {
 func stallRows(launch *replay.Launch) (rows []barRow) {
 	total := report.TotalCost(launch)
 	for _, s := range mainStates(&total) {
-		share := percent(s.cycles(&total), total.Cycles())
+		share := figures.Percent(s.cycles(&total), total.Cycles())
 		rows = append(rows, barRow{s.name, s.meaning, []bar{plainBar(share, s.color, percentText(share))}})
 	}
 	return rows

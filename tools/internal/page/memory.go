@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
@@ -27,7 +29,7 @@ func hierarchy(launch *replay.Launch) []level {
 		thickest = 22
 	)
 	m := launch.Metrics
-	pipes, memory := report.Uses(launch)
+	pipes, memory := report.PipeUses(launch), report.MemoryUses(launch)
 	use := func(uses []report.Use, label string) bar {
 		for _, u := range uses {
 			if u.Label == label {
@@ -44,15 +46,15 @@ func hierarchy(launch *replay.Launch) []level {
 	}
 	levels := []level{
 		{Name: "Warps", Use: use(pipes, "lsu"), Facts: []string{
-			plot.Short(m["l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"]) + " global loads",
-			plot.Short(m["l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"]) + " global stores",
+			figures.Short(m["l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"]) + " global loads",
+			figures.Short(m["l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"]) + " global stores",
 		}},
-		{"L1 and shared", l1Facts(m), use(memory, "L1/shared"),
+		{"L1 and shared", l1Facts(launch), use(memory, "L1/shared"),
 			sectors(l1+"global_op_ld", l1+"local_op_ld"), sectors(l1+"global_op_st", l1+"local_op_st")},
 		{"L2", []string{percentText(m["lts__t_sector_hit_rate.pct"]) + " hits",
-			report.Size(sectors("lts__t_sectors_srcunit_ltcfabric").Bytes) + " between partitions"}, use(memory, "L2"),
+			figures.Size(sectors("lts__t_sectors_srcunit_ltcfabric").Bytes) + " between partitions"}, use(memory, "L2"),
 			sectors(l2 + "read"), sectors(l2+"write", "warpsim__l2_atomic_sectors")},
-		{"DRAM", []string{plot.Quantity(dramBytes(launch)/runningSeconds(launch), "B/s")}, use(memory, "DRAM"),
+		{"DRAM", []string{figures.Quantity(dramBytes(launch)/runningSeconds(launch), "B/s")}, use(memory, "DRAM"),
 			flow{Bytes: m["dram__bytes_read.sum"]}, flow{Bytes: m["dram__bytes_write.sum"]}},
 	}
 	most := 0.0
@@ -61,25 +63,21 @@ func hierarchy(launch *replay.Launch) []level {
 	}
 	for i := range levels {
 		for _, f := range []*flow{&levels[i].Read, &levels[i].Written} {
-			f.Thickness = math.Ceil(thickest * ratio(f.Bytes, most))
+			f.Thickness = math.Ceil(thickest * figures.Ratio(f.Bytes, most))
 		}
 	}
 	return levels
 }
 
-func l1Facts(m map[string]float64) []string {
+func l1Facts(launch *replay.Launch) []string {
+	m := launch.Metrics
 	facts := []string{percentText(m["l1tex__t_sector_hit_rate.pct"]) + " hits"}
-	var passes, conflicts float64
-	for _, operation := range []string{"ld.sum", "st.sum", "atom.sum"} {
-		passes += m["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_"+operation]
-		conflicts += m["l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_"+operation]
-	}
-	if passes > 0 {
-		facts = append(facts, fmt.Sprintf("%s shared passes", plot.Short(passes)),
-			percentText(percent(conflicts, passes))+" for bank conflicts")
+	if passes, conflicts := report.SharedPasses(launch); passes > 0 {
+		facts = append(facts, fmt.Sprintf("%s shared passes", figures.Short(passes)),
+			percentText(figures.Percent(conflicts, passes))+" for bank conflicts")
 	}
 	if bulk := m["warpsim__bulk_copy_bytes.sum"]; bulk > 0 {
-		facts = append(facts, report.Size(bulk)+" of bulk copies")
+		facts = append(facts, figures.Size(bulk)+" of bulk copies")
 	}
 	return facts
 }
@@ -91,5 +89,5 @@ func dramBytes(launch *replay.Launch) float64 {
 // runningSeconds leaves out the launch's overhead, as the use of each unit does.
 func runningSeconds(launch *replay.Launch) float64 {
 	m := launch.Metrics
-	return m[timeMetric] / 1e9 * ratio(max(m[cyclesMetric]-m[overheadMetric], 1), m[cyclesMetric])
+	return m[metricname.Time] / 1e9 * figures.Ratio(max(m[metricname.Cycles]-m[metricname.Overhead], 1), m[metricname.Cycles])
 }

@@ -10,8 +10,8 @@ import (
 	"io"
 
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/plot"
-	"github.com/warpsim/warpsim/tools/internal/report"
 )
 
 //go:embed templates
@@ -24,8 +24,8 @@ const halfWidth, fullWidth, chartHeight = 520, 1090, 270
 func write[T any](out io.Writer, name string, view T) error {
 	all, err := template.New("").Funcs(template.FuncMap{
 		"svg":   func(chart *plot.Chart) template.HTML { return template.HTML(chart.Element()) },
-		"count": report.Count,
-		"size":  report.Size,
+		"count": figures.Count[float64],
+		"size":  figures.Size,
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return err
@@ -80,16 +80,6 @@ func states() []state {
 	}
 	return all
 }
-
-// ratio is zero where there is nothing to divide by.
-func ratio[T uint64 | float64](part, all T) float64 {
-	if all == 0 {
-		return 0
-	}
-	return float64(part) / float64(all)
-}
-
-func percent[T uint64 | float64](part, all T) float64 { return 100 * ratio(part, all) }
 
 func round(x float64) float64 { return float64(int64(10*x+0.5)) / 10 }
 

@@ -11,6 +11,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
@@ -72,7 +74,7 @@ func WriteReplay(out io.Writer, outcome *replay.Report, gpu *timing.GPU) error {
 
 func nanoseconds(launches ...*replay.Launch) (total float64) {
 	for _, launch := range launches {
-		total += launch.Metrics[timeMetric]
+		total += launch.Metrics[metricname.Time]
 	}
 	return total
 }
@@ -104,7 +106,7 @@ func (v *replayView) overview(outcome *replay.Report, kernels []launchGroup, gpu
 		total += nanoseconds(kernel.launches...)
 	}
 	v.Summary = fmt.Sprintf("The launches take %s, and the last operation ends at %s.",
-		report.Duration(total), report.Duration(outcome.Nanoseconds))
+		figures.Duration(total), figures.Duration(outcome.Nanoseconds))
 	if len(v.Launches) < len(outcome.Launches) {
 		v.Summary += " The costliest kernels' longest launches are shown in full; --launch N shows any other."
 	}
@@ -113,8 +115,8 @@ func (v *replayView) overview(outcome *replay.Report, kernels []launchGroup, gpu
 		time := nanoseconds(kernel.launches...)
 		limit, _ := report.Bound(kernel.launches[0])
 		v.Kernels = append(v.Kernels, kernelRow{
-			kernel.name, report.Duration(time), limit, len(kernel.launches), kernel.launches[0].Index, i < mostLaunches,
-			plainBar(percent(time, total), plot.Color(i), percentText(percent(time, total))),
+			kernel.name, figures.Duration(time), limit, len(kernel.launches), kernel.launches[0].Index, i < mostLaunches,
+			plainBar(figures.Percent(time, total), plot.Color(i), percentText(figures.Percent(time, total))),
 		})
 		if i < mostLaunches {
 			dotted = append(dotted, launchGroup{kernel.name, kernel.launches[:min(len(kernel.launches), mostDots)]})
@@ -132,12 +134,12 @@ func streams(outcome *replay.Report, kernels []launchGroup) (all []stream) {
 	}
 	spans := map[int][]span{}
 	add := func(o replay.Operation, color, name string) {
-		s := span{percent(o.Start, outcome.Nanoseconds), part{percent(o.End-o.Start, outcome.Nanoseconds), color, ""}}
+		s := span{figures.Percent(o.Start, outcome.Nanoseconds), part{figures.Percent(o.End-o.Start, outcome.Nanoseconds), color, ""}}
 		if row := spans[o.Stream]; row != nil && s.Start+s.Percent-row[len(row)-1].Start < leastVisible {
 			row[len(row)-1].Percent = s.Start + s.Percent - row[len(row)-1].Start
 			return
 		}
-		s.Tip = name + ", " + report.Duration(o.End-o.Start)
+		s.Tip = name + ", " + figures.Duration(o.End-o.Start)
 		spans[o.Stream] = append(spans[o.Stream], s)
 	}
 	for o, launch := range report.Operations(outcome) {

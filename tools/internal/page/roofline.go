@@ -7,6 +7,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -26,11 +28,11 @@ type work struct {
 // mainWork is the floating-point work that takes longest at its peak, or instructions for a launch that has none.
 func mainWork(launch *replay.Launch, gpu *timing.GPU) work {
 	m, lanes := launch.Metrics, gpu.Number("sm.count")*gpu.Number("sm.subcores")*tracefmt.Lanes
-	most, longest := work{"issue", "inst", m["smsp__thread_inst_executed.sum"], lanes * m[clockMetric]}, 0.0
+	most, longest := work{"issue", "inst", m["smsp__thread_inst_executed.sum"], lanes * m[metricname.Clock]}, 0.0
 	for _, kind := range []string{"fp16", "fp32", "fp64", "tensor"} {
 		name := "warpsim__flops_" + kind + ".sum"
-		w := work{kind, "flop", m[name], m[name+".peak_sustained"] * m[clockMetric]}
-		if time := ratio(w.count, w.peak); time > longest {
+		w := work{kind, "flop", m[name], m[name+".peak_sustained"] * m[metricname.Clock]}
+		if time := figures.Ratio(w.count, w.peak); time > longest {
 			most, longest = w, time
 		}
 	}
@@ -54,11 +56,11 @@ func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart
 			if w.count == 0 {
 				continue
 			}
-			p := plot.Point{X: ratio(w.count, dramBytes(launch)), Y: w.count / runningSeconds(launch)}
+			p := plot.Point{X: figures.Ratio(w.count, dramBytes(launch)), Y: w.count / runningSeconds(launch)}
 			p.Tip = fmt.Sprintf("launch %d, %s: %s, %s", launch.Index, launch.Traced.Kernel.DisplayName(),
-				plot.Quantity(p.Y, w.unit+"/s"), plot.Quantity(p.X, w.unit+"/B"))
+				figures.Quantity(p.Y, w.unit+"/s"), figures.Quantity(p.X, w.unit+"/B"))
 			if len(groups) == 1 && len(group.launches) == 1 {
-				p.Label = plot.Quantity(p.Y, w.unit+"/s")
+				p.Label = figures.Quantity(p.Y, w.unit+"/s")
 			}
 			if p.X == 0 { // it is as far right as can be
 				p.X, p.Tip = 100*w.peak/bandwidth, fmt.Sprintf("launch %d has no DRAM traffic", launch.Index)
@@ -66,7 +68,7 @@ func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart
 					p.Label += ", no DRAM traffic"
 				}
 			}
-			roofs[w.kind+" "+plot.Quantity(w.peak, w.unit+"/s")] = w
+			roofs[w.kind+" "+figures.Quantity(w.peak, w.unit+"/s")] = w
 			series.Points, xs = append(series.Points, p), append(xs, p.X, w.peak/bandwidth)
 			chart.Y.Include = append(chart.Y.Include, p.Y/2, 2.5*w.peak)
 		}
@@ -83,7 +85,7 @@ func roofline(gpu *timing.GPU, width float64, groups ...launchGroup) *plot.Chart
 		chart.Series, highest = append(chart.Series, plot.Series{Style: plot.Line, Points: points}), max(highest, peak)
 	}
 	chart.Series = append(append(chart.Series, plot.Series{
-		Name: "DRAM at " + plot.Quantity(bandwidth, "B/s"), Color: "#9498a0", Style: plot.Line,
+		Name: "DRAM at " + figures.Quantity(bandwidth, "B/s"), Color: "#9498a0", Style: plot.Line,
 		Points: []plot.Point{{X: left, Y: left * bandwidth}, {X: highest / bandwidth, Y: highest}},
 	}), dots...)
 	return chart

@@ -8,7 +8,7 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
-	"github.com/warpsim/warpsim/tools/internal/plot"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
 
@@ -53,11 +53,11 @@ type instruction struct {
 // costBar has a part for each state. It is full at so many cycles, and its figure is the share of all.
 func costBar(kinds []state, cost *timing.Cost, full, all uint64) (b bar) {
 	for _, s := range kinds {
-		if length := round(percent(s.cycles(cost), full)); length > 0 {
-			b.Parts = append(b.Parts, part{length, s.color, s.name + " " + percentText(percent(s.cycles(cost), all))})
+		if length := round(figures.Percent(s.cycles(cost), full)); length > 0 {
+			b.Parts = append(b.Parts, part{length, s.color, s.name + " " + percentText(figures.Percent(s.cycles(cost), all))})
 		}
 	}
-	if share := percent(cost.Cycles(), all); share >= 0.05 {
+	if share := figures.Percent(cost.Cycles(), all); share >= 0.05 {
 		b.Figure = percentText(share)
 	}
 	return b
@@ -124,14 +124,14 @@ func (line *sourceLine) finish(allCycles uint64, alone bool) {
 	}
 	if line.number > 0 {
 		line.Place = fmt.Sprintf("%s:%d", line.Path[strings.LastIndexAny(line.Path, `/\`)+1:], line.number)
-		line.Hot = percent(line.cost.Cycles(), allCycles) >= hotPercent
+		line.Hot = figures.Percent(line.cost.Cycles(), allCycles) >= hotPercent
 	}
 	var notes []string
 	if line.cost.Sectors > 0 {
-		notes = append(notes, plot.Short(float64(line.cost.Sectors))+" sectors")
+		notes = append(notes, figures.Short(float64(line.cost.Sectors))+" sectors")
 	}
 	if line.cost.BankConflicts > 0 {
-		notes = append(notes, plot.Short(float64(line.cost.BankConflicts))+" bank conflicts")
+		notes = append(notes, figures.Short(float64(line.cost.BankConflicts))+" bank conflicts")
 	}
 	line.Notes = strings.Join(notes, ", ")
 	if len(line.All) > shown+1 {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay/sweep"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tools/internal/sweeptext"
 )
@@ -95,8 +97,8 @@ func traceMetrics(s *sweep.Summary, rows iter.Seq2[sweep.Row, error], metrics []
 		trace := len(values[row.Point]) - 1
 		for m, metric := range metrics {
 			weight := 1.0
-			if !strings.HasSuffix(metric.Name, ".sum") && metric.Name != cyclesMetric {
-				weight = ratio(row.Metrics[timeMetric], s.Points[row.Point].Nanoseconds[trace])
+			if !strings.HasSuffix(metric.Name, ".sum") && metric.Name != metricname.Cycles {
+				weight = figures.Ratio(row.Metrics[metricname.Time], s.Points[row.Point].Nanoseconds[trace])
 			}
 			values[row.Point][trace][m] += weight * row.Metrics[metric.Name]
 		}
@@ -141,7 +143,7 @@ func curve(effect sweep.Effect, name string, ys []float64, known func(float64) b
 	xs, _ := positions(effect)
 	for i, y := range ys {
 		if known(y) {
-			tip := fmt.Sprintf("%s at %s=%s: %s", name, effect.Key, effect.Values[i], plot.Short(y))
+			tip := fmt.Sprintf("%s at %s=%s: %s", name, effect.Key, effect.Values[i], figures.Short(y))
 			series.Points = append(series.Points, plot.Point{X: xs[i], Y: y, Tip: tip})
 		}
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
@@ -32,12 +34,12 @@ func coarsen(samples []timing.Sample) []timing.Sample {
 
 // overTime returns what a launch's warps do as it runs, and how busy they keep the GPU.
 func overTime(launch *replay.Launch, gpu *timing.GPU) (warps, use *plot.Chart) {
-	samples, microseconds := coarsen(launch.Timeline.Samples), 1e6/launch.Metrics[clockMetric]
+	samples, microseconds := coarsen(launch.Timeline.Samples), 1e6/launch.Metrics[metricname.Clock]
 	// steps gives a count for each cycle, over a unit.
 	steps := func(count func(*timing.Sample) uint64, unit float64) (points []plot.Point) {
 		var start int64
 		for _, s := range samples {
-			y := ratio(float64(count(&s)), unit*float64(s.End-start))
+			y := figures.Ratio(float64(count(&s)), unit*float64(s.End-start))
 			points = append(points, plot.Point{X: float64(start) * microseconds, Y: y},
 				plot.Point{X: float64(s.End) * microseconds, Y: y})
 			start = s.End
@@ -61,8 +63,8 @@ func overTime(launch *replay.Launch, gpu *timing.GPU) (warps, use *plot.Chart) {
 		l2Sectors += s.L2Sectors
 	}
 	// What a sector costs the L2 depends on its kind and its way, so its peak is that of this launch's mix.
-	l2Peak := ratio(100*float64(l2Sectors), launch.Metrics["lts__throughput.avg.pct_of_peak_sustained_elapsed"]*
-		launch.Metrics[timeMetric]/1e3/microseconds)
+	l2Peak := figures.Ratio(100*float64(l2Sectors), launch.Metrics["lts__throughput.avg.pct_of_peak_sustained_elapsed"]*
+		launch.Metrics[metricname.Time]/1e3/microseconds)
 	for _, unit := range []struct {
 		name  string
 		color int

@@ -2,11 +2,8 @@ package plot
 
 import (
 	"math"
-	"strconv"
-	"strings"
-	"unicode"
 
-	"github.com/dustin/go-humanize"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 )
 
 // Axis says how values become positions. It spans the values that the chart has, rounded outwards.
@@ -107,29 +104,8 @@ func (s *scale) chooseTicks(most float64, tight bool) {
 		}
 		for _, value := range values {
 			if at := s.warp(value); at >= s.low-slack*step && at <= s.high+slack*step {
-				s.ticks = append(s.ticks, Tick{value, short(value, 6)})
+				s.ticks = append(s.ticks, Tick{value, figures.Significant(value, 6)})
 			}
 		}
 	}
-}
-
-// Short writes a number to three digits, with a prefix if it is large.
-func Short(value float64) string { return short(value, 3) }
-
-// Quantity is Short with a unit, as in "3.35 TB/s".
-func Quantity(value float64, unit string) string {
-	number := Short(value)
-	digits := strings.TrimRightFunc(number, unicode.IsLetter)
-	return digits + " " + number[len(digits):] + unit
-}
-
-func short(value float64, digits int) string {
-	prefix := ""
-	value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it was a number
-	if value == 0 {
-		return "0" // and never "-0"
-	} else if math.Abs(value) >= 1000 {
-		value, prefix = humanize.ComputeSI(value)
-	}
-	return strconv.FormatFloat(value, 'g', digits, 64) + prefix
 }

@@ -13,10 +13,9 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/report"
 )
-
-const clockMetric = "sm__cycles_elapsed.avg.per_second"
 
 // Viewers group tracks by process. Each SM is one, numbered from firstSM.
 const (
@@ -119,7 +118,7 @@ func (t *timeline) slice(name trackName, e event, start, end float64) {
 
 // nanoseconds returns the time of one of a launch's cycles.
 func nanoseconds(launch *replay.Launch, cycle int64) float64 {
-	return launch.Start + float64(cycle)*1e9/launch.Metrics[clockMetric]
+	return launch.Start + float64(cycle)*1e9/launch.Metrics[metricname.Clock]
 }
 
 func (t *timeline) blocks(launch *replay.Launch) {
@@ -162,7 +161,7 @@ func (t *timeline) warps(launch *replay.Launch) {
 
 // counters writes rates over time, on tracks of the launch's stream, as other launches may run meanwhile.
 func (t *timeline) counters(launch *replay.Launch, stream int) {
-	perSecond := launch.Metrics[clockMetric]
+	perSecond := launch.Metrics[metricname.Clock]
 	for _, counter := range []struct {
 		name  string
 		count func(*timing.Sample) float64

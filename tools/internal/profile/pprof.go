@@ -7,6 +7,7 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/report"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -57,8 +58,8 @@ func WritePprof(out io.Writer, outcome *replay.Report) error {
 
 func (b *builder) addLaunch(launch *replay.Launch) {
 	kernel, total := launch.Traced.Kernel, report.TotalCost(launch)
-	all := launch.Metrics["gpc__cycles_elapsed.max"]
-	running := all - launch.Metrics["warpsim__launch_overhead.sum"]
+	all := launch.Metrics[metricname.Cycles]
+	running := all - launch.Metrics[metricname.Overhead]
 	var charged uint64
 	var shared int64 // rounding the running total loses no cycle
 	charge := func(at place, state string, spent uint64) {

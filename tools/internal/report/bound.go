@@ -8,51 +8,51 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 )
 
 const (
-	cyclesMetric   = "gpc__cycles_elapsed.max"
-	timeMetric     = "gpu__time_duration.sum"
-	overheadMetric = "warpsim__launch_overhead.sum"
-	tensorMetric   = "sm__pipe_tensor_cycles_active" + ofElapsed
-	activeMetric   = "sm__cycles_active.avg"
-	ofActive       = ".avg.pct_of_peak_sustained_active"
-	ofElapsed      = ".avg.pct_of_peak_sustained_elapsed"
-	pipePrefix     = "sm__inst_executed_pipe_"
+	tensorMetric = "sm__pipe_tensor_cycles_active" + ofElapsed
+	activeMetric = "sm__cycles_active.avg"
+	ofActive     = ".avg.pct_of_peak_sustained_active"
+	ofElapsed    = ".avg.pct_of_peak_sustained_elapsed"
+	pipePrefix   = "sm__inst_executed_pipe_"
 
 	// A unit that is this busy on average is full for much of a launch, whose start and end leave it idle.
 	saturatedPercent = 60
 )
 
-// use is how busy a unit is, as a percentage of its peak over the whole GPU while the kernel runs.
-type use struct {
-	label, name string
-	percent     float64
+// Use is how busy a unit is, as a percentage of its peak over the whole GPU while the kernel runs.
+type Use struct {
+	Label, name string
+	Percent     float64
 }
 
-func byPercent(a, b use) int { return cmp.Compare(b.percent, a.percent) }
+func byPercent(a, b Use) int { return cmp.Compare(b.Percent, a.Percent) }
 
 func runningCycles(launch *replay.Launch) float64 {
-	return launch.Metrics[cyclesMetric] - launch.Metrics[overheadMetric]
+	return launch.Metrics[metricname.Cycles] - launch.Metrics[metricname.Overhead]
 }
 
-// pipeUses returns the use of the issue slots, and then of each pipe, busiest first.
-func pipeUses(launch *replay.Launch) []use {
-	active := ratio(launch.Metrics[activeMetric], runningCycles(launch))
-	uses := []use{{"issue", "instruction issue", launch.Metrics["smsp__issue_active"+ofActive] * active}}
+// PipeUses returns the use of the issue slots, and then of each pipe, busiest first.
+func PipeUses(launch *replay.Launch) []Use {
+	active := figures.Ratio(launch.Metrics[activeMetric], runningCycles(launch))
+	uses := []Use{{"issue", "instruction issue", launch.Metrics["smsp__issue_active"+ofActive] * active}}
 	for _, metric := range replay.Metrics() {
 		if strings.HasPrefix(metric.Name, pipePrefix) && strings.HasSuffix(metric.Name, ofActive) {
 			pipe := strings.TrimSuffix(strings.TrimPrefix(metric.Name, pipePrefix), ofActive)
-			uses = append(uses, use{pipe, "the " + pipe + " pipe", launch.Metrics[metric.Name] * active})
+			uses = append(uses, Use{pipe, "the " + pipe + " pipe", launch.Metrics[metric.Name] * active})
 		}
 	}
 	slices.SortStableFunc(uses[1:], byPercent)
 	return uses
 }
 
-func memoryUses(launch *replay.Launch) []use {
-	stretch := ratio(launch.Metrics[cyclesMetric], runningCycles(launch))
-	return []use{
+// MemoryUses returns the use of each level of memory, from the L1 to DRAM.
+func MemoryUses(launch *replay.Launch) []Use {
+	stretch := figures.Ratio(launch.Metrics[metricname.Cycles], runningCycles(launch))
+	return []Use{
 		{"L1/shared", "L1/shared bandwidth", launch.Metrics["l1tex__throughput"+ofElapsed] * stretch},
 		{"network", "network bandwidth", launch.Metrics["warpsim__network_throughput.pct"] * stretch},
 		{"L2", "L2 bandwidth", launch.Metrics["lts__throughput"+ofElapsed] * stretch},
@@ -60,25 +60,26 @@ func memoryUses(launch *replay.Launch) []use {
 	}
 }
 
-// bound names what limits a launch, and gives the evidence.
-func bound(launch *replay.Launch) (name, evidence string) {
-	overhead := percent(launch.Metrics[overheadMetric], launch.Metrics[cyclesMetric])
-	idle := 100 - percent(launch.Metrics[activeMetric], runningCycles(launch))
-	busiest := slices.MinFunc(append(pipeUses(launch), memoryUses(launch)...), byPercent)
+// Bound names what limits a launch, and gives the evidence.
+func Bound(launch *replay.Launch) (name, evidence string) {
+	overhead := figures.Percent(launch.Metrics[metricname.Overhead], launch.Metrics[metricname.Cycles])
+	idle := 100 - figures.Percent(launch.Metrics[activeMetric], runningCycles(launch))
+	busiest := slices.MinFunc(append(PipeUses(launch), MemoryUses(launch)...), byPercent)
 	switch {
 	case overhead > 50:
-		return "launch overhead", fmt.Sprintf("the kernel runs for only %s cycles", count(runningCycles(launch)))
-	case busiest.percent >= saturatedPercent:
-		return busiest.name, fmt.Sprintf("%.0f%% of its peak", busiest.percent)
+		return "launch overhead", fmt.Sprintf("the kernel runs for only %s cycles", figures.Count(runningCycles(launch)))
+	case busiest.Percent >= saturatedPercent:
+		return busiest.name, fmt.Sprintf("%.0f%% of its peak", busiest.Percent)
 	case idle > 50:
 		return "too few blocks", fmt.Sprintf("SMs have no block for %.0f%% of the time", idle)
 	}
-	total := totalCost(launch)
+	total := TotalCost(launch)
 	return "latency", fmt.Sprintf("no unit is over %.0f%% busy; the main stall is %s",
-		busiest.percent, rankStalls(&total)[0])
+		busiest.Percent, rankStalls(&total)[0])
 }
 
-func totalCost(launch *replay.Launch) (total timing.Cost) {
+// TotalCost adds up a launch's instructions.
+func TotalCost(launch *replay.Launch) (total timing.Cost) {
 	for i := range launch.Instructions {
 		total.Add(&launch.Instructions[i])
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 )
 
 const (
@@ -23,9 +25,9 @@ func Launch(gpu string, launch *replay.Launch) string {
 	var p page
 	metrics := launch.Metrics
 	p.line("%s on %s", strings.TrimRight(fit(nameOf(launch), 60), " "), gpu)
-	p.row("time", "%s, %s cycles (%.0f%% is launch overhead)", duration(metrics[timeMetric]),
-		count(metrics[cyclesMetric]), percent(metrics[overheadMetric], metrics[cyclesMetric]))
-	name, evidence := bound(launch)
+	p.row("time", "%s, %s cycles (%.0f%% is launch overhead)", figures.Duration(metrics[metricname.Time]),
+		figures.Count(metrics[metricname.Cycles]), figures.Percent(metrics[metricname.Overhead], metrics[metricname.Cycles]))
+	name, evidence := Bound(launch)
 	p.row("bound by", "%s: %s", name, evidence)
 	p.row("grid", "%s %s of %s threads, %.0f registers each, %.1f waves", shape(launch.Traced.Grid),
 		english.PluralWord(launch.Traced.Grid.Count(), "block", ""), shape(launch.Traced.Block),
@@ -33,12 +35,12 @@ func Launch(gpu string, launch *replay.Launch) string {
 	p.row("occupancy", "%.0f%% achieved, %.0f%% possible (limited by %s)",
 		metrics["sm__warps_active"+ofActive], metrics["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)
 	p.row("executed", "%s warp instructions, %.1f of 32 lanes active",
-		count(metrics["smsp__inst_executed.sum"]), metrics["smsp__thread_inst_executed_per_inst_executed.ratio"])
-	p.row("pipe use", "%s", listUses(pipeUses(launch)[:1+shownPipes]))
-	p.row("memory use", "%s", listUses(memoryUses(launch)))
+		figures.Count(metrics["smsp__inst_executed.sum"]), metrics["smsp__thread_inst_executed_per_inst_executed.ratio"])
+	p.row("pipe use", "%s", listUses(PipeUses(launch)[:1+shownPipes]))
+	p.row("memory use", "%s", listUses(MemoryUses(launch)))
 	p.row("hit rates", "L1 %.0f%%, L2 %.0f%%; DRAM reads %s and writes %s",
 		metrics["l1tex__t_sector_hit_rate.pct"], metrics["lts__t_sector_hit_rate.pct"],
-		size(metrics["dram__bytes_read.sum"]), size(metrics["dram__bytes_write.sum"]))
+		figures.Size(metrics["dram__bytes_read.sum"]), figures.Size(metrics["dram__bytes_write.sum"]))
 	lines := rankLines(launch)
 	p.conflicts(launch, lines)
 	p.tensor(launch, lines)
@@ -47,30 +49,34 @@ func Launch(gpu string, launch *replay.Launch) string {
 	return p.String()
 }
 
-func listUses(uses []use) string {
+func listUses(uses []Use) string {
 	var items []string
 	for _, u := range uses {
-		items = append(items, fmt.Sprintf("%s %.0f%%", u.label, u.percent))
+		items = append(items, fmt.Sprintf("%s %.0f%%", u.Label, u.Percent))
 	}
 	return strings.Join(items, ", ")
 }
 
-func (p *page) conflicts(launch *replay.Launch, lines []*lineCost) {
-	var passes, conflicts float64
+// SharedPasses counts the passes through the banks of shared memory, and those of them that conflicts add.
+func SharedPasses(launch *replay.Launch) (passes, conflicts float64) {
 	for _, operation := range []string{"ld.sum", "st.sum", "atom.sum"} {
 		passes += launch.Metrics["l1tex__data_pipe_lsu_wavefronts_mem_shared_op_"+operation]
 		conflicts += launch.Metrics["l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_"+operation]
 	}
-	if passes > 0 {
-		p.row("shared", "%s passes, %.0f%% of them bank conflicts%s", count(passes), percent(conflicts, passes),
+	return passes, conflicts
+}
+
+func (p *page) conflicts(launch *replay.Launch, lines []*lineCost) {
+	if passes, conflicts := SharedPasses(launch); passes > 0 {
+		p.row("shared", "%s passes, %.0f%% of them bank conflicts%s", figures.Count(passes), figures.Percent(conflicts, passes),
 			chiefly(lines, func(line *lineCost) uint64 { return line.BankConflicts }))
 	}
 }
 
 func (p *page) tensor(launch *replay.Launch, lines []*lineCost) {
-	if busy := totalCost(launch).TensorCycles; busy > 0 {
+	if busy := TotalCost(launch).TensorCycles; busy > 0 {
 		p.row("tensor", "%.0f TFLOP/s, busy for %.0f%% of the launch%s",
-			ratio(launch.Metrics["warpsim__flops_tensor.sum"], launch.Metrics[timeMetric])/1000, launch.Metrics[tensorMetric],
+			figures.Ratio(launch.Metrics["warpsim__flops_tensor.sum"], launch.Metrics[metricname.Time])/1000, launch.Metrics[tensorMetric],
 			chiefly(lines, func(line *lineCost) uint64 { return line.TensorCycles }))
 	}
 }
@@ -88,7 +94,7 @@ func chiefly(lines []*lineCost, amount func(*lineCost) uint64) string {
 	if total == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; %.0f%% at %s", percent(amount(most), total), most.place(placeColumns))
+	return fmt.Sprintf("; %.0f%% at %s", figures.Percent(amount(most), total), most.place(placeColumns))
 }
 
 func nameOf(launch *replay.Launch) string {
@@ -99,11 +105,11 @@ func nameOf(launch *replay.Launch) string {
 }
 
 func (p *page) stalls(launch *replay.Launch) {
-	total := totalCost(launch)
+	total := TotalCost(launch)
 	p.line("")
 	p.line("stalls, by share of warp cycles")
 	for _, reason := range rankStalls(&total)[:shownStalls] {
-		if share := percent(total.Stalled[reason], total.Cycles()); share >= leastShare {
+		if share := figures.Percent(total.Stalled[reason], total.Cycles()); share >= leastShare {
 			p.line("%4.0f%%  %-18s  %s", share, reason, gloss(reason))
 		}
 	}
@@ -124,9 +130,9 @@ func gloss(reason timing.Stall) string {
 
 func (p *page) lines(launch *replay.Launch, lines []*lineCost) {
 	const placeColumns = 22
-	total := totalCost(launch)
+	total := TotalCost(launch)
 	lines = slices.DeleteFunc(lines[:min(len(lines), shownLines)], func(line *lineCost) bool {
-		return percent(line.Cycles(), total.Cycles()) < leastShare
+		return figures.Percent(line.Cycles(), total.Cycles()) < leastShare
 	})
 	placeWidth, stallWidth := 0, 0
 	for _, line := range lines {
@@ -136,7 +142,7 @@ func (p *page) lines(launch *replay.Launch, lines []*lineCost) {
 	p.line("")
 	p.line("costliest lines, with their main stalls")
 	for _, line := range lines {
-		p.line("%4.0f%%  %s  %-*s  %s", percent(line.Cycles(), total.Cycles()),
+		p.line("%4.0f%%  %s  %-*s  %s", figures.Percent(line.Cycles(), total.Cycles()),
 			fit(line.place(placeColumns), placeWidth), stallWidth, rankStalls(&line.Cost)[0], line.text)
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
-	"github.com/warpsim/warpsim/tracefmt"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 )
 
 // sourceLine is a line of source or of PTX.
@@ -38,7 +38,8 @@ func rankLines(launch *replay.Launch) []*lineCost {
 		if launch.Instructions[i].Cycles() == 0 {
 			continue
 		}
-		line, text := lineOf(launch.Traced.Kernel, i)
+		path, number, text := launch.Traced.Kernel.Place(i)
+		line := sourceLine{path, number}
 		if found[line] == nil {
 			found[line] = &lineCost{sourceLine: line, text: strings.Join(strings.Fields(text), " ")}
 			ranked = append(ranked, found[line])
@@ -60,32 +61,19 @@ func Lines(report *replay.Report) string {
 
 func lineTable(launch *replay.Launch) string {
 	const layout, placeColumns = "%s  %6s  %13s  %-18s  %13s  %13s  %6s  %s\n", 24
-	lines, total := rankLines(launch), totalCost(launch)
+	lines, total := rankLines(launch), TotalCost(launch)
 	slices.SortFunc(lines, func(a, b *lineCost) int { return cmp.Or(cmp.Compare(a.path, b.path), a.number-b.number) })
 	var text page
 	text.line("launch %d: %s", launch.Index, nameOf(launch))
 	fmt.Fprintf(&text, layout, fit("line", placeColumns), "cycles", "issued", "main stall", "sectors", "conflicts", "tensor", "source")
 	for _, line := range lines {
-		busy := ratio(float64(line.TensorCycles), float64(total.TensorCycles)) * launch.Metrics[tensorMetric]
+		busy := figures.Ratio(float64(line.TensorCycles), float64(total.TensorCycles)) * launch.Metrics[tensorMetric]
 		fmt.Fprintf(&text, layout, fit(line.place(placeColumns), placeColumns),
-			fmt.Sprintf("%.1f%%", percent(line.Cycles(), total.Cycles())), count(float64(line.Issued)),
-			rankStalls(&line.Cost)[0], count(float64(line.Sectors)), count(float64(line.BankConflicts)),
+			fmt.Sprintf("%.1f%%", figures.Percent(line.Cycles(), total.Cycles())), figures.Count(line.Issued),
+			rankStalls(&line.Cost)[0], figures.Count(line.Sectors), figures.Count(line.BankConflicts),
 			fmt.Sprintf("%.1f%%", busy), strings.TrimRight(fit(line.text, sourceColumns), " "))
 	}
 	return text.String()
 }
 
 const sourceColumns = 100
-
-// lineOf returns an instruction's innermost line in the file of the function that it was inlined into, so that an
-// intrinsic from a header is charged to its call. Without line information, it returns the line of PTX.
-func lineOf(kernel *tracefmt.Kernel, index int) (line sourceLine, text string) {
-	instruction := &kernel.Instructions[index]
-	for _, source := range instruction.Source {
-		if source.Line > 0 && source.File == instruction.Source[len(instruction.Source)-1].File {
-			file := kernel.SourceFiles[source.File]
-			return sourceLine{file.Path, source.Line}, file.Lines[source.Line]
-		}
-	}
-	return sourceLine{kernel.File, instruction.Line}, instruction.Text
-}

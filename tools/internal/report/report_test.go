@@ -8,6 +8,7 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -15,7 +16,7 @@ import (
 func launchWith(t *testing.T, metrics map[string]float64) *replay.Launch {
 	t.Helper()
 	launch := &replay.Launch{
-		Metrics:      map[string]float64{cyclesMetric: 10000, overheadMetric: 2000, activeMetric: 8000},
+		Metrics:      map[string]float64{metricname.Cycles: 10000, metricname.Overhead: 2000, activeMetric: 8000},
 		Instructions: []timing.Cost{{Issued: 1}},
 	}
 	launch.Instructions[0].Stalled[1] = 5
@@ -33,7 +34,7 @@ func launchWith(t *testing.T, metrics map[string]float64) *replay.Launch {
 func TestBound(t *testing.T) {
 	const fp64 = pipePrefix + "fp64" + ofActive
 	for want, metrics := range map[string]map[string]float64{
-		"launch overhead: the kernel runs for only 4,000": {overheadMetric: 6000, fp64: 99},
+		"launch overhead: the kernel runs for only 4,000": {metricname.Overhead: 6000, fp64: 99},
 		"DRAM bandwidth: 90% of its peak":                 {"dram__throughput" + ofElapsed: 72, fp64: 80},
 		"L2 bandwidth: 75%":                               {"lts__throughput" + ofElapsed: 60},
 		"L1/shared bandwidth: 75%":                        {"l1tex__throughput" + ofElapsed: 60},
@@ -43,7 +44,7 @@ func TestBound(t *testing.T) {
 		"too few blocks: SMs have no block for 75% of":    {activeMetric: 2000, fp64: 99},
 		"over 40% busy; the main stall is not_selected":   {fp64: 40},
 	} {
-		if name, evidence := bound(launchWith(t, metrics)); !strings.Contains(name+": "+evidence, want) {
+		if name, evidence := Bound(launchWith(t, metrics)); !strings.Contains(name+": "+evidence, want) {
 			t.Errorf("got %s: %s, want %s", name, evidence, want)
 		}
 	}
@@ -77,7 +78,7 @@ func TestLinesAreChargedToTheKernelsOwnFile(t *testing.T) {
 func TestManyLaunchesAreGroupedByKernel(t *testing.T) {
 	outcome := &replay.Report{GPU: "g"}
 	for i := range 40 {
-		launch := launchWith(t, map[string]float64{timeMetric: float64(1000 * i)})
+		launch := launchWith(t, map[string]float64{metricname.Time: float64(1000 * i)})
 		launch.Index, launch.Kernel = i, fmt.Sprint("k", i%20)
 		outcome.Launches = append(outcome.Launches, *launch)
 	}

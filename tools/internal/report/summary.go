@@ -8,6 +8,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/warpsim/warpsim/replay"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 )
 
 const shownRows = 16
@@ -26,12 +28,12 @@ func Summary(report *replay.Report) string {
 	var p page
 	var nanoseconds, cycles float64
 	for _, launch := range report.Launches {
-		nanoseconds += launch.Metrics[timeMetric]
-		cycles += launch.Metrics[cyclesMetric]
+		nanoseconds += launch.Metrics[metricname.Time]
+		cycles += launch.Metrics[metricname.Cycles]
 	}
-	p.line("%d launches on %s: %s, %s cycles", len(report.Launches), report.GPU, duration(nanoseconds), count(cycles))
+	p.line("%d launches on %s: %s, %s cycles", len(report.Launches), report.GPU, figures.Duration(nanoseconds), figures.Count(cycles))
 	if slices.ContainsFunc(report.Operations, isOtherWork) {
-		p.line("%s from first to last, with copies and the overlap of streams", duration(report.Nanoseconds))
+		p.line("%s from first to last, with copies and the overlap of streams", figures.Duration(report.Nanoseconds))
 	}
 	if len(report.Launches) > 0 {
 		p.table(report.Launches, nanoseconds)
@@ -50,9 +52,9 @@ func (p *page) table(launches []replay.Launch, nanoseconds float64) {
 	p.line("")
 	p.line(layout, "launch", fit("kernel", kernelColumns), "count", "time", "share", "bound by")
 	for _, g := range groups[:min(len(groups), shownRows)] {
-		limit, _ := bound(&launches[g.longest])
+		limit, _ := Bound(&launches[g.longest])
 		p.line(layout, strconv.Itoa(launches[g.longest].Index), fit(nameOf(&launches[g.longest]), kernelColumns),
-			strconv.Itoa(g.launches), duration(g.nanoseconds), count(percent(g.nanoseconds, nanoseconds))+"%", limit)
+			strconv.Itoa(g.launches), figures.Duration(g.nanoseconds), figures.Count(figures.Percent(g.nanoseconds, nanoseconds))+"%", limit)
 	}
 	if len(groups) > shownRows {
 		p.line("%6s  and %s", "", english.Plural(len(groups)-shownRows, "shorter kernel", ""))
@@ -76,8 +78,8 @@ func groupLaunches(launches []replay.Launch) []*group {
 			groups, byKernel[launch.Kernel] = append(groups, g), g
 		}
 		g.launches++
-		g.nanoseconds += launch.Metrics[timeMetric]
-		if launch.Metrics[timeMetric] > launches[g.longest].Metrics[timeMetric] {
+		g.nanoseconds += launch.Metrics[metricname.Time]
+		if launch.Metrics[metricname.Time] > launches[g.longest].Metrics[metricname.Time] {
 			g.longest = i
 		}
 	}

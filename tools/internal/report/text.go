@@ -3,11 +3,9 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/text/width"
 
 	"github.com/warpsim/warpsim/tracefmt"
@@ -48,25 +46,6 @@ func fit(text string, room int) string {
 	return string(out) + strings.Repeat(" ", room-used)
 }
 
-func count(n float64) string { return humanize.Comma(int64(math.Round(n))) }
-
-func size(bytes float64) string { return humanize.IBytes(uint64(bytes)) }
-
-func duration(nanoseconds float64) string {
-	value, prefix := humanize.ComputeSI(nanoseconds / 1e9)
-	return fmt.Sprintf("%.2f %ss", value, prefix)
-}
-
 func shape(d tracefmt.Dim) string {
 	return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("%dx%dx%d", d[0], d[1], d[2]), "x1"), "x1")
 }
-
-// ratio is zero where there is nothing to divide by.
-func ratio[T uint64 | float64](part, all T) float64 {
-	if all == 0 {
-		return 0
-	}
-	return float64(part) / float64(all)
-}
-
-func percent[T uint64 | float64](part, all T) float64 { return 100 * ratio(part, all) }

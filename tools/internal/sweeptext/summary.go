@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/warpsim/warpsim/replay/sweep"
-	"github.com/warpsim/warpsim/tools/internal/report"
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tools/internal/table"
 )
 
@@ -88,7 +88,7 @@ func Table(s *sweep.Summary, indexes []int, limit int) [][]string {
 		column("cost", func(score *sweep.Score) string { return known(score, strconv.FormatFloat(score.Cost, 'g', 6, 64)) })
 	}
 	if len(s.Traces) == 1 {
-		column("time", func(score *sweep.Score) string { return known(score, report.Duration(score.Nanoseconds[0])) })
+		column("time", func(score *sweep.Score) string { return known(score, figures.Duration(score.Nanoseconds[0])) })
 		column("speed-up", func(score *sweep.Score) string { return times(score.Speedup) })
 		return rows
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -30,8 +31,6 @@ func Printable(text string) string {
 }
 
 func dimensions(d tracefmt.Dim) string { return fmt.Sprintf("%dx%dx%d", d[0], d[1], d[2]) }
-
-func count[T int | uint64](n T) string { return humanize.Comma(int64(n)) }
 
 // Beyond so many launches, Info sums them up by kernel, and it names so many buffers of a launch.
 const (
@@ -53,7 +52,7 @@ func Info(w io.Writer, r *tracefmt.Reader, launch int) error {
 	}
 	p.printf("trace format %d: %s of %s, %s warp instructions\n", tracefmt.Version,
 		english.Plural(len(r.Launches()), "launch", "launches"), english.Plural(len(kernels), "kernel", ""),
-		count(instructions))
+		figures.Count(instructions))
 	p.printf("size %s", humanize.IBytes(uint64(r.Size())))
 	if instructions > 0 {
 		p.printf(", %.3g bytes a warp instruction", float64(r.Size())/float64(instructions))
@@ -72,7 +71,7 @@ func Info(w io.Writer, r *tracefmt.Reader, launch int) error {
 		buffers := r.Buffers(i)
 		p.summary(i, r.Launches()[i], buffers[:min(len(buffers), maxBuffersShown)])
 		if len(buffers) > maxBuffersShown {
-			p.row("buffer", "and %s more", count(len(buffers)-maxBuffersShown))
+			p.row("buffer", "and %s more", figures.Count(len(buffers)-maxBuffersShown))
 		}
 	}
 	return p.Flush()
@@ -107,7 +106,7 @@ func (p printer) kernels(launches []*tracefmt.Launch) {
 	const columns = "%9s  %9s  %17s  %s\n"
 	p.printf("\n"+columns, "launches", "first", "warp instructions", "kernel")
 	for _, t := range order {
-		p.printf(columns, count(t.launches), fmt.Sprint(t.first), count(t.instructions),
+		p.printf(columns, figures.Count(t.launches), fmt.Sprint(t.first), figures.Count(t.instructions),
 			Printable(launches[t.first].Kernel.DisplayName()))
 	}
 	p.printf("\n--launch N describes one launch.\n")
@@ -129,7 +128,7 @@ func (p printer) summary(index int, launch *tracefmt.Launch, buffers []tracefmt.
 		english.Plural(len(kernel.Blocks), "basic block", ""))
 	p.row("grid", "%s blocks of %s threads", dimensions(launch.Grid), dimensions(launch.Block))
 	if launch.Number != index {
-		p.row("number", "%s among the program's launches", count(launch.Number))
+		p.row("number", "%s among the program's launches", figures.Count(launch.Number))
 	}
 	if launch.Values {
 		p.row("values", "loaded and stored data is recorded")
@@ -138,19 +137,19 @@ func (p printer) summary(index int, launch *tracefmt.Launch, buffers []tracefmt.
 		p.row("cluster", "%s blocks", dimensions(launch.Cluster))
 	}
 	if launch.ResidentBlocks > 1 {
-		p.row("resident", "%s blocks wait for each other", count(launch.ResidentBlocks))
+		p.row("resident", "%s blocks wait for each other", figures.Count(launch.ResidentBlocks))
 	}
 	if kernel.SharedBytes+launch.SharedBytes > 0 {
-		p.row("shared", "%s static and %s dynamic bytes a block", count(kernel.SharedBytes), count(launch.SharedBytes))
+		p.row("shared", "%s static and %s dynamic bytes a block", figures.Count(kernel.SharedBytes), figures.Count(launch.SharedBytes))
 	}
 	if kernel.LocalBytes > 0 {
-		p.row("local", "%s bytes a thread", count(kernel.LocalBytes))
+		p.row("local", "%s bytes a thread", figures.Count(kernel.LocalBytes))
 	}
 	if launch.Registers > 0 {
 		p.row("registers", "%d a thread", launch.Registers)
 	}
 	if launch.WarpInstructions > 0 {
-		p.row("executed", "%s warp instructions, %.1f lanes each", count(launch.WarpInstructions),
+		p.row("executed", "%s warp instructions, %.1f lanes each", figures.Count(launch.WarpInstructions),
 			float64(launch.ThreadInstructions)/float64(launch.WarpInstructions))
 	}
 	for _, buffer := range buffers {

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/warpsim/warpsim/tools/internal/figures"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -25,9 +26,9 @@ var kindNames = [...][2]string{
 
 // Operation says what an operation of r does, without its addresses or its place in the order.
 func Operation(r *tracefmt.Reader, o *tracefmt.Operation) string {
-	size := count(o.Bytes) + " bytes"
+	size := figures.Count(o.Bytes) + " bytes"
 	if o.Rows > 1 {
-		size = count(o.Rows) + " rows of " + size
+		size = figures.Count(o.Rows) + " rows of " + size
 	}
 	switch o.Kind {
 	case tracefmt.KernelLaunch:

@@ -10,10 +10,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-)
 
-// Cycles is the metric that a case is judged by.
-const Cycles = "gpc__cycles_elapsed.max"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
+)
 
 // Case is a folder with a check.json, and what was measured of it.
 type Case struct {
@@ -129,8 +128,8 @@ func readLaunches(path string) (launches []Launch, err error) {
 				return nil, fmt.Errorf("%s: launch %d: %s: %w", path, i, name, err)
 			}
 		}
-		if launch.Metrics[Cycles] == 0 {
-			return nil, fmt.Errorf("%s: launch %d has no %s", path, i, Cycles)
+		if launch.Metrics[metricname.Cycles] == 0 {
+			return nil, fmt.Errorf("%s: launch %d has no %s", path, i, metricname.Cycles)
 		}
 		launches = append(launches, launch)
 	}

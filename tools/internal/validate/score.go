@@ -10,6 +10,7 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/timing"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 )
 
 // Below these, the profiler's own work and rounding would decide an error.
@@ -66,7 +67,7 @@ func (c *Case) Compare(simulated []replay.Launch, metrics []timing.Metric, perLa
 	}
 	score := func(name string, from, to int) Score {
 		s := Score{Name: name, Metrics: map[string]Comparison{}, suite: path.Dir(c.Name)}
-		for _, metric := range append([]timing.Metric{{Name: Cycles}}, metrics...) {
+		for _, metric := range append([]timing.Metric{{Name: metricname.Cycles}}, metrics...) {
 			if comparison, judged := compare(metric, simulated[from:to], c.Measured[from:to]); judged {
 				s.Metrics[metric.Name] = comparison
 			}
@@ -95,19 +96,19 @@ func compare(metric timing.Metric, simulated []replay.Launch, measured []Launch)
 	if strings.HasSuffix(metric.Name, ".sum") && metric.Unit != "ns" {
 		return c, c.Measured > leastCount
 	}
-	return c, metric.Name == Cycles || c.Measured >= leastRatio*float64(len(measured))
+	return c, metric.Name == metricname.Cycles || c.Measured >= leastRatio*float64(len(measured))
 }
 
 // Summarize sums up one score or more.
 func Summarize(gpu string, scores []Score, metrics []timing.Metric) *Report {
-	r := &Report{GPU: gpu, Cases: scores, Cycles: spread(Cycles, scores), Counters: []Spread{}}
+	r := &Report{GPU: gpu, Cases: scores, Cycles: spread(metricname.Cycles, scores), Counters: []Spread{}}
 	for _, score := range scores {
 		if score.Problem != "" {
 			r.Failed++
 		}
 	}
 	for _, metric := range metrics {
-		if s := spread(metric.Name, scores); s.Cases > 0 && metric.Name != Cycles {
+		if s := spread(metric.Name, scores); s.Cases > 0 && metric.Name != metricname.Cycles {
 			r.Counters = append(r.Counters, s)
 		}
 	}
@@ -119,7 +120,7 @@ func spread(metric string, scores []Score) Spread {
 	var all []float64
 	for _, score := range scores {
 		comparison, judged := score.Metrics[metric]
-		if metric == Cycles && score.Problem != "" {
+		if metric == metricname.Cycles && score.Problem != "" {
 			comparison.Error, judged = 1, true
 		}
 		if !judged {
@@ -137,4 +138,6 @@ func spread(metric string, scores []Score) Spread {
 	return s
 }
 
-func byError(a, b Score) int { return cmp.Compare(b.Metrics[Cycles].Error, a.Metrics[Cycles].Error) }
+func byError(a, b Score) int {
+	return cmp.Compare(b.Metrics[metricname.Cycles].Error, a.Metrics[metricname.Cycles].Error)
+}

@@ -9,8 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/metricname"
 	"github.com/warpsim/warpsim/tools/internal/plot"
-	"github.com/warpsim/warpsim/tools/internal/report"
 	"github.com/warpsim/warpsim/tools/internal/table"
 )
 
@@ -78,8 +79,8 @@ func (r *Report) caseRows() [][]string {
 		rows[0] = append(rows[0], counter.heading)
 	}
 	for _, score := range r.ran() {
-		cycles := score.Metrics[Cycles]
-		row := []string{score.Name, report.Count(cycles.Predicted), report.Count(cycles.Measured), cycles.signed()}
+		cycles := score.Metrics[metricname.Cycles]
+		row := []string{score.Name, figures.Count(cycles.Predicted), figures.Count(cycles.Measured), cycles.signed()}
 		for _, counter := range mainCounters {
 			cell := "-"
 			if comparison, judged := score.Metrics[counter.metric]; judged {
@@ -93,17 +94,11 @@ func (r *Report) caseRows() [][]string {
 }
 
 func (r *Report) counterRows() (rows [][]string) {
-	number := func(value float64) string {
-		if value < 1000 {
-			return plot.Short(value)
-		}
-		return report.Count(value)
-	}
 	for _, score := range r.ran() {
 		rows = append(rows, []string{score.Name, "predicted", "measured", "error"})
 		for _, s := range append([]Spread{r.Cycles}, r.Counters...) {
 			if c, judged := score.Metrics[s.Metric]; judged {
-				rows = append(rows, []string{"  " + s.Metric, number(c.Predicted), number(c.Measured), c.signed()})
+				rows = append(rows, []string{"  " + s.Metric, figures.Value(c.Predicted), figures.Value(c.Measured), c.signed()})
 			}
 		}
 		rows = append(rows, nil)
@@ -119,7 +114,7 @@ func (r *Report) WritePlot(out io.Writer) error {
 	var suites []string
 	points, span := map[string][]plot.Point{}, []float64{}
 	for rank, score := range scores {
-		c := score.Metrics[Cycles]
+		c := score.Metrics[metricname.Cycles]
 		point := plot.Point{X: c.Measured, Y: c.Predicted, Tip: score.Name + " " + c.signed()}
 		if rank < named && c.Error > band-1 {
 			point.Label = path.Base(score.Name)
