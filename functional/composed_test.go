@@ -2,6 +2,7 @@ package functional_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -11,6 +12,16 @@ import (
 
 // agrees holds code from %r1, %r2 and %r3 to %r0 equal to its definition, on the words that draw gives.
 func agrees(t *testing.T, code string, threads int, draw func() uint32, define func(x, y, z uint32) uint32) {
+	t.Helper()
+	onDrawnWords(t, code, threads, draw, func(s []uint32, word uint32) {
+		if want := define(s[0], s[1], s[2]); word != want {
+			t.Fatalf("%s of %x gives %x, want %x", code, s, word, want)
+		}
+	})
+}
+
+// onDrawnWords runs code from %r1, %r2 and %r3 to %r0, and shows check each thread's sources and result.
+func onDrawnWords(t *testing.T, code string, threads int, draw func() uint32, check func(sources []uint32, result uint32)) {
 	t.Helper()
 	sources, listed := make([]uint32, 3*threads), make([]string, 3*threads)
 	for i := range sources {
@@ -23,9 +34,7 @@ func agrees(t *testing.T, code string, threads int, draw func() uint32, define f
 			ld.u32 %r1, [%d1]; ld.u32 %r2, [%d1+4]; ld.u32 %r3, [%d1+8];` + code + "; st.u32 [%mine], %r0;",
 	}.run(t)
 	for i, word := range got.words {
-		if s := sources[3*i:][:3]; word != define(s[0], s[1], s[2]) {
-			t.Fatalf("%s of %x gives %x, want %x", code, s, word, define(s[0], s[1], s[2]))
-		}
+		check(sources[3*i:][:3], word)
 	}
 }
 
@@ -46,6 +55,47 @@ func TestHalfPrecisionMatchesExactArithmetic(t *testing.T) {
 				return uint32(exact(uint64(x>>16), uint64(y>>16), uint64(z>>16))<<16 | low)
 			})
 		}
+	}
+}
+
+func TestTangentsAndPowersStayNearExact(t *testing.T) {
+	for _, test := range []struct {
+		form   string
+		format fp.Format
+		mode   fp.Mode
+		exact  func(float64) float64
+		places int64
+	}{
+		{"tanh.approx.f32", fp.F32, fp.Nearest, math.Tanh, 4},
+		{"tanh.approx.f16x2", fp.F16, fp.Nearest, math.Tanh, 1},
+		{"tanh.approx.bf16x2", fp.BF16, fp.Nearest, math.Tanh, 1},
+		{"ex2.approx.f16x2", fp.F16, fp.Nearest, math.Exp2, 1},
+		{"ex2.approx.ftz.bf16x2", fp.BF16, fp.Flush, math.Exp2, 1},
+	} {
+		f, r := test.format, rand.New(rand.NewPCG(1, 2))
+		special := []uint64{0, 1, f.One(), f.Infinity(), f.Infinity() + 1}
+		draw := func() uint32 {
+			return [...]uint32{
+				r.Uint32(), math.Float32bits(float32(r.NormFloat64())),
+				uint32(special[r.IntN(len(special))] | f.Sign()*r.Uint64N(2)),
+			}[r.IntN(3)]
+		}
+		onDrawnWords(t, test.form+" %r0, %r1", 1<<12, draw, func(sources []uint32, result uint32) {
+			size := 2 * f.Sign()
+			for place := uint64(1); place < 1<<32; place *= size {
+				x, got := uint64(sources[0])/place%size, uint64(result)/place%size
+				exact := test.exact(math.Float64frombits(fp.F64.Convert(fp.Nearest, f, x)))
+				want, places := f.Convert(test.mode, fp.F64, math.Float64bits(exact)), test.places
+				if math.IsNaN(exact) {
+					want, places = f.NaN(), 0
+				} else if exact == 0 || math.IsInf(exact, 0) {
+					places = 0
+				}
+				if off := int64(got - want); max(off, -off) > places {
+					t.Fatalf("%s of %#x gives %#x, want %#x", test.form, x, got, want)
+				}
+			}
+		})
 	}
 }
 

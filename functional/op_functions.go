@@ -97,33 +97,48 @@ func exponential(b *builder) {
 		return
 	}
 	b.choice("approx")
-	t := b.takeType(halfTypes...)
+	t, mode := b.takeType(halfTypes...), fp.Nearest
 	if formatOf(t) == fp.BF16 {
 		b.choice("ftz")
-		b.mode = fp.Flush
+		mode = fp.Flush // which has the same threshold in f32
 	}
-	b.throughDouble(t, fp.Exp2)
+	b.throughSingle(t, func(x value) value {
+		b.mode = mode
+		power := b.into(ptx.F32, simd.Exp2F32, x)
+		b.mode = fp.Nearest
+		return power
+	})
 }
 
 func hyperbolicTangent(b *builder) {
 	b.choice("approx")
-	b.throughDouble(b.takeType(ptx.F32, ptx.F16, ptx.F16x2, ptx.BF16, ptx.BF16x2), func(x float64) float64 {
-		if math.Abs(x) < 0x1p-14 { // the difference below would lose its digits, and x is as good
-			return x
+	b.throughSingle(b.takeType(ptx.F32, ptx.F16, ptx.F16x2, ptx.BF16, ptx.BF16x2), func(x value) value {
+		const sign = 1 << 31
+		number := func(f float32) value { return b.constant(ptx.F32, uint64(math.Float32bits(f))) }
+		in := func(code simd.Code, sources ...value) value { return b.into(ptx.F32, code, sources...) }
+		one, magnitude := number(1), in(simd.And32, x, b.word(sign-1))
+
+		decay := in(simd.Exp2F32, in(simd.MulF32, magnitude, number(-2*math.Log2E)))
+		ratio := in(simd.DivF32, in(simd.SubF32, one, decay), in(simd.AddF32, one, decay))
+		ratio = in(simd.Or32, ratio, in(simd.And32, x, b.word(sign)))
+
+		// Near 0 that difference loses its digits, so Taylor's series takes over. It also passes on a NaN.
+		square, series := in(simd.MulF32, x, x), number(62./2835)
+		for _, term := range []float32{-17. / 315, 2. / 15, -1. / 3, 1} {
+			series = in(simd.FMAF32, series, square, number(term))
 		}
-		decay := fp.Exp2(float64(-2 * math.Log2E * math.Abs(x)))
-		return math.Copysign((1-decay)/(1+decay), x)
+		far := b.temporary(ptx.Pred)
+		b.compareInto(far, magnitude, number(0.25), comparisons["gt"])
+		return in(simd.Select32, ratio, in(simd.MulF32, x, series), far)
 	})
 }
 
-// throughDouble emits a function of one operand that is worked out in float64.
-func (b *builder) throughDouble(t ptx.Type, f func(float64) float64) {
-	format, mode := formatOf(t), b.mode
-	b.eachFloat(b.dst(0, t), func(x, _, _ uint64) uint64 {
-		if format.IsNaN(x) {
-			return format.NaN()
-		}
-		exact := math.Float64frombits(fp.F64.Convert(fp.Nearest, format, format.Source(mode, x)))
-		return format.Convert(mode, fp.F64, math.Float64bits(f(exact)))
-	}, b.src(1, t))
+// throughSingle emits a function of one operand that is worked out in f32.
+func (b *builder) throughSingle(t ptx.Type, f func(value) value) {
+	d, x := b.dst(0, t), b.src(1, t)
+	if t == ptx.F32 {
+		b.op(simd.Move32, d, f(x))
+		return
+	}
+	b.narrowEach(d, halfFinish{}, func(high bool) value { return f(b.single(x, high)) })
 }
