@@ -63,6 +63,7 @@ type note struct {
 	orders, polls bool
 	// awaitsPhase marks a test of an mbarrier.
 	awaitsPhase bool
+	sleeps      bool
 	atomic      *atomicNote
 }
 

@@ -22,6 +22,7 @@ func (d *decoder) findPollingLoops(f *function, graph flow, liveIn map[int32][]i
 			continue
 		}
 		d.program.communicates = d.program.communicates || d.anyExecutes(instructions, func(n note) bool { return n.polls })
+		loop.sleeps = d.anyExecutes(instructions, func(n note) bool { return n.sleeps })
 		deciding := d.decidingRegisters(instructions)
 		for _, id := range live {
 			if deciding[id] && slices.ContainsFunc(instructions, func(i int32) bool { return slices.Contains(d.notes[i].writes, id) }) {

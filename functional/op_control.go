@@ -54,10 +54,15 @@ func trap(b *builder) { b.note.end = traps }
 
 // sleep only advances the clocks.
 func sleep(b *builder) {
-	const longest, ticksPerNanosecond = 1_000_000, 2
+	const longest, longestBackOff, ticksPerNanosecond = 1_000_000, 1000, 2
 	duration := b.src(0, b.takeType(ptx.U32))
+	b.note.sleeps = true
 	b.run(func(w *warp, mask uint32) {
-		w.block.slept += ticksPerNanosecond * min(w.lane(duration, firstLane(mask)), longest)
+		nanoseconds := min(w.lane(duration, firstLane(mask)), longest)
+		if w.spin.loop != nil && w.spin.readTimer { // or the delay would feed on itself, and the last pass sleep longest
+			nanoseconds = min(nanoseconds, longestBackOff)
+		}
+		w.block.slept += ticksPerNanosecond * nanoseconds
 	})
 }
 

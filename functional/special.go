@@ -150,7 +150,7 @@ func (b *builder) special(operand ptx.Operand, t ptx.Type) value {
 	}
 	time := b.temporary(s.t)
 	b.run(func(w *warp, mask uint32) {
-		w.effects++ // the next pass of a loop reads another time
+		w.spin.readTimer = true
 		w.fill(time, s.content(w, 0), mask)
 	})
 	return time

@@ -22,6 +22,8 @@ type pollingLoop struct {
 	contains map[int32]bool
 	// carried are the registers through which one pass can make the next behave differently.
 	carried []value
+	// sleeps says that the loop has a nanosleep.
+	sleeps bool
 }
 
 // spin follows a warp's pass through a polling loop. If the lanes come round again having changed nothing, they will
@@ -43,6 +45,8 @@ type spin struct {
 	kept  bool
 	// blocked is set if a try_wait has failed in the pass, and timedOut if sleeping on one has woken nothing since.
 	blocked, timedOut bool
+	// readTimer says that the next pass may go another way, as it reads another time.
+	readTimer bool
 
 	restlessness, patience int
 	recent                 *[64]uint64
@@ -69,6 +73,10 @@ func (w *warp) followLoop(b *block) bool {
 			// The loop counts its attempts. A GPU's try_wait would have slept, until a time-out if nothing else ran.
 			w.forgetPass()
 			s.timedOut = true
+			return w.pause(yielding)
+		case b.loop == s.loop && depth == s.depth && s.readTimer && s.loop.sleeps && len(s.polls) > 0 && w.effects == s.effects:
+			// The loop backs off by the clock, as libcu++'s waits do. How long it does so here says nothing about a GPU.
+			w.forgetPass()
 			return w.pause(yielding)
 		case b.loop != nil || depth < s.depth || depth == s.depth && !s.loop.contains[w.path.block]:
 			w.endPass()
@@ -97,7 +105,7 @@ func (w *warp) pause(state pathState) bool {
 func (w *warp) beginPass(loop *pollingLoop) {
 	s := &w.spin
 	s.loop, s.mask, s.depth, s.effects, s.counts = loop, w.path.mask, w.path.join.depth(), w.effects, w.block.counts
-	s.polls, s.written, s.kept, s.blocked = s.polls[:0], s.written[:0], false, false
+	s.polls, s.written, s.kept, s.blocked, s.readTimer = s.polls[:0], s.written[:0], false, false, false
 	s.failed, w.path.polled = w.path.polled, nil
 	s.carried = slices.Grow(s.carried[:0], len(loop.carried))[:len(loop.carried)]
 	for i, v := range loop.carried {
@@ -107,7 +115,7 @@ func (w *warp) beginPass(loop *pollingLoop) {
 
 func (w *warp) changedNothing() bool {
 	s := &w.spin
-	if w.effects != s.effects {
+	if w.effects != s.effects || s.readTimer {
 		return false
 	}
 	for i, v := range s.loop.carried {
