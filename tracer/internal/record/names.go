@@ -9,7 +9,7 @@ import (
 const (
 	// maxNameBits bounds a demangled name, which can grow exponentially with the mangled one, at 64 KiB.
 	maxNameBits = 16
-	// maxShortName is the length beyond which a short name loses its template arguments.
+	// maxShortName is the length beyond which a short name loses its template arguments and inner namespaces.
 	maxShortName = 60
 )
 
@@ -29,7 +29,16 @@ func Demangle(entry string) (full, short string) {
 	if bare != short {
 		bare += "<...>"
 	}
-	return full, bare
+	return full, withoutInnerScopes(bare)
+}
+
+// withoutInnerScopes keeps a library's name and the kernel's. Between them CUB and Thrust put their version and more.
+func withoutInnerScopes(name string) string {
+	scopes := strings.Split(name, "::")
+	if len(scopes) <= 2 {
+		return name
+	}
+	return scopes[0] + "::" + scopes[len(scopes)-1]
 }
 
 func withoutAnonymous(name string) string {

@@ -14,6 +14,8 @@ func TestDemangle(t *testing.T) {
 		"_ZN2ns4gemmILi16EfEEvPT0_":   {"void ns::gemm<16, float>(float*)", "ns::gemm<16, float>"},
 		"_ZN12_GLOBAL__N_14scanEv":    {"(anonymous namespace)::scan()", "scan"},
 		"_Z6reduceI70" + long + "Evv": {"void reduce<" + long + ">()", "reduce<...>"},
+
+		"_ZN3cub2v36detail4scanI70" + long + "EEvv": {"void cub::v3::detail::scan<" + long + ">()", "cub::scan<...>"},
 	} {
 		if full, short := Demangle(entry); [2]string{full, short} != want {
 			t.Errorf("%s gives %q and %q, want %q", entry, full, short, want)
