@@ -137,7 +137,9 @@ func isDescribed(o *op) bool {
 		return false
 	case o.Op == "wmma" && o.recipe.accesses:
 		return o.Memory != nil && productOf(o).M > 0 && len(o.dst)+len(o.src) > 1
-	case o.Op == "mma", o.Op == "wmma", o.Op == "wgmma" && o.has("mma_async"):
+	case o.Op == "mma", o.Op == "wmma":
+		return o.Memory == nil && productOf(o).M > 0 && len(o.dst) > 0 && len(o.Src) > addendCount(o)
+	case o.Op == "wgmma" && o.has("mma_async"):
 		return o.Memory == nil && productOf(o).M > 0 && len(o.dst) > 0 && len(o.Src) > len(o.dst)
 	case o.Op == "cp" && o.recipe.steps[0].opcode.kind == Copy:
 		return len(o.Instruction.Memory) == 2

@@ -82,6 +82,17 @@ func (l *lowering) stepOf(o *op, p Product) Product {
 	return step
 }
 
+// addendCount returns how many registers hold C in mma or wmma.mma. Its type, the last, may differ from the result's.
+func addendCount(o *op) int {
+	switch d, c := o.Types[0], o.Types[len(o.Types)-1]; {
+	case d == "f32" && c == "f16":
+		return len(o.dst) / 2
+	case d == "f16" && c == "f32":
+		return len(o.dst) * 2
+	}
+	return len(o.dst)
+}
+
 // expandProduct makes the code of mma or wmma.mma.
 func (l *lowering) expandProduct(o *op, code *[]inst) {
 	p := productOf(o)
@@ -90,9 +101,9 @@ func (l *lowering) expandProduct(o *op, code *[]inst) {
 	if p.Sparse {
 		extra = 2
 	}
-	c := max(0, len(sources)-extra-len(o.dst))
-	factors := slices.Concat(sources[:c], sources[min(len(sources), c+len(o.dst)):])
-	addends := sources[c:min(len(sources), c+len(o.dst))]
+	c := max(0, len(sources)-extra-addendCount(o))
+	addends := sources[c:][:addendCount(o)]
+	factors := slices.Concat(sources[:c], sources[c+len(addends):])
 	quads := o.Op == "mma" && p.Input == F16 && p.M == 8
 	switch arch := l.target.Architecture; {
 	case quads && arch >= ampere:
