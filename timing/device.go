@@ -33,12 +33,13 @@ type lowering struct {
 	registers int
 }
 
-// NewDevice returns an idle GPU with empty caches, simulated by that many threads, or by all cores if jobs is 0.
+// NewDevice returns an idle GPU with empty caches, simulated by at most that many threads, or by all cores if jobs
+// is 0.
 func NewDevice(gpu *GPU, jobs int) (*Device, error) {
 	if err := gpu.Validate(); err != nil {
 		return nil, err
 	}
-	if jobs <= 0 {
+	if jobs <= 0 || jobs > runtime.GOMAXPROCS(0) {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	// A short window keeps its requests, and their sorting, small.

@@ -31,6 +31,7 @@ func device(t testing.TB, g *config.GPU, jobs int) *Device {
 	t.Helper()
 	d, err := NewDevice(&GPU{model: *g}, jobs)
 	must(t, err)
+	d.jobs = jobs // however few cores there are
 	return d
 }
 

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
+	"github.com/warpsim/warpsim/timing/internal/crew"
 	"github.com/warpsim/warpsim/timing/internal/hierarchy"
 	"github.com/warpsim/warpsim/timing/internal/sm"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -28,18 +27,19 @@ type engine struct {
 	// launched holds the kernels that have run since the caches were emptied.
 	launched map[*tracefmt.Kernel]bool
 
-	// sms are made when they first get a thread block. active lists those that have work, in order, and due those of
-	// them that have some in this window.
+	// sms are made when they first get a thread block. active lists those that have work, in order.
 	sms      []*sm.SM
 	active   []int
-	due      []*sm.SM
 	stays    []sm.Stay
 	messages []sm.Message
+
+	// crew is there while the engine runs.
+	crew *crew.Crew
 }
 
 const (
-	// smsPerJob is the fewest SMs in a window that are worth a thread.
-	smsPerJob = 4
+	// fewestShared is the fewest SMs with work that are worth other threads' help.
+	fewestShared = 8
 	// reportEvery is the SM windows between two looks at the caller.
 	reportEvery = 4096
 )
@@ -66,7 +66,14 @@ func (e *engine) window() int64 {
 
 // run is Device.Advance.
 func (e *engine) run(ctx context.Context, until float64, progress func(blocks int64)) ([]*Result, error) {
+	e.crew = crew.New(e.jobs)
+	defer e.crew.Dismiss()
 	window, limit := e.window(), e.cycleOf(until)
+	runSM := func(thread, index int) {
+		if s := e.sms[e.active[index]]; s.Next() < e.now {
+			s.Run(thread, e.now-window, e.now)
+		}
+	}
 	for work := reportEvery; len(e.flights) > 0; work += len(e.active) + 1 {
 		if work >= reportEvery {
 			progress(e.ended)
@@ -82,7 +89,7 @@ func (e *engine) run(ctx context.Context, until float64, progress func(blocks in
 			break
 		}
 		e.now = start + window
-		e.runSMs(start, e.now)
+		e.crew.Each(len(e.active), e.staff() > 1, runSM)
 		if err := e.exchange(start, e.now); err != nil {
 			return nil, err
 		}
@@ -108,48 +115,21 @@ func (e *engine) next(window int64) int64 {
 	return max(next, e.now)
 }
 
-func (e *engine) runSMs(start, end int64) {
-	e.due = e.due[:0]
-	for _, i := range e.active {
-		if s := e.sms[i]; s.Next() < end {
-			e.due = append(e.due, s)
-		}
+// staff readies the launches for the threads that are to run the next window, and returns how many those are.
+func (e *engine) staff() int {
+	threads := e.jobs
+	if len(e.active) < fewestShared {
+		threads = 1
 	}
-	jobs := max(min(e.jobs, len(e.due)/smsPerJob), 1)
 	for _, f := range e.flights {
-		f.Staff(&e.gpu, jobs)
+		f.Staff(&e.gpu, threads)
 	}
-	if jobs == 1 {
-		for _, s := range e.due {
-			s.Run(0, start, end)
-		}
-		return
-	}
-	// Each thread starts on its own share, whose state its core is likely to hold, and then helps the others.
-	shares := make([]struct {
-		taken atomic.Int32
-		_     [60]byte
-	}, jobs)
-	work := func(job int) {
-		for i := range jobs {
-			share := (job + i) % jobs
-			sms := e.due[share*len(e.due)/jobs : (share+1)*len(e.due)/jobs]
-			for n := shares[share].taken.Add(1); int(n) <= len(sms); n = shares[share].taken.Add(1) {
-				sms[n-1].Run(job, start, end)
-			}
-		}
-	}
-	var group sync.WaitGroup
-	for job := 1; job < jobs; job++ {
-		group.Go(func() { work(job) })
-	}
-	work(0)
-	group.Wait()
+	return threads
 }
 
-// exchange is the serial part of a window.
+// exchange is the part of a window in which SMs affect each other.
 func (e *engine) exchange(start, end int64) error {
-	e.memory.Exchange(e.active, start, end)
+	e.memory.Exchange(e.crew, e.active, start, end)
 	e.stays, e.messages = e.stays[:0], e.messages[:0]
 	busy := e.active[:0]
 	for _, i := range e.active {

@@ -5,6 +5,7 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/crew"
 	"github.com/warpsim/warpsim/timing/internal/dram"
 	"github.com/warpsim/warpsim/timing/internal/l2"
 	"github.com/warpsim/warpsim/timing/internal/network"
@@ -37,7 +38,9 @@ func (s *System) Port(sm int) *network.Port { return s.network.Port(sm) }
 
 // Exchange serves the requests that leave these SMs from cycle start up to end. The window must be no longer than
 // l2.latency.
-func (s *System) Exchange(sms []int, start, end int64) { s.network.Exchange(sms, start, end) }
+func (s *System) Exchange(threads *crew.Crew, sms []int, start, end int64) {
+	s.network.Exchange(threads, sms, start, end)
+}
 
 // LastReply returns the cycle by which a tag's requests that were served so far have been answered.
 func (s *System) LastReply(tag network.Tag) int64 { return s.network.LastReply(tag) }

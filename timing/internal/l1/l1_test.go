@@ -10,6 +10,7 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/crew"
 	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -83,7 +84,7 @@ func TestLoadsShareAMissAndThenHit(t *testing.T) {
 	if miss, follower := load(10, 0), load(20, 4); miss.Replies != 1 || follower.Replies != 1 || n.Port(0).Sent() != 1 {
 		t.Errorf("a miss %+v and its follower %+v send %d requests", miss, follower, n.Port(0).Sent())
 	}
-	n.Exchange([]int{0}, 0, 100)
+	n.Exchange(crew.New(1), []int{0}, 0, 100)
 	var told []int64
 	u.Collect(func(_ Owner, ready int64) { told = append(told, ready) })
 	if !slices.Equal(told, []int64{140, 140}) {

@@ -1,8 +1,6 @@
 package network
 
 import (
-	"slices"
-
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
@@ -35,36 +33,20 @@ type Network struct {
 	latency        int64
 	seats          uint8
 
-	// These are kept between windows only to be used again.
-	firsts  []int32
-	merged  []Request
-	routes  []route
-	senders []sender
+	_ [64]byte // other threads read what follows, while the accounts change
+	exchange
 }
 
 // gpc is a group of SMs that share a port to one partition of the L2.
 type gpc struct {
-	out, in   clock.Resource
-	partition uint8
-	// reads is nil until one of the SMs sends a request.
-	reads *coalescer
+	out, in clock.Resource
+	reads   coalescer
 }
 
 // account is what the network knows of one tag's requests. The counts are of sectors.
 type account struct {
 	sent, received, joined uint64
 	last                   int64
-}
-
-// route is the way back from the server.
-type route struct {
-	gpc   *gpc
-	reply *int64
-}
-
-type sender struct {
-	port     *Port
-	requests []Request
 }
 
 // New returns an idle network.
@@ -74,11 +56,8 @@ func New(g *config.GPU, server Server) *Network {
 		sector: clock.Of(config.SectorBytes / g.Network.GPCBandwidth), seats: uint8(g.Network.CoalescedReads - 1),
 		window: clock.At(int64(g.Network.CoalescingWindow)), latency: int64(g.L2.Latency),
 	}
-	for i := range n.gpcs {
-		n.gpcs[i].partition = uint8(i % g.L2.Partitions)
-	}
 	for i := range n.ports {
-		n.ports[i] = newPort(g, &n.gpcs[g.GPCOf(i)])
+		n.ports[i] = newPort(g, g.GPCOf(i))
 	}
 	return n
 }
@@ -98,64 +77,6 @@ func (n *Network) Counts(tag Tag, events *count.Events) {
 
 // Reset frees a tag for another launch.
 func (n *Network) Reset(tag Tag) { n.accounts[tag] = account{last: n.accounts[tag].last} }
-
-// Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
-// The window must be no longer than the shortest round trip, so that every reply arrives after it.
-func (n *Network) Exchange(sms []int, start, end int64) {
-	n.senders = n.senders[:0]
-	total := 0
-	for _, sm := range sms {
-		if port := &n.ports[sm]; port.Next() < end {
-			requests := port.leaving(end)
-			n.senders = append(n.senders, sender{port, requests})
-			total += len(requests)
-			if port.gpc.reads == nil {
-				port.gpc.reads = new(coalescer)
-			}
-		}
-	}
-	if total == 0 {
-		return
-	}
-	n.merge(start, int(end-start), total)
-	for first := 0; first < total; first += Batch {
-		batch := n.merged[first:min(first+Batch, total)]
-		n.server.Expect(batch)
-		for i, back := range n.routes[first:][:len(batch)] {
-			r := &batch[i]
-			a := &n.accounts[r.Tag%Tags]
-			reply := n.carry(r, i, back.gpc, a).Floor() + n.latency
-			*back.reply, a.last = reply, max(a.last, reply)
-		}
-	}
-	for _, s := range n.senders {
-		s.port.retire(len(s.requests))
-	}
-}
-
-// merge is a counting sort by cycle.
-func (n *Network) merge(start int64, cycles, total int) {
-	firsts := slices.Grow(n.firsts[:0], cycles)[:cycles]
-	merged, routes := slices.Grow(n.merged[:0], total)[:total], slices.Grow(n.routes[:0], total)[:total]
-	clear(firsts)
-	for _, s := range n.senders {
-		for i := range s.requests {
-			firsts[s.requests[i].Time-start]++
-		}
-	}
-	var before int32
-	for cycle, requests := range firsts {
-		firsts[cycle], before = before, before+requests
-	}
-	for _, s := range n.senders {
-		for i := range s.requests {
-			first := &firsts[s.requests[i].Time-start]
-			merged[*first], routes[*first] = s.requests[i], route{s.port.gpc, s.port.reply(s.port.served + Ticket(i))}
-			*first++
-		}
-	}
-	n.firsts, n.merged, n.routes = firsts, merged, routes
-}
 
 // carry takes one of a batch through its GPC's port to the server, and returns when it is done.
 func (n *Network) carry(r *Request, index int, g *gpc, a *account) clock.Ticks {

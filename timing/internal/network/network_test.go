@@ -7,6 +7,7 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/crew"
 )
 
 // recorder answers at once, and keeps each request's line and time.
@@ -37,7 +38,7 @@ func TestRequestsMergeByTimeAndSM(t *testing.T) {
 	n.Port(1).Send(&Request{Line: 5, Time: 100, Sectors: 1})
 	n.Port(0).Send(&Request{Line: 2, Time: 7, Sectors: 15})
 	n.Port(0).Send(&Request{Line: 4, Time: 7, Sectors: 1}) // the reply before it takes two cycles
-	n.Exchange([]int{0, 1}, 0, 100)
+	n.Exchange(crew.New(1), []int{0, 1}, 0, 100)
 	if !slices.Equal(server.lines, []int64{1, 2, 3, 4}) || !slices.Equal(server.times, []int64{3, 7, 7, 9}) {
 		t.Errorf("got %+v", server)
 	}
@@ -56,7 +57,7 @@ func TestStoresWaitForCredits(t *testing.T) {
 			t.Error("a request without a credit knows when it leaves")
 		}
 		for start := int64(0); start < 300; start += window {
-			n.Exchange([]int{0}, start, start+window)
+			n.Exchange(crew.New(1), []int{0}, start, start+window)
 		}
 		if want := []int64{0, 1, 100, 101, 200}; !slices.Equal(server.times, want) || n.LastReply(0) != 300 {
 			t.Errorf("window %d: requests leave at %v, want %v", window, server.times, want)
@@ -68,7 +69,7 @@ func TestSMsShareTheirGPCsPort(t *testing.T) {
 	n, _ := simple(8, 16)
 	n.Port(0).Send(&Request{Sectors: 15})
 	n.Port(1).Send(&Request{Line: 1, Sectors: 15})
-	n.Exchange([]int{0, 1}, 0, 100)
+	n.Exchange(crew.New(1), []int{0, 1}, 0, 100)
 	if first, second := n.Port(0).Reply(0), n.Port(1).Reply(0); first != 100 || second != 108 {
 		t.Errorf("replies at %d and %d, want 100 and 108", first, second)
 	}
@@ -84,7 +85,7 @@ func TestReadsOfAGPCShareReplies(t *testing.T) {
 	} {
 		n.Port(i % 2).Send(&r)
 	}
-	n.Exchange([]int{0, 1}, 0, 100)
+	n.Exchange(crew.New(1), []int{0, 1}, 0, 100)
 	var events count.Events
 	if n.Counts(0, &events); !slices.Equal(server.times, []int64{0, 6, 8, 40}) || events[count.CoalescedSectors] != 2 {
 		t.Errorf("requests of times %v are served, and %d sectors shared", server.times, events[count.CoalescedSectors])

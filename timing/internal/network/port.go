@@ -26,12 +26,13 @@ type Port struct {
 	out, in clock.Resource
 	// These are the times of a flit going out, a sector coming in and a word going on to registers.
 	flit, sector, word clock.Ticks
-	gpc                *gpc
+	gpc                uint16
+	partition          uint8
 }
 
-func newPort(g *config.GPU, group *gpc) Port {
+func newPort(g *config.GPU, gpc int) Port {
 	return Port{
-		credits: Ticket(g.Network.Credits), gpc: group,
+		credits: Ticket(g.Network.Credits), gpc: uint16(gpc), partition: uint8(gpc % g.L2.Partitions),
 		flit:   clock.Of(config.SectorBytes / g.Network.SMWriteBandwidth),
 		sector: clock.Of(config.SectorBytes / g.Network.SMReadBandwidth), word: clock.Of(4 / g.L1.MissBandwidth),
 	}
@@ -40,7 +41,7 @@ func newPort(g *config.GPU, group *gpc) Port {
 // Send queues a request.
 func (p *Port) Send(r *Request) Ticket {
 	p.waiting = append(p.waiting, *r)
-	p.waiting[len(p.waiting)-1].Partition = p.gpc.partition
+	p.waiting[len(p.waiting)-1].Partition = p.partition
 	if p.replies == nil {
 		p.replies = make([]int64, 1<<bits.Len(uint(p.credits-1)))
 	}
@@ -103,15 +104,6 @@ func (p *Port) schedule() {
 		p.out.Free = leaves + hold
 		r.Time = leaves.Floor()
 	}
-}
-
-// leaving returns the requests that leave before a cycle.
-func (p *Port) leaving(end int64) []Request {
-	n := 0
-	for n < p.timed && p.waiting[n].Time < end {
-		n++
-	}
-	return p.waiting[:n]
 }
 
 // retire drops the first n requests, whose replies are in the ring.

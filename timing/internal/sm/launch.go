@@ -77,10 +77,11 @@ func (l *Launch) Lookahead(g *config.GPU) int64 {
 
 // Staff readies the launch to be run by that many threads.
 func (l *Launch) Staff(g *config.GPU, jobs int) {
+	const apart = 16 // keeps one thread's counts off the cache lines of the next
 	for len(l.workers) < jobs {
 		l.workers = append(l.workers, &worker{
 			costs: make([]count.Cost, len(l.sites)), shapes: l1.NewShapes(g, len(l.sites)),
-			runs: make([]uint64, len(l.Regions)), lanes: make([]uint64, len(l.traced.Blocks)),
+			runs: make([]uint64, len(l.Regions), len(l.Regions)+apart), lanes: make([]uint64, len(l.traced.Blocks), len(l.traced.Blocks)+apart),
 		})
 	}
 }

@@ -1,0 +1,165 @@
+package network
+
+import (
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/warpsim/warpsim/timing/internal/crew"
+)
+
+// Only one thread can serve requests, as each depends on all before it. The others sort the later stretches of the
+// window meanwhile, and all of them hand out the replies.
+const (
+	mostStretches = 8
+	// stretchRequests is the fewest requests that are worth another thread's sorting.
+	stretchRequests = 128
+)
+
+// stretch holds the requests that leave in some cycles of a window, in the order that they are served.
+type stretch struct {
+	// sorting guards sorted.
+	sorting sync.Mutex
+	sorted  bool
+
+	requests []Request
+	gpcs     []uint16
+	replies  []int64
+	// These are kept between windows only to be used again.
+	firsts  []int32
+	senders []sender
+	_       [64]byte // its neighbours are other threads'
+}
+
+// sender is some of a port's requests, from a ticket on.
+type sender struct {
+	port     *Port
+	first    Ticket
+	requests []Request
+}
+
+// exchange is the window being served.
+type exchange struct {
+	sms        []int
+	start, end int64
+	stretches  [mostStretches]stretch
+	// used counts the stretches that it is cut into, which follows from the requests that the last window served.
+	used, served int
+	// These are methods as values, which would otherwise be allocated in every window.
+	serveAll           func()
+	sortLater, handOut func(thread, index int)
+}
+
+// Exchange serves the requests that leave these SMs from cycle start up to end, in the order of time and then of sms.
+// The window must be no longer than the shortest round trip, so that every reply arrives after it.
+func (n *Network) Exchange(threads *crew.Crew, sms []int, start, end int64) {
+	if n.serveAll == nil {
+		n.serveAll, n.sortLater, n.handOut = n.serve, func(_, i int) { n.sorted(i + 1) }, n.answer
+	}
+	n.sms, n.start, n.end, n.used = sms, start, end, 1
+	if threads.Size() > 1 {
+		n.used = max(min(n.served/stretchRequests, mostStretches), 1)
+	}
+	for i := range n.used {
+		n.stretches[i].sorted = false
+	}
+	if n.used == 1 {
+		n.serve()
+	} else {
+		threads.Beside(n.serveAll, n.used-1, n.sortLater)
+	}
+	if n.served > 0 {
+		threads.Each(len(sms), n.served >= stretchRequests, n.handOut)
+	}
+}
+
+func (n *Network) serve() {
+	served := 0
+	for i := range n.used {
+		s := n.sorted(i)
+		for first := 0; first < len(s.requests); first += Batch {
+			batch := s.requests[first:min(first+Batch, len(s.requests))]
+			gpcs, replies := s.gpcs[first:][:len(batch)], s.replies[first:][:len(batch)]
+			n.server.Expect(batch)
+			for i := range batch {
+				r := &batch[i]
+				a := &n.accounts[r.Tag%Tags]
+				reply := n.carry(r, i, &n.gpcs[gpcs[i]], a).Floor() + n.latency
+				replies[i], a.last = reply, max(a.last, reply)
+			}
+		}
+		served += len(s.requests)
+	}
+	n.served = served
+}
+
+// sorted returns a stretch, which the first thread to ask for it fills.
+func (n *Network) sorted(index int) *stretch {
+	s := &n.stretches[index]
+	s.sorting.Lock()
+	defer s.sorting.Unlock()
+	if !s.sorted {
+		s.sorted = true
+		bound := func(i int) int64 { return n.start + (n.end-n.start)*int64(i)/int64(n.used) }
+		n.gather(s, bound(index), bound(index+1))
+		s.merge(index, bound(index))
+	}
+	return s
+}
+
+// gather finds the requests that leave from one cycle up to another, and counts those of each cycle in firsts.
+func (n *Network) gather(s *stretch, from, to int64) {
+	senders, firsts := s.senders[:0], resized(s.firsts, int(to-from))
+	clear(firsts)
+	for _, sm := range n.sms {
+		port := &n.ports[sm]
+		timed, first := port.waiting[:port.timed], 0
+		if from > n.start {
+			first = sort.Search(len(timed), func(i int) bool { return timed[i].Time >= from })
+		}
+		end := first
+		for ; end < len(timed) && timed[end].Time < to; end++ {
+			firsts[timed[end].Time-from]++
+		}
+		if end > first {
+			senders = append(senders, sender{port, port.served + Ticket(first), timed[first:end]})
+		}
+	}
+	s.senders, s.firsts = senders, firsts
+}
+
+// merge is a counting sort by cycle. Where a request's reply will go, it notes where to find that.
+func (s *stretch) merge(index int, from int64) {
+	if s.requests = s.requests[:0]; len(s.senders) == 0 {
+		return
+	}
+	firsts, total := s.firsts, int32(0)
+	for cycle, requests := range firsts {
+		firsts[cycle], total = total, total+requests
+	}
+	requests, gpcs := resized(s.requests, int(total)), resized(s.gpcs, int(total))
+	for _, sender := range s.senders {
+		for i := range sender.requests {
+			r := &sender.requests[i]
+			at := firsts[r.Time-from]
+			firsts[r.Time-from]++
+			requests[at], gpcs[at] = *r, sender.port.gpc
+			*sender.port.reply(sender.first + Ticket(i)) = int64(at)*mostStretches + int64(index)
+		}
+	}
+	s.requests, s.gpcs, s.replies = requests, gpcs, resized(s.replies, int(total))
+}
+
+// answer gives one of the SMs' ports its replies.
+func (n *Network) answer(_, index int) {
+	port, served := &n.ports[n.sms[index]], 0
+	for ; served < port.timed && port.waiting[served].Time < n.end; served++ {
+		reply := port.reply(port.served + Ticket(served))
+		*reply = n.stretches[uint64(*reply)%mostStretches].replies[uint64(*reply)/mostStretches]
+	}
+	if served > 0 {
+		port.retire(served)
+	}
+}
+
+func resized[T any](list []T, length int) []T { return slices.Grow(list[:0], length)[:length] }
