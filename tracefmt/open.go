@@ -137,7 +137,7 @@ func (s source) header() error {
 	case s.size == 0:
 		return errors.New("not a warpsim trace: the file is empty")
 	case !strings.HasPrefix(openingMagic, string(header[:min(len(header), len(openingMagic))])):
-		return errors.New("not a warpsim trace")
+		return errors.New("not a warpsim trace; warpsim trace records one")
 	case len(header) < headerBytes:
 		return s.cut()
 	}

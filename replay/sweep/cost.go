@@ -16,7 +16,7 @@ import (
 
 const maxCostBytes = 4096
 
-// cost is arithmetic over terms: numbers, keys, and metrics summed over all launches and traces.
+// cost is arithmetic over terms: numbers, keys, figures of geometry, and metrics summed over all launches and traces.
 type cost struct {
 	// formula names terms[i] by i+1 underscores, as Go's syntax has neither units nor every key among its names.
 	formula ast.Expr
@@ -92,13 +92,11 @@ func termValue(term string, gpu *timing.GPU, sums map[string]float64) (float64, 
 		}
 		return 0, fmt.Errorf("%s is not a plain number, or a size in KiB, MiB or GiB", term)
 	}
-	key := keyOf(gpu, term)
-	if key.Name == "" {
+	if number := gpu.Number(term); !math.IsNaN(number) {
+		return number, nil
+	} else if keyOf(gpu, term).Name == "" {
 		_, err := trySetting(gpu, term, "") // for its suggestion
 		return 0, err
-	}
-	if number, ok := numberOf(key.Value); ok {
-		return number, nil
 	}
 	return 0, fmt.Errorf("%s is not a number", term)
 }

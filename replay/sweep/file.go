@@ -187,7 +187,7 @@ func (s *Study) resolve(folder string) {
 			}
 		}
 	}
-	changes := splitList(s.Baseline)
+	changes := splitBaseline(s.Baseline)
 	for i, change := range changes {
 		if key, value := splitChange(change); key == GPUKey {
 			changes[i] = gpuInFolder(value)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -126,12 +127,15 @@ func isPossible(point *Point) bool { return point.Problem == "" }
 
 func (p *Plan) placeBaseline() error {
 	var changes []Axis
-	for _, change := range splitList(p.study.Baseline) {
+	for _, change := range splitBaseline(p.study.Baseline) {
 		key, value := splitChange(change)
 		changes = append(changes, Axis{key, []string{value}})
 	}
 	baseline, err := p.newPoint(changes)
 	if err = cmp.Or(err, distinct(changes)); err != nil {
+		if example := p.Points[0].Label; !strings.Contains(p.study.Baseline, "=") {
+			err = fmt.Errorf("%w; a point is written as in %s", err, example)
+		}
 		return fmt.Errorf("baseline: %w", err)
 	}
 	at := slices.IndexFunc(p.Points, func(point *Point) bool { return point.digest == baseline.digest })

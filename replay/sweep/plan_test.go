@@ -85,6 +85,10 @@ func TestMistakesAreRefused(t *testing.T) {
 		{Study{Sample: -1}, "sm.count=2", "sample is -1"},
 		{Study{Baseline: "l2.size=1KiB"}, "sm.count=2", "baseline: l2.size"},
 		{Study{Baseline: "sm.cont=1"}, "sm.count=2", `"sm.count"`},
+		{Study{Baseline: "2"}, "sm.count=2", "written as in sm.count=2"},
+		{Study{}, "sm.count=1-4", "a range is"},
+		{Study{}, "l2.size=5MiB:10MiB", "a range is"},
+		{Study{}, "sm.count=1,l2.size=5MiB", "vary each key by itself"},
 		{Study{Cost: "sm.cont"}, "sm.count=2", `"sm.count"`},
 		{Study{Cost: strings.Repeat("1+", 3000) + "1"}, "sm.count=2", "over 4096 characters"},
 		{Study{Set: []string{"l2.size=1MiB", "l2.size=2MiB"}}, "sm.count=2", "given twice"},
@@ -140,5 +144,21 @@ func TestCost(t *testing.T) {
 	gpu, _ := timing.Load("h100")
 	if got, err := p.cost.evaluate(gpu, map[string]float64{"dram__bytes_read.sum": 5000}); got != 131+100-5 {
 		t.Errorf("the cost is %v, %v", got, err)
+	}
+}
+
+func TestCostTakesGeometry(t *testing.T) {
+	p := mustPlan(t, Study{Cost: "sm.threads / sm.max_warps"}, "sm.count=7")
+	if got, err := p.cost.evaluate(p.gpus["h100"], nil); got != 32 {
+		t.Errorf("the cost is %v, %v", got, err)
+	}
+}
+
+func TestALabelNamesTheBaseline(t *testing.T) {
+	axes := []string{"gpu=h100,a100", "l2.size=5 MiB,10MiB", "shared.carveouts=0 8KiB,0 16KiB"}
+	for i, label := range labels(mustPlan(t, Study{}, axes...)) {
+		if p := mustPlan(t, Study{Baseline: label}, axes...); p.Baseline != p.Points[i] {
+			t.Errorf("%s names %s", label, p.Baseline.Label)
+		}
 	}
 }

@@ -4,7 +4,10 @@
 // Plan.Summarize read them.
 package sweep
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // GPUKey is the key of the axis that varies the GPU itself. Its values are presets and TOML files.
 const GPUKey = "gpu"
@@ -25,12 +28,19 @@ type Study struct {
 	// Cold empties the caches before each launch.
 	Cold bool
 	// Baseline is what speed-ups are measured against: a GPU, KEY=VALUE changes, or both, with commas between them.
+	// A point's Label serves too.
 	// The default is the unchanged GPU if that is a point, and otherwise the first point.
 	Baseline string
-	// Cost is arithmetic over keys and summed metrics, such as "sm.count + 2*l2.size/1MiB", for the Pareto front.
+	// Cost is arithmetic over keys, geometry and summed metrics, such as "sm.count + 2*l2.size/1MiB", for the Pareto
+	// front.
 	Cost string
 	// Metrics holds names or patterns of the metrics that the study's reader wants. A Plan keeps every metric.
 	Metrics []string
+}
+
+// splitBaseline also cuts at the spaces before a key, which a label has.
+func splitBaseline(text string) []string {
+	return splitList(regexp.MustCompile(`\s+([a-z][\w.]*=)`).ReplaceAllString(text, ",$1"))
 }
 
 // splitChange reads an item of a baseline: KEY=VALUE, or a GPU.

@@ -35,15 +35,6 @@ type Score struct {
 	Problem string  `json:"error,omitempty"`
 }
 
-// Effect is what one key does. Speedups has the geometric mean over the points with each of Values, or 0 if none ran.
-type Effect struct {
-	Key    string   `json:"key"`
-	Values []string `json:"values"`
-	// Numbers has the values in the key's unit, if they are numbers.
-	Numbers  []float64 `json:"numbers,omitempty"`
-	Speedups []float64 `json:"speedups"`
-}
-
 // Summarize compares the results in the store, which must all be there.
 func (p *Plan) Summarize() (*Summary, error) {
 	s := &Summary{Traces: p.study.Traces, Cost: p.study.Cost}
@@ -69,9 +60,7 @@ func (p *Plan) Summarize() (*Summary, error) {
 	for i := range s.Points {
 		s.Points[i].compare(&s.Baseline)
 	}
-	for _, axis := range p.Axes {
-		s.Effects = append(s.Effects, effect(axis, s.Points))
-	}
+	s.Effects = effects(p.Axes, s.Points)
 	if p.cost != nil {
 		s.Front = front(s.Points)
 	}
@@ -133,26 +122,6 @@ func geometricMean(speedups []float64) float64 {
 		logs += math.Log(speedup)
 	}
 	return math.Exp(logs / float64(len(speedups)))
-}
-
-func effect(axis Axis, points []Score) Effect {
-	byValue := map[string][]float64{}
-	for _, point := range points {
-		if value := point.Settings[axis.Key]; point.Problem == "" {
-			byValue[value] = append(byValue[value], point.Speedup)
-		}
-	}
-	e := Effect{Key: axis.Key, Values: axis.Values}
-	for _, value := range axis.Values {
-		e.Speedups = append(e.Speedups, geometricMean(byValue[value]))
-		if number, ok := numberOf(value); ok && axis.Key != GPUKey {
-			e.Numbers = append(e.Numbers, number)
-		}
-	}
-	if len(e.Numbers) < len(e.Values) {
-		e.Numbers = nil
-	}
-	return e
 }
 
 func front(points []Score) (indexes []int) {

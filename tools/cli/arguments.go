@@ -8,10 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/functional"
-	"github.com/warpsim/warpsim/tools/internal/tracetext"
 )
-
-const maxJobs = 1024
 
 // flagsFirst moves a command's flags in front of its file names, as cli stops reading flags at the first name.
 func flagsFirst(app *cli.App, args []string) ([]string, error) {
@@ -70,33 +67,4 @@ func onlyArgument(c *cli.Context, what string) (string, error) {
 			c.Command.Name, what, c.NArg())
 	}
 	return c.Args().First(), nil
-}
-
-func jobsFlag() cli.Flag {
-	return &cli.IntFlag{
-		Name: "jobs", Usage: "work on `N` threads, which never changes a result", DefaultText: "all cores",
-		Action: func(_ *cli.Context, jobs int) error {
-			if jobs < 1 || jobs > maxJobs {
-				return fmt.Errorf("--jobs is %d: it must be from 1 to %d", jobs, maxJobs)
-			}
-			return nil
-		},
-	}
-}
-
-// numberFlag picks one of several things, which count from 0.
-func numberFlag(name, usage string) cli.Flag {
-	return &cli.IntFlag{
-		Name: name, Usage: usage, Value: tracetext.All, DefaultText: "all",
-		Action: func(_ *cli.Context, number int) error {
-			if number < 0 {
-				return fmt.Errorf("--%s is %d: numbers count from 0", name, number)
-			}
-			return nil
-		},
-	}
-}
-
-func switchFlag(name, usage string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }

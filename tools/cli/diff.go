@@ -30,11 +30,12 @@ const diffRows = 8
 func diffCommand() *cli.Command {
 	return &cli.Command{
 		Name: "diff", Usage: "compare two traces; exit 0 if they are the same, 1 if not, 2 on trouble", ArgsUsage: "A B",
-		Description: "warpsim diff old.trace new.trace --gpu h100\nwarpsim diff old.trace new.trace --fail-above 5%",
+		Description: "warpsim diff old.trace new.trace --gpu h100\nwarpsim diff old.trace new.trace --fail-above 5%\n\n" +
+			"warpsim trace records a trace. With its --values, diff finds the first wrong value too.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "gpu", Usage: "replay both on this `GPU`, and say where the cycles went"},
 			setFlag(),
-			switchFlag("cold", "empty the caches before each launch"),
+			coldFlag(),
 			&cli.StringFlag{
 				Name: "fail-above", Usage: "exit 1 only if B takes over `PERCENT` more cycles than A, on h100 unless --gpu",
 			},
@@ -101,7 +102,7 @@ func compareFiles(c *cli.Context, paths diff.Pair[string]) (*diff.Result, error)
 	var options diff.Options
 	var gpu *timing.GPU
 	if slices.ContainsFunc([]string{"gpu", "set", "cold", "fail-above", "html"}, c.IsSet) {
-		if gpu, err = loadGPU(cmp.Or(c.String("gpu"), "h100"), c.StringSlice("set")); err != nil {
+		if gpu, err = loadGPU(cmp.Or(c.String("gpu"), defaultGPU), c.StringSlice("set")); err != nil {
 			return nil, err
 		}
 		if options.Replays.A, err = replayWhole(c, a, gpu); err != nil {
@@ -127,6 +128,7 @@ func compareFiles(c *cli.Context, paths diff.Pair[string]) (*diff.Result, error)
 func replayWhole(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) (*replay.Report, error) {
 	update, erase := progress.Start(c.App.ErrWriter, "replaying")
 	defer erase()
-	options := replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Progress: update, Timeline: watchOf(c)}
+	options := replayOptions(c)
+	options.Progress = update
 	return replay.Run(c.Context, trace, gpu, options)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -28,16 +27,7 @@ func inputFlags() []cli.Flag {
 			Name: "example", Usage: "use the built-in input `NAME`: " + strings.Join(examples.Names(), ", "),
 		},
 		&cli.StringFlag{Name: "save", Usage: "write each buffer's final bytes to `DIR`/<name>.bin"},
-		&cli.Float64Flag{
-			Name: "max-instructions", Usage: "fail a launch that executes more than `N` warp instructions",
-			DefaultText: "no limit",
-			Action: func(_ *cli.Context, limit float64) error {
-				if limit < 1 || limit > 1e18 || limit != math.Trunc(limit) {
-					return fmt.Errorf("--max-instructions is %v: it must be a whole number from 1 to 1e18", limit)
-				}
-				return nil
-			},
-		},
+		countFlag("max-instructions", "fail a launch that executes more than `N` warp instructions", "no limit", 1e18),
 		switchFlag("check", "also fail on races in shared memory and on reads of unwritten memory"),
 		stopAfterFlag(),
 		jobsFlag(),
@@ -113,19 +103,6 @@ func traceProgram(c *cli.Context, path string) error {
 		return err
 	})
 	return cmp.Or(err, passOn(c, exit))
-}
-
-func isAmong(path string, others []string) bool {
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	for _, other := range others {
-		if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
-			return true
-		}
-	}
-	return false
 }
 
 // withInput sets the command's input up, has execute run it, and saves its buffers if asked to.

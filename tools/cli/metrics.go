@@ -37,9 +37,11 @@ func listMetrics(c *cli.Context) error {
 	return table.Print(c.App.Writer, rows)
 }
 
-func metricsFlag() cli.Flag {
+const onlyMetrics = "report only these `NAMES` or patterns, as in 'dram__*,*hit_rate*'"
+
+func metricsFlag(usage string) cli.Flag {
 	return &cli.StringSliceFlag{
-		Name: "metrics", Usage: "report only these `NAMES` or patterns, as in 'dram__*,*hit_rate*'",
+		Name: "metrics", Usage: usage,
 		Action: func(_ *cli.Context, lists []string) error {
 			_, err := selectMetrics(lists)
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -59,4 +60,29 @@ func printUnlessTaken(c *cli.Context, write func(io.Writer) error) error {
 		return nil
 	}
 	return write(c.App.Writer)
+}
+
+func printNotes(c *cli.Context, notes []string) {
+	for _, note := range notes {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "warpsim: note: %s\n", note)
+	}
+}
+
+func printJSON[T any](c *cli.Context, value T) error {
+	encoder := json.NewEncoder(c.App.Writer)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func isAmong(path string, others []string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	for _, other := range others {
+		if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
+			return true
+		}
+	}
+	return false
 }

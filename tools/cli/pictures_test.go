@@ -63,7 +63,10 @@ func TestPagesHoldTheResults(t *testing.T) {
 	expectMatches(t, string(read(t, "diff.html")), `<b>warp instructions \S+ → \S+</b>`, "A, launch", "B, launch")
 	summary := decoded[sweep.Summary](t, succeed(t, "sweep b --vary sm.count=2,8 --set l2.size=5MiB --json"))
 	expectMatches(t, string(read(t, "sweep.html")), `<th>2</th><td></td><td style="background:#\w{8}">1.00</td>`,
-		fmt.Sprintf("b at sm.count=8: %.3g<", summary.Points[1].Speedup), "Pareto front", "2 points cannot run")
+		fmt.Sprintf("b at sm.count=8: %.3g<", summary.Points[1].Speedup), "Pareto front", "2 points cannot run",
+		"<div>sm.count=8 l2.size=1KiB: l2.size")
+	succeed(t, "sweep b --vary sm.count=2,8 --vary l2.size=5MiB,10MiB --html one.html")
+	expectMatches(t, string(read(t, "one.html")), fmt.Sprintf("l2.size=5MiB at sm.count=8: %.3g<", summary.Points[1].Speedup))
 }
 
 func TestPicturesChangeNoResult(t *testing.T) {

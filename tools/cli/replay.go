@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,19 +12,11 @@ import (
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
-func setFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "set", Usage: "change a `KEY=VALUE` of the GPU, as in l2.size=6MiB"}
-}
-
-func gpuFlag() cli.Flag {
-	return &cli.StringFlag{Name: "gpu", Value: "h100", Usage: "simulate this `GPU`: a preset or a TOML file"}
-}
-
 func coldFlag() cli.Flag { return switchFlag("cold", "empty the caches before each launch") }
 
 func replayFlags() []cli.Flag {
 	return append([]cli.Flag{
-		gpuFlag(), setFlag(), coldFlag(), metricsFlag(),
+		gpuFlag(), setFlag(), coldFlag(), metricsFlag(onlyMetrics),
 		numberFlag("launch", "report on launch `N` alone, counting from 0"),
 		switchFlag("lines", "list the cost of every source line, with its bank conflicts and tensor use"),
 		switchFlag("json", "print every metric as JSON"),
@@ -48,23 +37,6 @@ func replayCommand() *cli.Command {
 			return withTrace(c, func(trace *tracefmt.Reader) error { return replayChosen(c, trace, gpu) })
 		},
 	}
-}
-
-func loadGPU(name string, settings []string) (*timing.GPU, error) {
-	gpu, err := timing.Load(name)
-	if err != nil {
-		return nil, err
-	}
-	for _, setting := range settings {
-		key, value, found := strings.Cut(setting, "=")
-		if !found {
-			return nil, fmt.Errorf("--set %s: expected KEY=VALUE; warpsim gpus %s lists the keys", setting, name)
-		}
-		if err := gpu.Set(strings.TrimSpace(key), strings.TrimSpace(value)); err != nil {
-			return nil, fmt.Errorf("--set: %w", err)
-		}
-	}
-	return gpu, gpu.Validate()
 }
 
 func replayOptions(c *cli.Context) replay.Options {
@@ -105,16 +77,4 @@ func present(c *cli.Context, outcome *replay.Report, gpu *timing.GPU) error {
 	}
 	_, err := io.WriteString(c.App.Writer, text(outcome))
 	return err
-}
-
-func printNotes(c *cli.Context, notes []string) {
-	for _, note := range notes {
-		_, _ = fmt.Fprintf(c.App.ErrWriter, "warpsim: note: %s\n", note)
-	}
-}
-
-func printJSON[T any](c *cli.Context, value T) error {
-	encoder := json.NewEncoder(c.App.Writer)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,15 +19,7 @@ func studyFlags() []cli.Flag {
 			Name: "vary", Usage: "give a key, or gpu, each of `KEY=A,B,C`; a range is A..B, A..B:STEP or A..B:xFACTOR",
 		},
 		gpuFlag(), setFlag(), coldFlag(),
-		&cli.Float64Flag{
-			Name: "sample", Usage: "replay `N` random points of the grid", DefaultText: "all",
-			Action: func(_ *cli.Context, points float64) error {
-				if points < 1 || points > math.MaxInt32 || points != math.Trunc(points) {
-					return fmt.Errorf("--sample is %v: it must be a whole number of points", points)
-				}
-				return nil
-			},
-		},
+		countFlag("sample", "replay `N` random points of the grid", "all", 1e9),
 		&cli.Uint64Flag{Name: "seed", Usage: "draw the sample with seed `N`"},
 		&cli.StringFlag{
 			Name: "baseline", Usage: "give speed-ups over this `POINT`, as in h200 or sm.count=66,l2.size=6MiB",
@@ -36,7 +28,7 @@ func studyFlags() []cli.Flag {
 		&cli.StringFlag{
 			Name: "cost", Usage: "find the Pareto front over a `FORMULA`, as in 'sm.count + 2*l2.size/1MiB'",
 		},
-		metricsFlag(),
+		metricsFlag("show these `NAMES` or patterns, and keep only them in rows, as in 'dram__*,*hit_rate*'"),
 	}
 }
 
@@ -52,6 +44,11 @@ func readStudy(c *cli.Context) (study *sweep.Study, inputs []string, err error) 
 			return nil, nil, err
 		}
 	}
+	for _, trace := range traces {
+		if _, err := os.Stat(trace); err != nil && strings.ContainsAny(trace, "=,") {
+			return nil, nil, fmt.Errorf("%w; each key needs its own --vary, with no spaces in its list", err)
+		}
+	}
 	if len(traces) > 0 {
 		study.Traces = traces
 	}
@@ -64,8 +61,12 @@ func readStudy(c *cli.Context) (study *sweep.Study, inputs []string, err error) 
 	}
 	inputs = slices.Concat(names, study.Traces, []string{study.GPU})
 	for _, axis := range study.Vary {
-		if axis.Key == sweep.GPUKey {
-			inputs = append(inputs, axis.Values...)
+		if axis.Key != sweep.GPUKey {
+			continue
+		}
+		inputs = append(inputs, axis.Values...)
+		if base := c.String("gpu"); base != defaultGPU && study.Baseline == "" && !slices.Contains(axis.Values, base) {
+			printNotes(c, []string{fmt.Sprintf("--gpu %s is no point, as gpu is varied; --baseline %[1]s compares with it", base)})
 		}
 	}
 	return study, inputs, nil

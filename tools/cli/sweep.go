@@ -12,18 +12,26 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/warpsim/warpsim/replay/sweep"
+	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tools/internal/page"
 	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tools/internal/sweeptext"
 )
 
-const sweepExamples = `warpsim sweep app.trace --vary l2.size=1MiB..64MiB:x2 --html l2.html
+const sweepExamples = `warpsim sweep app.trace --vary l2.size=1MiB..64MiB:x2 --metrics dram__bytes_read --html l2.html
 warpsim sweep a.trace b.trace --vary sm.count=66,132 --vary dram.channels=40..120:40 --csv out.csv
 warpsim sweep app.trace --vary gpu=h100,h200 --baseline h100
+warpsim sweep app.trace --vary tensor.rate=512..4096:x2 --vary dram.channels=20,80 --cost dram.bandwidth
 warpsim sweep study.toml --slurm --sbatch=--partition=short
 
 warpsim trace records a trace, and warpsim gpus h100 lists the keys. Finished points are kept, so a sweep that is
-run again, or with more values, replays only what is new.`
+run again, or with more values, replays only what is new. A study file has the flags' names as its keys:
+
+  traces = ["a.trace", "b.trace"]
+  sample = 50
+  [vary]
+  sm.count = "66..132:2"
+  l2.size = ["25MiB", "50MiB"]`
 
 func sweepCommand() *cli.Command {
 	return &cli.Command{
@@ -128,24 +136,32 @@ func writeSweep(c *cli.Context, study *sweep.Study, rows sweeptext.Rows) error {
 	if err != nil || c.IsSet("shard") {
 		return err
 	}
-	summary, err := rows.Plan.Summarize()
+	var chosen []timing.Metric // rows have every metric by default, and the summary none
+	if len(study.Metrics) > 0 {
+		chosen = rows.Metrics
+	}
+	results, err := sweeptext.Collect(rows.Plan, chosen)
 	if err != nil {
 		return err
 	}
-	err = writeOutput(c, "html", func(out io.Writer) error {
-		drawn := rows.Metrics
-		if len(study.Metrics) == 0 {
-			if drawn, err = selectMetrics([]string{page.SweepMetrics}); err != nil {
-				return err
-			}
-		}
-		return page.WriteSweep(out, summary, rows.Plan.Rows(rows.Shard), drawn, planNotes(rows.Plan))
-	})
-	if err != nil {
+	if err := writeOutput(c, "html", func(out io.Writer) error { return drawSweep(out, rows.Plan, results) }); err != nil {
 		return err
 	}
 	if c.Bool("json") {
-		return printJSON(c, summary)
+		return printJSON(c, results)
 	}
-	return printUnlessTaken(c, func(out io.Writer) error { return sweeptext.WriteSummary(out, summary) })
+	return printUnlessTaken(c, func(out io.Writer) error { return sweeptext.WriteSummary(out, results) })
+}
+
+func drawSweep(out io.Writer, plan *sweep.Plan, results *sweeptext.Results) error {
+	if results.Metrics == nil {
+		usual, err := selectMetrics([]string{page.SweepMetrics})
+		if err != nil {
+			return err
+		}
+		if results, err = sweeptext.Collect(plan, usual); err != nil {
+			return err
+		}
+	}
+	return page.WriteSweep(out, results, planNotes(plan))
 }

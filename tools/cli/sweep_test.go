@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/warpsim/warpsim/replay"
 	"github.com/warpsim/warpsim/replay/sweep"
+	"github.com/warpsim/warpsim/tools/internal/figures"
+	"github.com/warpsim/warpsim/tools/internal/sweeptext"
 )
 
 // enterSweepFolder adds the trace t to enterFolder, and keeps results in the folder store.
@@ -162,6 +165,37 @@ func TestSweepSummary(t *testing.T) {
 		`^sm.count +\S+x +2 \S+x, 8 \S+x$`, "^Pareto front")
 }
 
+func TestSweepSummaryShowsChosenMetrics(t *testing.T) {
+	const study, warps = "sweep t u --vary sm.max_warps=4,8 --metrics launch__grid_size,smsp__inst_executed.sum", "smsp__inst_executed.sum"
+	enterSweepFolder(t)
+	write(t, "u", string(read(t, "t")))
+	launches := decoded[replay.Report](t, succeed(t, "replay t --json --set sm.max_warps=8")).Launches
+	both := launches[0].Metrics[warps] + launches[1].Metrics[warps]
+	text, _ := noted(t, study)
+	expectMatches(t, text, `geomean +launch__grid_size +`+warps+`$`, `^4( +-){5}$`, `^8 .* 64\.\d +`+figures.Count(2*both)+`$`)
+	text, _ = noted(t, study+" --json")
+	if got := decoded[sweeptext.Results](t, text).Metrics[1]; got.Name != warps ||
+		!reflect.DeepEqual(got.Values, [][]float64{{0, 0}, {both, both}}) {
+		t.Errorf("the totals are %+v, and a trace has %v", got, both)
+	}
+}
+
+func TestABaseThatIsNoPointIsNoted(t *testing.T) {
+	enterSweepFolder(t)
+	_, notes := noted(t, "sweep t --gpu a100 --vary gpu=h100,h200")
+	expectMatches(t, notes, "--gpu a100 is no point")
+}
+
+func TestVersion1StudyKeepsItsColumns(t *testing.T) {
+	t.Chdir("../../replay/sweep/testdata/v1")
+	summary, _ := noted(t, "sweep study.toml --store none")
+	expectMatches(t, summary, "^Too few points ran")
+	rows, _ := noted(t, "sweep study.toml --store none --csv -")
+	if heading, _, _ := strings.Cut(string(read(t, "rows.csv")), "\n"); !strings.HasPrefix(rows, heading+"\n") {
+		t.Errorf("the heading was %s, and the rows are\n%s", heading, rows)
+	}
+}
+
 func TestNamesStayTextInCSV(t *testing.T) {
 	enterSweepFolder(t)
 	const name = `=SUM(1,"2")`
@@ -178,21 +212,22 @@ func TestSweepMistakesRunNothing(t *testing.T) {
 	enterSweepFolder(t)
 	write(t, "study.toml", "vary.sm.count = [1]")
 	for line, want := range map[string]string{
-		"t":                             "something to vary",
-		"study.toml":                    "needs a trace",
-		"study.toml t t":                "given twice",
-		"study.toml t absent":           "absent",
-		"study.toml t --vary l2.sze=1":  `"l2.size"`,
-		"study.toml t --csv t":          "would overwrite an input",
-		"study.toml t --csv study.toml": "would overwrite an input",
-		"study.toml t --csv no/o.csv":   "--csv no",
-		"study.toml t --csv - --json":   "would both write",
-		"study.toml t --metrics dramm":  "did you mean dram__",
-		"study.toml t --shard 3/2":      "must be I/N",
-		"study.toml t --sample 1e6":     "from 1 to 100000",
-		"study.toml t --sample 0.5":     "whole number",
-		"study.toml t --seed 1":         "no effect",
-		"study.toml t --tasks 3":        "no effect",
+		"t":                                "something to vary",
+		"study.toml":                       "needs a trace",
+		"study.toml t t":                   "given twice",
+		"study.toml t absent":              "absent",
+		"study.toml t --vary l2.sze=1":     `"l2.size"`,
+		"t --vary sm.count=1 l2.size=5MiB": "its own --vary",
+		"study.toml t --csv t":             "would overwrite an input",
+		"study.toml t --csv study.toml":    "would overwrite an input",
+		"study.toml t --csv no/o.csv":      "--csv no",
+		"study.toml t --csv - --json":      "would both write",
+		"study.toml t --metrics dramm":     "did you mean dram__",
+		"study.toml t --shard 3/2":         "must be I/N",
+		"study.toml t --sample 1e6":        "from 1 to 100000",
+		"study.toml t --sample 0.5":        "whole number",
+		"study.toml t --seed 1":            "no effect",
+		"study.toml t --tasks 3":           "no effect",
 	} {
 		if result := try(t.Context(), "sweep "+line); result.status != 1 || !strings.Contains(result.stderr, want) {
 			t.Errorf("%s: %+v, want %q", line, result, want)

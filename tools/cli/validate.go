@@ -1,28 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"os"
-	"path"
-	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
-	"github.com/warpsim/warpsim/functional"
-	"github.com/warpsim/warpsim/replay"
-	"github.com/warpsim/warpsim/timing"
-	"github.com/warpsim/warpsim/tools/internal/progress"
 	"github.com/warpsim/warpsim/tools/internal/validate"
-	"github.com/warpsim/warpsim/tracefmt"
-	"github.com/warpsim/warpsim/tracer"
 )
 
 const validateExamples = `warpsim validate tools/corpus/kernels --max-error 10% --plot errors.svg
@@ -43,7 +30,7 @@ func validateCommand() *cli.Command {
 			&cli.StringFlag{Name: "measured", Usage: "find them below the `DIR` that measure.py had as --out"},
 			&cli.StringFlag{Name: "bin", Usage: "run the cases that are programs too, each built as `DIR`/<its name>"},
 			switchFlag("per-launch", "judge each launch, not each case"),
-			metricsFlag(),
+			metricsFlag(onlyMetrics),
 			switchFlag("all", "list every counter of every case"),
 			&cli.StringFlag{Name: "max-error", Usage: "exit 1 if the mean cycle error is over `PERCENT`"},
 			&cli.StringFlag{Name: "max-worst", Usage: "exit 1 if any cycle error is over `PERCENT`"},
@@ -89,98 +76,4 @@ func runValidate(c *cli.Context) error {
 			report.Cycles.WorstCase, 100*report.Cycles.Worst, maxWorst)
 	}
 	return nil
-}
-
-// percentOf reads a flag such as 5 or 5%, and returns infinity if it is not set.
-func percentOf(c *cli.Context, flag string) (float64, error) {
-	if !c.IsSet(flag) {
-		return math.Inf(1), nil
-	}
-	limit, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(c.String(flag), "%")), 64)
-	if err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
-		return 0, fmt.Errorf("--%s is %q: expected a percentage, such as 5%%", flag, c.String(flag))
-	}
-	return limit, nil
-}
-
-// findCases returns those that can run, and notes what it leaves out.
-func findCases(c *cli.Context, gpu *timing.GPU) ([]validate.Case, error) {
-	name := gpu.Name
-	if file := filepath.Base(c.String("gpu")); filepath.Ext(file) != "" {
-		name = strings.TrimSuffix(file, filepath.Ext(file))
-	}
-	file := strings.TrimSuffix(cmp.Or(c.String("against"), name), ".json") + ".json"
-	all, unmeasured, err := validate.Find(c.Args().Slice(), c.String("measured"), file)
-	if err != nil {
-		return nil, err
-	}
-	var cases []validate.Case
-	for _, found := range all {
-		if c.IsSet("bin") || found.LaunchFile() != "" {
-			cases = append(cases, found)
-		}
-	}
-	const unbuilt = "build each as DIR/<its folder's name>, and give --bin DIR"
-	if cases == nil {
-		return nil, errors.New("every case is a program: " + unbuilt)
-	} else if programs := len(all) - len(cases); programs > 0 {
-		printNotes(c, []string{fmt.Sprintf("leaving out %s: %s", english.Plural(programs, "program", ""), unbuilt)})
-	}
-	if unmeasured > 0 {
-		printNotes(c, []string{fmt.Sprintf("leaving out %s with no launches in %s", english.Plural(unmeasured, "case", ""), file)})
-	}
-	return cases, nil
-}
-
-func scoreCases(c *cli.Context, cases []validate.Case, gpu *timing.GPU, metrics []timing.Metric) (scores []validate.Score) {
-	printNotes(c, gpu.Notes())
-	update, erase := progress.Start(c.App.ErrWriter, "validating")
-	defer erase()
-	for i := range cases {
-		if outcome, err := simulateCase(c, &cases[i], gpu); err != nil {
-			scores = append(scores, cases[i].Failure(err)...)
-		} else {
-			scores = append(scores, cases[i].Compare(outcome.Launches, metrics, c.Bool("per-launch"))...)
-		}
-		if update != nil {
-			update(int64(i+1), int64(len(cases)))
-		}
-	}
-	return scores
-}
-
-func simulateCase(c *cli.Context, measured *validate.Case, gpu *timing.GPU) (*replay.Report, error) {
-	var recorded bytes.Buffer
-	if err := traceCase(c, measured, gpu, &recorded); err != nil {
-		return nil, err
-	}
-	trace, err := tracefmt.NewReader(bytes.NewReader(recorded.Bytes()), int64(recorded.Len()))
-	if err != nil {
-		return nil, err
-	}
-	return replay.Run(c.Context, trace, gpu, replay.Options{Jobs: c.Int("jobs"), Cold: !measured.Warm})
-}
-
-func traceCase(c *cli.Context, measured *validate.Case, gpu *timing.GPU, out io.Writer) error {
-	options := functional.Options{Jobs: c.Int("jobs"), Stdout: io.Discard}
-	if file := measured.LaunchFile(); file != "" {
-		workload, err := tracer.Open(file, options)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(workload.Trace(c.Context, out), workload.Close())
-	}
-	executable, err := filepath.Abs(filepath.Join(c.String("bin"), path.Base(measured.Name)))
-	if err != nil {
-		return err
-	}
-	program := &tracer.Program{
-		Command: append([]string{executable}, measured.Arguments...), Stdout: io.Discard, Stderr: os.Stderr,
-		GPU: programGPU{gpu}, Device: options,
-	}
-	exit, err := program.Trace(c.Context, out)
-	if err == nil && exit.Status != 0 {
-		return fmt.Errorf("%s ended with status %d", executable, exit.Status)
-	}
-	return err
 }

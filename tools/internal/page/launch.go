@@ -53,13 +53,13 @@ func launchTiles(launch *replay.Launch) []tile {
 	m := launch.Metrics
 	limit, evidence := report.Bound(launch)
 	return []tile{
-		{"time", figures.Duration(m[metricname.Time]), fmt.Sprintf("%s cycles, %.0f%% of them launch overhead",
+		{"time", figures.Duration(m[metricname.Time]), fmt.Sprintf("%s cycles, %.0f%% overhead",
 			figures.Count(m[metricname.Cycles]), figures.Percent(m[metricname.Overhead], m[metricname.Cycles]))},
 		{"bound by", limit, evidence},
 		{"occupancy", percentText(m["sm__warps_active.avg.pct_of_peak_sustained_active"]),
-			fmt.Sprintf("%.0f%% is possible, limited by %s", m["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)},
+			fmt.Sprintf("of %.0f%%, set by %s", m["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)},
 		{"grid", figures.Count(m["launch__grid_size"]) + " × " + figures.Count(m["launch__block_size"]),
-			fmt.Sprintf("%.0f registers a thread, %.1f waves",
+			fmt.Sprintf("%.0f registers, %.1f waves",
 				m["launch__registers_per_thread"], m["launch__waves_per_multiprocessor"])},
 		{"warp instructions", figures.Short(m["smsp__inst_executed.sum"]),
 			fmt.Sprintf("%.1f of 32 lanes active", m["smsp__thread_inst_executed_per_inst_executed.ratio"])},

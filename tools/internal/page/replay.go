@@ -105,8 +105,10 @@ func (v *replayView) overview(outcome *replay.Report, kernels []launchGroup, gpu
 	for _, kernel := range kernels {
 		total += nanoseconds(kernel.launches...)
 	}
-	v.Summary = fmt.Sprintf("The launches take %s, and the last operation ends at %s.",
-		figures.Duration(total), figures.Duration(outcome.Nanoseconds))
+	v.Summary = fmt.Sprintf("The launches take %s.", figures.Duration(total))
+	if whole := figures.Duration(outcome.Nanoseconds); whole != figures.Duration(total) {
+		v.Summary += fmt.Sprintf(" With all other work and the overlap of streams, the last operation ends at %s.", whole)
+	}
 	if len(v.Launches) < len(outcome.Launches) {
 		v.Summary += " The costliest kernels' longest launches are shown in full; --launch N shows any other."
 	}

@@ -17,13 +17,13 @@ import (
 
 const (
 	shownPoints   = 24
-	shownTraces   = 6
+	shownColumns  = 6
 	shownValues   = 6
 	shownProblems = 5
 )
 
 // WriteSummary writes the points' speed-ups, each key's effect, the Pareto front, and why points cannot run.
-func WriteSummary(out io.Writer, s *sweep.Summary) error {
+func WriteSummary(out io.Writer, s *Results) error {
 	rows := [][]string{{Headline(s)}, nil}
 	rows = append(rows, pointRows(s)...)
 	if len(s.Effects) > 1 {
@@ -31,26 +31,32 @@ func WriteSummary(out io.Writer, s *sweep.Summary) error {
 		for _, effect := range s.Effects {
 			rows = append(rows, effectRow(effect))
 		}
+		if tooFewPoints(s) {
+			rows = append(rows, []string{"Too few points ran to tell the keys' effects apart."})
+		}
 	}
 	if s.Front != nil {
 		rows = append(rows, nil, []string{"Pareto front: no other point is both faster and lower in " + s.Cost})
-		rows = append(rows, Table(s, s.Front, shownTraces)...)
+		rows = append(rows, Table(s, s.Front, shownColumns)...)
 	}
 	return table.Print(out, append(rows, problemRows(s)...))
 }
 
 // Headline says what was compared with what.
-func Headline(s *sweep.Summary) string {
+func Headline(s *Results) string {
 	traces := english.Plural(len(s.Traces), "trace", "")
 	if len(s.Traces) == 1 {
 		traces = s.Traces[0]
 	}
 	return fmt.Sprintf("%s on %s; speed-ups are over %s",
-		traces, english.Plural(len(s.Points), "point", ""), cmp.Or(s.Baseline.Label, "the unchanged GPU"))
+		traces, english.Plural(len(s.Points), "point", ""), BaselineName(s))
 }
 
+// BaselineName says what speed-ups are measured against.
+func BaselineName(s *Results) string { return cmp.Or(s.Baseline.Label, "the unchanged GPU") }
+
 // Fastest returns the indexes of all points in order if there are no more than limit, and otherwise of the fastest.
-func Fastest(s *sweep.Summary, limit int) []int {
+func Fastest(s *Results, limit int) []int {
 	indexes := make([]int, len(s.Points))
 	for i := range indexes {
 		indexes[i] = i
@@ -61,43 +67,50 @@ func Fastest(s *sweep.Summary, limit int) []int {
 	return indexes[:min(len(indexes), limit)]
 }
 
-func pointRows(s *sweep.Summary) [][]string {
-	rows := Table(s, Fastest(s, shownPoints), shownTraces)
+func pointRows(s *Results) [][]string {
+	rows := Table(s, Fastest(s, shownPoints), shownColumns)
 	if len(s.Points) > shownPoints {
 		rows = append(rows, []string{fmt.Sprintf("These are the %d fastest; --csv FILE has every point.", shownPoints)})
+	}
+	if len(s.Metrics) > shownColumns {
+		rows = append(rows, []string{fmt.Sprintf("These are the first %d metrics; --csv FILE has the others.", shownColumns)})
 	}
 	return rows
 }
 
-// Table returns a heading, and a row for each of some points. Traces get a column each if there are at most limit.
-func Table(s *sweep.Summary, indexes []int, limit int) [][]string {
-	var rows [][]string
-	column := func(heading string, cell func(*sweep.Score) string) {
-		if rows == nil {
-			rows = make([][]string, 1+len(indexes))
-		}
+// Table returns a heading, and a row for each of some points. Traces get a column each if there are at most limit,
+// and so do the first limit metrics.
+func Table(s *Results, indexes []int, limit int) [][]string {
+	rows := make([][]string, 1+len(indexes))
+	column := func(heading string, cell func(index int, score *sweep.Score) string) {
 		rows[0] = append(rows[0], heading)
 		for i, index := range indexes {
-			rows[i+1] = append(rows[i+1], cell(&s.Points[index]))
+			rows[i+1] = append(rows[i+1], cell(index, &s.Points[index]))
 		}
 	}
 	for _, effect := range s.Effects {
-		column(effect.Key, func(score *sweep.Score) string { return score.Settings[effect.Key] })
+		column(effect.Key, func(_ int, score *sweep.Score) string { return score.Settings[effect.Key] })
 	}
 	if s.Front != nil {
-		column("cost", func(score *sweep.Score) string { return known(score, strconv.FormatFloat(score.Cost, 'g', 6, 64)) })
+		column("cost", func(_ int, score *sweep.Score) string {
+			return known(score, strconv.FormatFloat(score.Cost, 'g', 6, 64))
+		})
 	}
+	mean := "geomean"
 	if len(s.Traces) == 1 {
-		column("time", func(score *sweep.Score) string { return known(score, figures.Duration(score.Nanoseconds[0])) })
-		column("speed-up", func(score *sweep.Score) string { return times(score.Speedup) })
-		return rows
-	}
-	for i, trace := range s.Traces {
-		if len(s.Traces) <= limit {
-			column(trace, func(score *sweep.Score) string { return times(score.Speedups[i]) })
+		mean = "speed-up"
+		column("time", func(_ int, score *sweep.Score) string { return known(score, figures.Duration(score.Nanoseconds[0])) })
+	} else if len(s.Traces) <= limit {
+		for i, trace := range s.Traces {
+			column(trace, func(_ int, score *sweep.Score) string { return times(score.Speedups[i]) })
 		}
 	}
-	column("geomean", func(score *sweep.Score) string { return times(score.Speedup) })
+	column(mean, func(_ int, score *sweep.Score) string { return times(score.Speedup) })
+	for _, totals := range s.Metrics[:min(len(s.Metrics), limit)] {
+		column(totals.Name, func(index int, score *sweep.Score) string {
+			return known(score, figures.Value(totals.overTraces(index, score.Nanoseconds)))
+		})
+	}
 	return rows
 }
 
@@ -115,6 +128,15 @@ func times(speedup float64) string {
 	return fmt.Sprintf("%.3fx", speedup)
 }
 
+// tooFewPoints reports whether the effects have more unknowns than there are speed-ups.
+func tooFewPoints(s *Results) bool {
+	unknowns := 1 - len(s.Effects)
+	for _, effect := range s.Effects {
+		unknowns += len(slices.DeleteFunc(slices.Clone(effect.Speedups), func(speedup float64) bool { return speedup == 0 }))
+	}
+	return len(s.Points)-len(Problems(s)) < unknowns
+}
+
 func effectRow(effect sweep.Effect) []string {
 	var ran []float64
 	var items []string
@@ -129,11 +151,19 @@ func effectRow(effect sweep.Effect) []string {
 	return []string{effect.Key, times(slices.Max(ran) / slices.Min(ran)), strings.Join(items, ", ")}
 }
 
-func problemRows(s *sweep.Summary) (rows [][]string) {
+// Problems says why points cannot run.
+func Problems(s *Results) (problems []string) {
 	for _, point := range s.Points {
 		if point.Problem != "" {
-			rows = append(rows, []string{point.Label + ": " + point.Problem})
+			problems = append(problems, point.Label+": "+point.Problem)
 		}
+	}
+	return problems
+}
+
+func problemRows(s *Results) (rows [][]string) {
+	for _, problem := range Problems(s) {
+		rows = append(rows, []string{problem})
 	}
 	if rows == nil {
 		return nil

@@ -15,7 +15,6 @@ import (
 
 	"github.com/warpsim/warpsim/functional"
 	"github.com/warpsim/warpsim/tools/internal/outfile"
-	"github.com/warpsim/warpsim/tools/internal/schemas"
 	"github.com/warpsim/warpsim/tools/internal/starter"
 	"github.com/warpsim/warpsim/tracer"
 )
@@ -89,22 +88,4 @@ func pathFrom(folder, file string) (string, error) {
 	}
 	relative, err := filepath.Rel(folder, file)
 	return filepath.ToSlash(relative), err
-}
-
-func schemaCommand() *cli.Command {
-	return &cli.Command{
-		Name: "schema", Usage: "print the JSON Schema of a kind of file, for an editor",
-		ArgsUsage: strings.Join(schemas.Kinds, "|"), Description: "warpsim schema launch > launch.schema.json",
-		Action: func(c *cli.Context) error {
-			kind, err := onlyArgument(c, "kind of file")
-			if err != nil {
-				return err
-			}
-			text, err := schemas.Of(kind)
-			if err == nil {
-				_, err = c.App.Writer.Write(text)
-			}
-			return err
-		},
-	}
 }
