@@ -36,6 +36,7 @@ var builtins = map[string]builtin{
 	"__cuda_syscall_aligned_malloc": {
 		arguments: 2, results: 1, ordered: true, usesHeap: true, call: thread.alignedMalloc,
 	},
+	"cudaGraphSetConditional": {arguments: 2, ordered: true, call: thread.setCondition},
 }
 
 // callBuiltin emits a call that the lanes make one after another, lowest first.
@@ -179,6 +180,13 @@ func (t thread) free(arguments []uint64) uint64 {
 	if address := arguments[0]; address != 0 && !t.warp.block.grid.device.heap.Free(address) {
 		t.warp.fault(t.lane, "invalid free: %#x did not come from malloc, or was already freed", address)
 	}
+	return 0
+}
+
+// setCondition stores the value that a graph's conditional node goes by. The handle is its address.
+func (t thread) setCondition(arguments []uint64) uint64 {
+	const bytes = 4
+	binary.LittleEndian.PutUint32(t.warp.checkedBytes(t.lane, GlobalSpace, arguments[0], bytes, bytes, Store), uint32(arguments[1]))
 	return 0
 }
 

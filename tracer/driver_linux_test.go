@@ -59,8 +59,7 @@ func TestDriverPrograms(t *testing.T) {
 		{"load count.ptx unload count", "cuLaunchKernel 400\n", "^$"},
 		{"load count.ptx restart count", "cuLaunchKernel 400\n", "^$"},
 		{"load count.ptx await show", "cuStreamQuery 600\n2\n", "^$"},
-		{"conditional", "cuGraphAddNode_v2 801\n", "does not support conditional nodes"},
-		{"load count.ptx stale show restart show", "cuMemcpyDtoH_v2 700\n-1\n0\n", "cuMemAllocAsync #2"},
+		{"load count.ptx stale show", "cuMemcpyDtoH_v2 700\n-1\n", "cuMemAllocAsync #2"},
 	} {
 		t.Run(c.steps, func(t *testing.T) {
 			got := traceProgram(t, newDriverProgram(t, c.steps, files))
@@ -70,6 +69,21 @@ func TestDriverPrograms(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWhileNodeRepeatsUntilItsKernelEndsIt(t *testing.T) {
+	const thrice = `.version 8.0
+.target sm_80
+.address_size 64
+.extern .func cudaGraphSetConditional(.param .b64 handle, .param .b32 value);
+.global .u32 runs;
+.entry count(.param .u64 p) { .reg .b64 h; .reg .b32 n; .param .b64 a; .param .b32 b;
+	atom.global.inc.u32 n, [runs], 2; sub.u32 n, 2, n; ld.param.u64 h, [p]; st.param.b64 [a], h; st.param.b32 [b], n;
+	call cudaGraphSetConditional, (a, b); ret; }
+`
+	got := traceProgram(t, newDriverProgram(t, "load thrice.ptx conditional", map[string]string{"thrice.ptx": thrice}))
+	expect(t, "output", got.stdout+got.stderr, "cuGraphAddNode_v2 1\n")
+	expect(t, "launches", got.launches(), "0 1 2 3 4 5")
 }
 
 // The rules are those of the CUDA programming guide.

@@ -97,10 +97,21 @@ static void stale(void) {
   CU(cuGraphLaunch, executable, stream);
 }
 
+// Launches twice a while loop whose body is the kernel, with the condition as its argument.
 static void conditional(void) {
-  word graph, node, params[32] = {13};
+  const word conditionalNode = 13, whileWithOneBody = 1 | 1ul << 32;
+  word graph, node, stream, executable, params[32] = {conditionalNode, 0, 0, whileWithOneBody};
   CU(cuGraphCreate, W(&graph));
+  CU(cuGraphConditionalHandleCreate, W(&params[2]), graph, 0, 1, 1);
   CU(cuGraphAddNode_v2, W(&node), graph, 0, 0, 0, W(params));
+  CU(cuGraphAddNode_v2, W(&node), graph, 0, 0, 0, W(params)); // a condition serves one node
+  CU(cuStreamCreate, W(&stream));
+  CU(cuStreamBeginCaptureToGraph, stream, *(word *)params[4]);
+  launch(params[2], stream);
+  CU(cuStreamEndCapture, stream);
+  CU(cuGraphInstantiateWithFlags, W(&executable), graph);
+  CU(cuGraphLaunch, executable, stream);
+  CU(cuGraphLaunch, executable, stream);
 }
 
 // One stream waits for a value that a later kernel in another writes.

@@ -50,6 +50,7 @@ type graphObjects struct {
 	nodes       handles[node]
 	executables handles[executable]
 	userObjects handles[userObject]
+	conditions  handles[condition]
 }
 
 func (p *process) graphObjects() *graphObjects { return stateOf[graphObjects](p) }
@@ -77,7 +78,7 @@ func init() {
 		},
 		"GraphClone": func(c *call, out ptr[handle], h handle) {
 			g := c.graph(h)
-			require(!g.managesMemory(), errNotSupported)
+			require(!g.isUnique(), errNotSupported)
 			out.set(c, c.publish(g.clone()).handle)
 		},
 		"GraphNodeFindInClone": func(c *call, out ptr[handle], h, clone handle) {
@@ -180,6 +181,9 @@ func (g *graph) clone() *graph {
 	}
 	return twin
 }
+
+// isUnique reports whether a graph has state of its own, so that it cannot be copied or have two executables.
+func (g *graph) isUnique() bool { return g.managesMemory() || len(g.conditions()) > 0 }
 
 // all yields the nodes of a graph and of its children.
 func (g *graph) all(yield func(*node) bool) { g.walk(yield) }

@@ -61,6 +61,6 @@ func (n *node) label() string {
 	}
 	return map[nodeKind]string{
 		hostNode: "HOST", childNode: "GRAPH", emptyNode: "EMPTY", waitNode: "EVENT_WAIT", recordNode: "EVENT_RECORD",
-		freeNode: "MEM_FREE", valuesNode: "BATCH_MEM_OP",
+		freeNode: "MEM_FREE", valuesNode: "BATCH_MEM_OP", conditionalNode: "CONDITIONAL",
 	}[n.kind()]
 }

@@ -80,7 +80,8 @@ func (c *call) instantiate(g *graph, flags uint64) handle {
 	if flags&launchFromDevice != 0 {
 		c.unsupported("graphs that are launched from the device")
 	}
-	require(g.executables == 0 || !g.managesMemory(), errNotSupported)
+	require(g.executables == 0 || !g.isUnique(), errNotSupported)
+	c.checkBodies(g)
 	g.executables++
 	x := &executable{source: g, graph: g.clone(), flags: flags & freeOnLaunch, copies: map[*node]*node{}, last: noOperation}
 	for n := range x.graph.all {
@@ -100,6 +101,7 @@ func launchGraph(c *call, h, s handle) {
 	x, stream := c.executableGraph(h), c.stream(s)
 	if x.plan == nil {
 		x.plan = c.newPlan(x)
+		x.plan.conditions = x.graph.conditions()
 	}
 	if !c.submit(stream, x.plan) || !x.plan.usesEvents || !c.busy(stream) {
 		return
@@ -121,6 +123,8 @@ type plan struct {
 	laneEnds   []int
 	usesEvents bool
 	memory     []*graphMemory
+	// conditions take their initial values as a launch begins. The plan of a conditional node's body has none.
+	conditions []*condition
 }
 
 // step follows the steps in after, or else the start of the launch. The one before it in its lane is among them.
@@ -132,7 +136,7 @@ type step struct {
 
 func (c *call) newPlan(x *executable) *plan {
 	p := &plan{executable: x}
-	p.addGraph(x.graph, nil)
+	p.addGraph(c, x.graph, nil)
 	for len(x.lanes) < len(p.laneEnds)-1 {
 		x.lanes = append(x.lanes, c.newStream(nonBlocking, 0).id)
 	}
@@ -140,7 +144,7 @@ func (c *call) newPlan(x *executable) *plan {
 }
 
 // addGraph adds a graph's nodes after some steps, and returns the steps that end it.
-func (p *plan) addGraph(g *graph, start []int) (leaves []int) {
+func (p *plan) addGraph(c *call, g *graph, start []int) (leaves []int) {
 	nodes, _ := g.sorted()
 	if len(nodes) == 0 {
 		return start
@@ -155,9 +159,12 @@ func (p *plan) addGraph(g *graph, start []int) (leaves []int) {
 			after = start
 		}
 		w := n.work
-		if n.child != nil {
-			w, after = markerWork{}, p.addGraph(n.child, after)
-		} else if n.disabled {
+		switch {
+		case n.condition != nil:
+			w = c.planConditional(n)
+		case n.child != nil:
+			w, after = markerWork{}, p.addGraph(c, n.child, after)
+		case n.disabled:
 			w = markerWork{}
 		}
 		if stepOf[n] = p.addStep(w, after); len(n.after) == 0 {
@@ -191,6 +198,9 @@ func (p *plan) addStep(w work, after []int) int {
 func (w *plan) run(p *process, order tracefmt.Order) int {
 	x := w.executable
 	w.freeLeftovers(p)
+	for _, k := range w.conditions {
+		k.begin()
+	}
 	if x.last != noOperation { // launches of one graph never overlap
 		order.After = append(order.After, x.last)
 	}

@@ -26,6 +26,8 @@ const (
 type content struct {
 	work  work
 	child *graph
+	// condition makes the child a list of bodies to choose from.
+	condition *condition
 	// kernel, box, driverBox and fill are the program's own words for the work, where it gave them.
 	kernel    *kernelDetails
 	box       *copy3DParams
@@ -36,6 +38,9 @@ type content struct {
 func (what content) kind() nodeKind {
 	switch what.work.(type) {
 	case nil:
+		if what.condition != nil {
+			return conditionalNode
+		}
 		return childNode
 	case *launchWork:
 		return kernelNode
@@ -93,7 +98,7 @@ func (c *call) insert(g *graph, what content, dependencies []dependency) *node {
 // embedding gives a node its own copy of a child graph.
 func (what content) embedding() content {
 	if what.child != nil {
-		require(!what.child.managesMemory(), errNotSupported)
+		require(!what.child.isUnique(), errNotSupported)
 		what.child = what.child.clone()
 		what.child.embedded = true
 	}
@@ -166,7 +171,7 @@ func init() {
 			out.set(c, *cmp.Or(n.fill, workOf[*fillWork](n).params()))
 		},
 		"GraphChildGraphNodeGetGraph": func(c *call, h handle, out ptr[handle]) {
-			require(c.node(h).child != nil, errInvalidValue)
+			require(c.node(h).kind() == childNode, errInvalidValue)
 			out.set(c, c.node(h).child.handle)
 		},
 		"GraphEventRecordNodeGetEvent": func(c *call, h handle, out ptr[handle]) {
@@ -180,7 +185,6 @@ func init() {
 		"GraphExecNodeSetParams": func(c *call, x, h handle, params ptr[anyNodeParams]) {
 			c.setInExecutable(x, h, c.readAnyNode(params))
 		},
-		"GraphConditionalHandleCreate": func(c *call) { c.unsupported("conditional nodes") },
 	})
 	addEdgeCall("GraphAddNode", addAnyNode,
 		func(c *call, out ptr[handle], g handle, after ptr[handle], count uint64, params ptr[anyNodeParams]) {
@@ -227,15 +231,21 @@ type anyNodeParams struct {
 	reserved [3]uint32
 }
 
+const nodeHeaderBytes = 16
+
 func addAnyNode(c *call, out ptr[handle], g handle, after ptr[handle], data ptr[edgeData], count uint64,
 	params ptr[anyNodeParams],
 ) {
-	c.prepareNode(out, g, after, data, count).add(c, c.readAnyNode(params))
+	if at := c.prepareNode(out, g, after, data, count); params.get(c).kind == conditionalNode {
+		c.addConditionalNode(at, ptr[conditionalParams](params+nodeHeaderBytes))
+	} else {
+		at.add(c, c.readAnyNode(params))
+	}
 }
 
 func (c *call) readAnyNode(params ptr[anyNodeParams]) content {
-	const headerBytes, copyFlagsBytes = 16, 16
-	header, rest, byDriver := params.get(c), uint64(params)+headerBytes, c.library.api == driverAPI
+	const copyFlagsBytes = 16
+	header, rest, byDriver := params.get(c), uint64(params)+nodeHeaderBytes, c.library.api == driverAPI
 	require(header.reserved == [3]uint32{} && header.kind <= conditionalNode, errInvalidValue)
 	first := ptr[handle](rest).get(c)
 	switch header.kind {
@@ -268,7 +278,7 @@ func (c *call) readAnyNode(params ptr[anyNodeParams]) content {
 	case signalSemaphoreNode, waitSemaphoreNode:
 		c.unsupported("nodes for external semaphores")
 	case conditionalNode:
-		c.unsupported("conditional nodes")
+		c.unsupported("changing a conditional node")
 	}
 	return content{work: markerWork{}}
 }

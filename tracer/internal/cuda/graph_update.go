@@ -144,6 +144,9 @@ func (c *call) compareNodes(old, fresh *node) updateOutcome {
 	}
 	switch w := fresh.work.(type) {
 	case nil:
+		if old.condition != nil && old.condition.form != fresh.condition.form {
+			return updateOutcome{parametersChanged, fresh.handle, 0}
+		}
 		return c.compareGraphs(old.child, fresh.child)
 	case *launchWork:
 		if w.launch.Cooperative != workOf[*launchWork](old).launch.Cooperative {
@@ -176,6 +179,7 @@ func (p *process) directionChanged(was, now *copyWork) bool {
 // adopt gives a node the parameters that compareNodes has accepted.
 func (c *call) adopt(n *node, what content) {
 	if n.child != nil {
+		n.condition = what.condition
 		c.adoptGraph(n.child, what.child)
 	} else {
 		n.content = what
