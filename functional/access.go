@@ -38,8 +38,15 @@ type site struct {
 	movesFlow bool
 }
 
-// mover transfers data between registers and at+shape.Offsets[lane], for the lanes of a mask.
+// mover transfers data between registers and at+shape.Offsets[lane], for the lanes of a mask. Functions that make
+// closures such as these are marked noinline: the compiler inlines nothing into an inlined function's closures.
 type mover func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32)
+
+const (
+	// A buffer of up to cachedBytes stays in the CPU's cache.
+	cachedBytes      = 1 << 20
+	maxPrefetchBytes = 512
+)
 
 // noWindow is the index of a window that stays empty.
 const noWindow = 0
@@ -76,6 +83,10 @@ func (s *site) execute(w *warp, mask uint32) {
 	}
 	w.effects += s.effects
 	c.space = known.space
+	if span := uint64(shape.High-shape.Low) + uint64(s.bytes); known.bytes > cachedBytes && span <= maxPrefetchBytes {
+		// The next warp or pass mostly wants what follows, and the CPU cannot foresee that among many streams.
+		simd.Prefetch(uintptr(known.data)+uintptr(offset+uint64(shape.Low)+span), int(span))
+	}
 	s.move(w, unsafe.Add(known.data, offset), shape, mask)
 }
 

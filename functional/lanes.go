@@ -98,6 +98,7 @@ func (w *warp) setLane(v value, lane int, content uint64) {
 // The compute methods emit an instruction that has no vector form. Its function gets each lane's sources as read
 // gives them.
 
+//go:noinline
 func (b *builder) compute1(d, x value, f func(x uint64) uint64) {
 	b.lanewise(d, []value{x}, func(s *laneScratch, mask uint32) {
 		for ; mask != 0; mask &= mask - 1 {
@@ -107,6 +108,7 @@ func (b *builder) compute1(d, x value, f func(x uint64) uint64) {
 	})
 }
 
+//go:noinline
 func (b *builder) compute2(d, x, y value, f func(x, y uint64) uint64) {
 	b.lanewise(d, []value{x, y}, func(s *laneScratch, mask uint32) {
 		for ; mask != 0; mask &= mask - 1 {
@@ -116,6 +118,7 @@ func (b *builder) compute2(d, x, y value, f func(x, y uint64) uint64) {
 	})
 }
 
+//go:noinline
 func (b *builder) compute3(d, x, y, z value, f func(x, y, z uint64) uint64) {
 	b.lanewise(d, []value{x, y, z}, func(s *laneScratch, mask uint32) {
 		for ; mask != 0; mask &= mask - 1 {

@@ -43,12 +43,14 @@ func loader(targets []value) mover {
 	return loadSmall[uint16](targets)
 }
 
+//go:noinline
 func loadWord(d value) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		simd.Load32(w.row(d), at, shape, mask)
 	}
 }
 
+//go:noinline
 func loadWords(targets []value) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		switch {
@@ -69,10 +71,18 @@ func (w *warp) fourRows(values []value) [4]*simd.Row {
 	return [4]*simd.Row{w.row(values[0]), w.row(values[1]), w.row(values[2]), w.row(values[3])}
 }
 
+//go:noinline
 func loadSmall[T int8 | uint8 | int16 | uint16](targets []value) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		for i, d := range targets {
 			row, from := w.row(d), unsafe.Add(at, i*int(unsafe.Sizeof(T(0))))
+			if mask == allLanes {
+				for lane := 0; lane < Lanes; lane += 2 {
+					row[lane] = uint32(*(*T)(unsafe.Add(from, shape.Offsets[lane])))
+					row[lane|1] = uint32(*(*T)(unsafe.Add(from, shape.Offsets[lane|1])))
+				}
+				continue
+			}
 			for left := mask; left != 0; left &= left - 1 {
 				lane := firstLane(left)
 				row[lane] = uint32(*(*T)(unsafe.Add(from, shape.Offsets[lane])))
@@ -110,10 +120,18 @@ func storer(sources []value) mover {
 	}
 }
 
+//go:noinline
 func storeSmall[T uint8 | uint16](sources []value) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		for i, source := range sources {
 			row, to := w.row(source), unsafe.Add(at, i*int(unsafe.Sizeof(T(0))))
+			if mask == allLanes {
+				for lane := 0; lane < Lanes; lane += 2 {
+					*(*T)(unsafe.Add(to, shape.Offsets[lane])) = T(row[lane])
+					*(*T)(unsafe.Add(to, shape.Offsets[lane|1])) = T(row[lane|1])
+				}
+				continue
+			}
 			for left := mask; left != 0; left &= left - 1 {
 				lane := firstLane(left)
 				*(*T)(unsafe.Add(to, shape.Offsets[lane])) = T(row[lane])

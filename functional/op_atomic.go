@@ -120,6 +120,8 @@ func floatUpdate(name string, t ptx.Type) update {
 }
 
 // atomicMover applies an update lane by lane. Where thread blocks do not take turns, global memory is contended.
+//
+//go:noinline
 func atomicMover(apply update, results, firsts, seconds []value, contended bool) mover {
 	size := firsts[0].t.Bytes()
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
@@ -146,6 +148,8 @@ func atomicMover(apply update, results, firsts, seconds []value, contended bool)
 }
 
 // addWords is atomicMover for counters, which are most of what atomics are used for.
+//
+//go:noinline
 func addWords(results []value, addend value, contended bool) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		c := w.block

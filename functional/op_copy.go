@@ -70,17 +70,20 @@ func stagingMover(bytes int, direction Direction) mover {
 	return pieceMover[uint32](direction)
 }
 
+//go:noinline
 func pieceMover[T uint32 | uint64 | [2]uint64](direction Direction) mover {
-	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
-		staged := &w.block.lanes.staged
-		for lane, offset := range &shape.Offsets {
-			switch inMemory, held := (*T)(unsafe.Add(at, offset)), (*T)(unsafe.Pointer(&staged[lane])); {
-			case mask>>lane&1 == 0:
-			case direction == Load:
-				*held = *inMemory
-			default:
-				*inMemory = *held
+	if direction == Load {
+		return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+			for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
+				piece := *(*T)(unsafe.Add(at, shape.Offsets[firstLane(mask)]))
+				*(*T)(unsafe.Pointer(&staged[firstLane(mask)])) = piece
 			}
+		}
+	}
+	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
+		for staged := &w.block.lanes.staged; mask != 0; mask &= mask - 1 {
+			piece := *(*T)(unsafe.Pointer(&staged[firstLane(mask)]))
+			*(*T)(unsafe.Add(at, shape.Offsets[firstLane(mask)])) = piece
 		}
 	}
 }

@@ -26,6 +26,8 @@ func (b *builder) takeSmallMatrices() (space Space, count int, transposed bool) 
 func rowLanes(matrices int) uint32 { return allLanes >> (Lanes - 8*matrices) }
 
 // rowMover moves row i%8 of matrix i/8 from or to lane i's address.
+//
+//go:noinline
 func rowMover(registers []value, direction Direction) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		if w.block.space != SharedSpace {

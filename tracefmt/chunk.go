@@ -25,6 +25,8 @@ type chain struct {
 type chunkBuilder struct {
 	warps, seedCount int
 	numbers          map[string]int
+	// The newest body, which most warps repeat.
+	lastNumber, lastStart, lastEnd int
 	// The chunk's three parts.
 	bodies, directory, seeds []byte
 	// lastSeeds holds the latest seed at each position in a warp's list.
@@ -32,7 +34,10 @@ type chunkBuilder struct {
 }
 
 func (b *chunkBuilder) add(body []byte, seeds []uint64, earlier chain) {
-	number, known := b.numbers[string(body)]
+	number, known := b.lastNumber, b.warps > 0 && string(body) == string(b.bodies[b.lastStart:b.lastEnd])
+	if !known {
+		number, known = b.numbers[string(body)]
+	}
 	if !known {
 		if b.numbers == nil {
 			b.numbers = map[string]int{}
@@ -41,6 +46,7 @@ func (b *chunkBuilder) add(body []byte, seeds []uint64, earlier chain) {
 		b.bodies = binary.AppendUvarint(b.bodies, uint64(len(seeds)))
 		b.bodies = append(binary.AppendUvarint(b.bodies, uint64(len(body))), body...)
 		b.numbers[string(body)] = number
+		b.lastNumber, b.lastStart, b.lastEnd = number, len(b.bodies)-len(body), len(b.bodies)
 		number = -1
 	}
 	b.directory = binary.AppendUvarint(b.directory, uint64(number+1))

@@ -56,6 +56,9 @@ func Store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
 	store32(src, base, shape, mask)
 }
 
+// Prefetch asks the CPU to cache some bytes, which need not exist.
+func Prefetch(address uintptr, bytes int) { prefetch(address, bytes) }
+
 // Permute gives lane i of dst lane sources[i]%32 of src, which may be dst.
 func Permute(dst, src, sources *Row) { permute(dst, src, sources) }
 

@@ -64,4 +64,6 @@ func store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32) {
 	store32Portable(src, base, shape, mask)
 }
 
+func prefetch(uintptr, int) {}
+
 func permute(dst, src, sources *Row) { permutePortable(dst, src, sources) }

@@ -61,6 +61,8 @@ func load32(dst *Row, base unsafe.Pointer, shape *Shape, mask uint32)
 //go:noescape
 func store32(src *Row, base unsafe.Pointer, shape *Shape, mask uint32)
 
+func prefetch(address uintptr, bytes int)
+
 //go:noescape
 func permute(dst, src, sources *Row)
 

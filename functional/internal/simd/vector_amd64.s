@@ -22649,6 +22649,19 @@ broken:
 portable:
 	JMP ·store32Portable+0(SB)
 
+// func prefetch(address uintptr, bytes int)
+// Requires: MMX+
+TEXT ·prefetch(SB), NOSPLIT|NOFRAME, $0-16
+	MOVQ address+0(FP), AX
+	MOVQ bytes+8(FP), CX
+
+line:
+	PREFETCHT0 (AX)
+	ADDQ       $0x40, AX
+	SUBQ       $0x40, CX
+	JGT        line
+	RET
+
 // func permute(dst uintptr, src uintptr, sources uintptr)
 // Requires: AVX, AVX2
 TEXT ·permute(SB), NOSPLIT|NOFRAME, $0-24

@@ -44,6 +44,16 @@ func TestVectorLoopsEqualThePortableOnes(t *testing.T) {
 			t.Fatal("the floats differ")
 		}
 
+		half, _ := Lookup(rapid.SampledFrom([]string{"f16", "bf16"}).Draw(t, "half"))
+		bits := rapid.OneOf(rapid.Uint32(), rapid.Map(rapid.Uint32(), func(x uint32) uint32 { return x << 12 }))
+		numbers := rapid.Map(bits, math.Float32frombits).Filter(func(x float32) bool { return !math.IsNaN(float64(x)) })
+		batch, rounded := rapid.SliceOfN(numbers, 16, 16).Draw(t, "batch"), make([]uint16, 16)
+		for i := range vectorHalves(rounded, batch, half) {
+			if want := functional.EncodeFloat(half.Name)(batch[i]); rounded[i] != want {
+				t.Fatalf("%g became %#x, not %#x", batch[i], rounded[i], want)
+			}
+		}
+
 		span := rapid.OneOf(rapid.Uint64Range(0, 1<<32), rapid.Uint64()).Draw(t, "span")
 		words := integers{random: true, start: rapid.Uint64().Draw(t, "start"), span: span, seed: seed}
 		words.fill(u32)(got, first)

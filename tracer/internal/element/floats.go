@@ -69,8 +69,8 @@ func writeNarrow(data []byte, first uint64, s floats, t Type) {
 			continue
 		}
 		out, done := view[uint16](part), 0
-		if t.Name == "f16" && finite {
-			done = vectorHalves(out, batch)
+		if finite {
+			done = vectorHalves(out, batch, t)
 		}
 		narrow(out[done:], batch[done:], t, encode)
 	}

@@ -1,11 +1,12 @@
+//go:build !purego
+
 package element
 
 import "golang.org/x/sys/cpu"
 
-// vectorCount returns how many of count elements the vector loops can make. They need a 64-bit multiplication, which
-// AVX2 lacks.
-func vectorCount(count int) int {
-	if !cpu.X86.HasAVX512DQ {
+// vectorCount returns how many of count elements a vector loop can make, if the CPU can run it.
+func vectorCount(count int, supported bool) int {
+	if !supported {
 		return 0
 	}
 	return count &^ 7
@@ -13,17 +14,20 @@ func vectorCount(count int) int {
 
 // vectorSingles does the work of writeFloats on as much of out as it can, and returns how much that is.
 func vectorSingles(out []float32, first uint64, s floats) int {
-	count := vectorCount(len(out))
-	if count == 0 || !s.random {
-		return 0
+	count := vectorCount(len(out), cpu.X86.HasAVX2 && s.random)
+	switch {
+	case count == 0:
+	case cpu.X86.HasAVX512DQ:
+		drawSinglesAVX512(out[:count], s.seed+first*golden, s.start, s.scale)
+	default:
+		drawSinglesAVX2(out[:count], s.seed+first*golden, s.start, s.scale)
 	}
-	drawSingles(out[:count], s.seed+first*golden, s.start, s.scale)
 	return count
 }
 
 // vectorWords does the work of writeIntegers on as much of out as it can, and returns how much that is.
 func vectorWords(out []uint32, first uint64, s integers) int {
-	count, span := vectorCount(len(out)), s.span
+	count, span := vectorCount(len(out), cpu.X86.HasAVX512DQ), s.span
 	if span == 0 {
 		span = 1 << 32 // gives the same low word as 2^64
 	}
@@ -34,20 +38,30 @@ func vectorWords(out []uint32, first uint64, s integers) int {
 	return count
 }
 
-// vectorHalves rounds as many singles to f16 as it can, and returns how many that is. None may be a NaN.
-func vectorHalves(out []uint16, singles []float32) int {
-	count := vectorCount(len(singles))
-	if count > 0 {
-		roundToHalves(out[:count], singles)
+// vectorHalves rounds as many singles to f16 or bf16 as it can, and returns how many that is. None may be a NaN.
+func vectorHalves(out []uint16, singles []float32, t Type) int {
+	count := vectorCount(len(singles), cpu.X86.HasAVX2) // which implies F16C
+	switch {
+	case count == 0:
+	case t.Name == "f16":
+		roundToF16(out[:count], singles)
+	default:
+		roundToBF16(out[:count], singles)
 	}
 	return count
 }
 
 //go:noescape
-func roundToHalves(out []uint16, singles []float32)
+func roundToF16(out []uint16, singles []float32)
 
 //go:noescape
-func drawSingles(out []float32, state uint64, start, scale float64)
+func roundToBF16(out []uint16, singles []float32)
+
+//go:noescape
+func drawSinglesAVX2(out []float32, state uint64, start, scale float64)
+
+//go:noescape
+func drawSinglesAVX512(out []float32, state uint64, start, scale float64)
 
 //go:noescape
 func drawWords(out []uint32, state, lo, span uint64, reciprocal float64)

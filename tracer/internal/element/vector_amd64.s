@@ -1,6 +1,8 @@
+//go:build !purego
+
 #include "textflag.h"
 
-// Each function makes eight numbers a pass, and needs a length that is a positive multiple of eight.
+// Each function needs a length that is a positive multiple of eight.
 
 DATA laneNumbers<>+0(SB)/8, $0x0807060504030201
 GLOBL laneNumbers<>(SB), RODATA|NOPTR, $8
@@ -29,8 +31,8 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $8
 	VPXORQ  Z5, Z4, Z4; \
 	VPADDQ  Z1, Z0, Z0
 
-// func drawSingles(out []float32, state uint64, start, scale float64)
-TEXT ·drawSingles(SB), NOSPLIT, $0-48
+// func drawSinglesAVX512(out []float32, state uint64, start, scale float64)
+TEXT ·drawSinglesAVX512(SB), NOSPLIT, $0-48
 	MOVQ         out_base+0(FP), DI
 	MOVQ         out_len+8(FP), CX
 	VPBROADCASTQ state+24(FP), Z0
@@ -104,8 +106,8 @@ store:
 	VZEROUPPER
 	RET
 
-// func roundToHalves(out []uint16, singles []float32)
-TEXT ·roundToHalves(SB), NOSPLIT, $0-48
+// func roundToF16(out []uint16, singles []float32)
+TEXT ·roundToF16(SB), NOSPLIT, $0-48
 	MOVQ out_base+0(FP), DI
 	MOVQ out_len+8(FP), CX
 	MOVQ singles_base+24(FP), SI
@@ -117,5 +119,93 @@ pass:
 	ADDQ      $16, DI
 	SUBQ      $8, CX
 	JNZ       pass
+	VZEROUPPER
+	RET
+
+#define SPLAT(bits, x, y) MOVQ $bits, DX; VMOVQ DX, x; VPBROADCASTQ x, y
+
+// func roundToBF16(out []uint16, singles []float32)
+TEXT ·roundToBF16(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), DI
+	MOVQ out_len+8(FP), CX
+	MOVQ singles_base+24(FP), SI
+	SPLAT(0x00007FFF00007FFF, X2, Y2)
+
+pass:
+	VMOVDQU   (SI), Y0
+	VPSLLD    $15, Y0, Y1
+	VPSRLD    $31, Y1, Y1 // the last bit kept, which breaks ties
+	VPADDD    Y2, Y0, Y0
+	VPADDD    Y1, Y0, Y0
+	VPSRLD    $16, Y0, Y0
+	VPACKUSDW Y0, Y0, Y0
+	VPERMQ    $8, Y0, Y0
+	VMOVDQU   X0, (DI)
+	ADDQ      $32, SI
+	ADDQ      $16, DI
+	SUBQ      $8, CX
+	JNZ       pass
+	VZEROUPPER
+	RET
+
+// MULTIPLY multiplies x by a factor, given also with its halves swapped. AVX2 multiplies only 32 bits.
+#define MULTIPLY(factor, swapped, x, spare) \
+	VPMULLD  swapped, x, spare; \
+	VPMULUDQ factor, x, x; \
+	VPSLLQ   $32, spare, Y15; \
+	VPADDD   Y15, spare, spare; \
+	VPBLENDD $0x55, Y15, spare, spare; \
+	VPADDD   spare, x, x
+
+#define MIX(by, from, x, spare) VPSRLQ $by, from, spare; VPXOR from, spare, x
+
+// SINGLES stores four numbers. Each half of the 53 random bits becomes the low end of a double, whose leading bit is
+// then taken away: 2^20 for the upper half and 2^-12 for the lower.
+#define SINGLES(x, narrow, spare, to) \
+	MIX(30, Y0, x, spare); \
+	VPADDQ     Y1, Y0, Y0; \
+	MULTIPLY(Y2, Y3, x, spare); \
+	MIX(27, x, x, spare); \
+	MULTIPLY(Y4, Y5, x, spare); \
+	MIX(31, x, x, spare); \
+	VPSRLQ     $32, x, spare; \
+	VPOR       Y8, spare, spare; \
+	VPAND      Y9, x, x; \
+	VPOR       Y10, x, x; \
+	VSUBPD     Y11, spare, spare; \
+	VADDPD     spare, x, x; \
+	VMULPD     Y7, x, x; \
+	VADDPD     Y6, x, x; \
+	VCVTPD2PSY x, narrow; \
+	VMOVUPS    narrow, to
+
+// func drawSinglesAVX2(out []float32, state uint64, start, scale float64)
+TEXT ·drawSinglesAVX2(SB), NOSPLIT, $0-48
+	MOVQ         out_base+0(FP), DI
+	MOVQ         out_len+8(FP), CX
+	VBROADCASTSD start+32(FP), Y6
+	VBROADCASTSD scale+40(FP), Y7
+	SPLAT(0x9E3779B97F4A7C15, X1, Y1)
+	SPLAT(0xBF58476D1CE4E5B9, X2, Y2)
+	SPLAT(0x94D049BB133111EB, X4, Y4)
+	SPLAT(0x4130000000000000, X8, Y8)
+	SPLAT(0x00000000FFFFF800, X9, Y9)
+	SPLAT(0x3F30000000000000, X10, Y10)
+	VADDPD       Y8, Y10, Y11
+	VPSHUFD      $0xB1, Y1, Y12
+	VPSHUFD      $0xB1, Y2, Y3
+	VPSHUFD      $0xB1, Y4, Y5
+	VPMOVZXBQ    laneNumbers<>(SB), Y0
+	MULTIPLY(Y1, Y12, Y0, Y13)
+	VPBROADCASTQ state+24(FP), Y12
+	VPADDQ       Y12, Y0, Y0
+	VPSLLQ       $2, Y1, Y1
+
+pass:
+	SINGLES(Y12, X12, Y13, (DI))
+	SINGLES(Y14, X14, Y13, 16(DI))
+	ADDQ $32, DI
+	SUBQ $8, CX
+	JNZ  pass
 	VZEROUPPER
 	RET

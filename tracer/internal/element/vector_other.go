@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 || purego
 
 package element
 
@@ -6,4 +6,4 @@ func vectorSingles([]float32, uint64, floats) int { return 0 }
 
 func vectorWords([]uint32, uint64, integers) int { return 0 }
 
-func vectorHalves([]uint16, []float32) int { return 0 }
+func vectorHalves([]uint16, []float32, Type) int { return 0 }

@@ -36,6 +36,7 @@ func main() {
 	scatters()
 	fills()
 	runs()
+	prefetch()
 	permute()
 	Generate()
 	if err := complete(flag.Lookup("out").Value.String()); err != nil {

@@ -43,6 +43,18 @@ func runs() {
 	})
 }
 
+func prefetch() {
+	const lineBytes = 64
+	TEXT("prefetch", NOSPLIT|NOFRAME, "func(address uintptr, bytes int)")
+	line, left := pointer("address"), Load(Param("bytes"), GP64())
+	Label("line")
+	PREFETCHT0(line)
+	ADDQ(U8(lineBytes), line.Base)
+	SUBQ(U8(lineBytes), left)
+	JGT(LabelRef("line"))
+	RET()
+}
+
 func permute() {
 	function("permute", "dst, src, sources uintptr", func() {
 		dst, src, sources := pointer("dst"), pointer("src"), pointer("sources")
