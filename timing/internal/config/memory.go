@@ -37,6 +37,7 @@ type L2 struct {
 	Latency           int     `key:"latency" unit:"cycles" range:"1 100000"`
 	CrossingLatency   int     `key:"crossing_latency" unit:"cycles" range:"0 100000"`
 	CrossingBandwidth float64 `key:"crossing_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
+	CrossingSlices    int     `key:"crossing_slices" range:"1 4096"`
 	AtomicLatency     int     `key:"atomic_latency" unit:"cycles" range:"0 100000"`
 	ReadBandwidth     float64 `key:"read_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
 	WriteBandwidth    float64 `key:"write_bandwidth" unit:"bytes/clock" range:"0.1 4096"`
@@ -65,6 +66,7 @@ type DRAM struct {
 	RefreshInterval  float64 `key:"refresh_interval" unit:"ns" range:"100 100000000"`
 	RefreshTime      float64 `key:"refresh_time" unit:"ns" range:"0 100000"`
 	WriteBatch       int     `key:"write_batch" range:"1 4096"`
+	WriteBacklog     float64 `key:"write_backlog" unit:"ns" range:"0 1000000"`
 	Turnaround       float64 `key:"turnaround" unit:"ns" range:"0 100000"`
 }
 
@@ -147,7 +149,8 @@ var memoryMeanings = map[string]string{
 	"l2.float_interval":     "time between two floating-point atomics on one word",
 	"l2.dirty_share":        "part of a set that may be dirty before its oldest dirty line is written back",
 	"l2.partial_share":      "likewise for lines with a sector that is only partly written",
-	"l2.crossing_bandwidth": "data leaving a slice for other partitions",
+	"l2.crossing_bandwidth": "data leaving a partition for the others, for each of its slices",
+	"l2.crossing_slices":    "slices that pool that bandwidth in one link",
 
 	"dram.clock":             "memory clock, with two transfers a clock",
 	"dram.channels":          "independent channels",
@@ -163,6 +166,7 @@ var memoryMeanings = map[string]string{
 	"dram.refresh_interval":  "time between two refreshes of a channel",
 	"dram.refresh_time":      "time that a refresh holds the channel",
 	"dram.write_batch":       "lines that a channel collects before it turns to writing",
+	"dram.write_backlog":     "how far a channel may fall behind before the stores that cause write-backs wait for it",
 	"dram.turnaround":        "time lost in turning to writes and back",
 
 	"copy.host_bandwidth": "copies between the host and the device, each way",

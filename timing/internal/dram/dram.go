@@ -17,9 +17,9 @@ type Memory struct {
 
 	banksPerChannel, writeBatch, rowShift int
 
-	sector, latency, turnaround         clock.Ticks
-	rowMiss, rowCycle, activateInterval clock.Ticks
-	refreshInterval, refreshTime        clock.Ticks
+	sector, latency, turnaround, backlog clock.Ticks
+	rowMiss, rowCycle, activateInterval  clock.Ticks
+	refreshInterval, refreshTime         clock.Ticks
 }
 
 type channel struct {
@@ -48,10 +48,14 @@ func New(g *config.GPU) *Memory {
 		banksPerChannel: d.Banks, writeBatch: d.WriteBatch, rowShift: bits.Len(uint(d.RowSize/config.LineBytes)) - 1,
 		sector: clock.Of(config.SectorBytes / g.ChannelBandwidth()), latency: ns(d.Latency), turnaround: ns(d.Turnaround),
 		rowMiss: ns(d.RowMiss), rowCycle: ns(d.RowCycle), activateInterval: ns(d.ActivateInterval),
-		refreshInterval: ns(d.RefreshInterval), refreshTime: ns(d.RefreshTime),
+		refreshInterval: ns(d.RefreshInterval), refreshTime: ns(d.RefreshTime), backlog: ns(d.WriteBacklog),
 	}
+	// Channels refresh in a shuffled order, or a warp that strides over them could keep in step with the refreshes.
+	var dice policy.Dice
 	for i := range m.channels {
-		m.channels[i].nextRefresh = m.refreshInterval * clock.Ticks(i+1) / clock.Ticks(d.Channels)
+		other := &m.channels[dice.Roll(i+1)]
+		m.channels[i].nextRefresh = other.nextRefresh
+		other.nextRefresh = m.refreshInterval * clock.Ticks(i+1) / clock.Ticks(d.Channels)
 	}
 	return m
 }
@@ -72,7 +76,7 @@ func (m *Memory) Write(line, sectors uint64, now clock.Ticks) clock.Ticks {
 	index, _ := m.mapping.Place(line>>(m.rowShift%64), len(m.channels), m.banksPerChannel)
 	c := &m.channels[index]
 	m.refresh(c, now)
-	room := max(now, c.bus.Free)
+	room := max(now, c.bus.Free-m.backlog)
 	c.writeTime += m.sector * clock.Ticks(sectors)
 	if c.writes++; c.writes == m.writeBatch {
 		c.bus.Book(now, c.writeTime+m.turnaround)

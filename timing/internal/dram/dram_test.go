@@ -47,3 +47,13 @@ func TestWritesTakeTheBusInBatches(t *testing.T) {
 		}
 	}
 }
+
+func TestWritesWaitOnlyForMoreThanTheBacklog(t *testing.T) {
+	m := simple()
+	m.backlog = clock.At(30)
+	for i, want := range []int64{0, 0, 0, 0, 4*8 + 2*7 - 30} {
+		if got := m.Write(uint64(i), 4, 0); got != clock.At(want) {
+			t.Errorf("write %d is taken at %d, want %d", i, got.Ceil(), want)
+		}
+	}
+}

@@ -144,8 +144,10 @@ func (u *Unit) write(op *Op, r *network.Request, whole uint8, looks, joins bool)
 			}
 		}
 	}
-	if r.Detail &^= network.Joined | network.Completes; !joins || !u.stores.join(r, int64(u.gpu.L1.StoreWindow)) {
+	if r.Detail &^= network.Joined | network.Completes; !joins {
 		u.await(op, u.port.Send(r))
+	} else if ticket := u.stores.send(r, int64(u.gpu.L1.StoreWindow), u.port); ticket >= u.port.Served() {
+		u.await(op, ticket)
 	}
 	return hits
 }

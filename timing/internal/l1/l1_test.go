@@ -135,3 +135,18 @@ func TestHintsAndStores(t *testing.T) {
 		}
 	}
 }
+
+func TestStoresIntoTheSameSectorsShareARequest(t *testing.T) {
+	port := network.New(simple, instantServer{}).Port(0)
+	u, shapes := New(simple, port, &count.Events{}), NewShapes(simple, 1)
+	for word := range uint64(2) { // each lane fills a record of two words
+		op := &Op{Site: Site{Space: tracefmt.Global, kind: network.Write, joins: true}, Bytes: 4, Mask: 0xffff}
+		op.Base, op.Pattern, op.Cost = 4*word, line(t, 8), &count.Cost{}
+		if u.Execute(op, shapes, int64(word)); op.Replies != 1 {
+			t.Errorf("store %d waits for %d replies", word, op.Replies)
+		}
+	}
+	if r := port.Waiting(0); port.Sent() != 1 || r.Words != 0xffffffff || r.Flits() != 4 {
+		t.Errorf("%d requests, and the first is %+v", port.Sent(), *r)
+	}
+}

@@ -53,11 +53,21 @@ type Cache struct {
 
 type slice struct {
 	clock.Resource
-	// port is the way out to the SMs, and link that to the slices of the same number in other partitions.
-	port, link clock.Resource
+	// port is the way out to the SMs.
+	port clock.Resource
+	link *link
 	// updated is the line of the last atomic.
 	updated uint64
 }
+
+// link is the way from some neighbouring slices to the other partitions. Each slice brings its share of the width.
+type link struct {
+	clock.Resource
+	// share is the part of a slice's time that the same bytes take here, in 1/shareUnit.
+	share clock.Ticks
+}
+
+const shareUnit = 1 << 16
 
 // place is where a line goes in any partition, and which of them is its home. Both numbers are those of partition 0,
 // and the other partitions' follow them.
@@ -87,6 +97,13 @@ func New(g *config.GPU, memory Memory) *Cache {
 		mapping:    policy.Mappings[l2.Mapping],
 		partitions: l2.Partitions, slicesEach: l2.Slices, sets: sets, ways: l2.Ways,
 		mostDirty: g.L2WaysOf(l2.DirtyShare), mostPartial: g.L2WaysOf(l2.PartialShare),
+	}
+	for i := range c.slices {
+		if number := i / l2.Partitions; number%l2.CrossingSlices == 0 {
+			c.slices[i].link = &link{share: shareUnit / clock.Ticks(min(l2.CrossingSlices, l2.Slices-number))}
+		} else {
+			c.slices[i].link = c.slices[i-l2.Partitions].link
+		}
 	}
 	if replacement.New != nil {
 		c.custom = replacement.New(policy.Geometry{Level: 2, Sets: slices * sets, Ways: l2.Ways})
@@ -175,5 +192,7 @@ func (c *Cache) reply(partition int, sectors uint8) clock.Ticks {
 func (c *Cache) cross(from int, bytes int64) clock.Ticks {
 	duration := c.flit * clock.Ticks(bytes) / config.SectorBytes
 	c.events[count.CrossingCycles] += uint64(duration)
-	return c.slices[c.slice+from].link.Book(c.now, duration) + duration
+	l := c.slices[c.slice+from].link
+	duration = duration * l.share / shareUnit
+	return l.Book(c.now, duration) + duration
 }

@@ -33,15 +33,17 @@ type step struct {
 }
 
 // small has one set in each partition, and lines below 32 are at home in partition 0.
-func small(ways int, memory Memory) *Cache {
-	return New(&config.GPU{
+func small(ways int, memory Memory) *Cache { return New(smallGPU(ways), memory) }
+
+func smallGPU(ways int) *config.GPU {
+	return &config.GPU{
 		SM: config.SM{Clock: 1000}, DRAM: config.DRAM{FetchSize: 64, Latency: 400},
 		L2: config.L2{
 			Size: 256 * ways, Clock: 1000, Partitions: 2, Slices: 1, Ways: ways, Replacement: "lru", CrossingLatency: 200,
-			Mapping: "linear", CrossingBandwidth: 8, AtomicLatency: 30, ReadBandwidth: 64, WriteBandwidth: 32, FillBandwidth: 64,
+			Mapping: "linear", CrossingBandwidth: 8, CrossingSlices: 1, AtomicLatency: 30, ReadBandwidth: 64, WriteBandwidth: 32, FillBandwidth: 64,
 			RequestInterval: 1, AtomicInterval: 1, RepeatInterval: 2, FloatInterval: 3, DirtyShare: 0.5, PartialShare: 0.25,
 		},
-	}, memory)
+	}
 }
 
 // play serves each step long after the one before, unless it has a time of its own after that one.
@@ -115,5 +117,18 @@ func TestCopiesLeaveTheirEnd(t *testing.T) {
 		{"the end", request{Line: 16, Sectors: 15}, 2, fixedMemory{}},
 		{"the start", request{Line: 0, Sectors: 15}, 400, fixedMemory{4, 0}},
 		{"the last lines are dirty", request{Line: 1, Sectors: 15}, 400, fixedMemory{4, 4}},
+	})
+}
+
+func TestSlicesPoolTheirLinks(t *testing.T) {
+	// Of three slices, the first two share a link of twice the width. Lines 0, 4 and 8 are in one each.
+	g := smallGPU(1)
+	g.L2.Slices, g.L2.CrossingSlices, g.L2.Size = 3, 2, 3*g.L2.Size
+	var memory fixedMemory
+	soon := func(r request) request { r.Time = 1; return r }
+	play(t, New(g, &memory), &memory, []step{
+		{"a pooled link", write(0, 0xffffffff, 1), 200 + 9, fixedMemory{}},
+		{"its other slice waits", soon(write(4, 0xffffffff, 1)), 200 + 17 - 1, fixedMemory{}},
+		{"the last slice is alone", soon(write(8, 0xffffffff, 1)), 200 + 17, fixedMemory{}},
 	})
 }

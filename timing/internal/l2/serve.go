@@ -97,7 +97,7 @@ func bytesOf(flits uint64) int64 { return int64(flits) * config.SectorBytes }
 func writeBytes(r *network.Request) int64 {
 	const commandBytes = 8
 	switch data := bytesOf(r.Flits()); {
-	case r.Detail&network.Completes != 0:
+	case r.Detail&network.Joined != 0 && r.Detail&network.Completes != 0:
 		return data - config.SectorBytes
 	case r.Detail&network.Joined != 0:
 		return data

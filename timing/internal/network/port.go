@@ -65,6 +65,14 @@ func (p *Port) Reply(t Ticket) int64 {
 
 func (p *Port) reply(t Ticket) *int64 { return &p.replies[int(t)&(len(p.replies)-1)] }
 
+// Waiting returns a request that has not been served, or else nil. It is valid until the next Send.
+func (p *Port) Waiting(t Ticket) *Request {
+	if t < p.served {
+		return nil
+	}
+	return &p.waiting[t-p.served]
+}
+
 // Departure returns when a request leaves, or 0 if it has left. If that is not known, it is after this window.
 func (p *Port) Departure(t Ticket) (cycle int64, known bool) {
 	switch at := int(t - p.served); {
