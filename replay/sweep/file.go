@@ -37,12 +37,27 @@ func ReadStudy(path string) (*Study, error) {
 	study, err := parseStudy(text)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
-		return nil, fmt.Errorf("%s:%d: %w; names, ranges and numbers with units need quotes", path, line, err)
+		return nil, fmt.Errorf("%s:%d: %w%s", path, line, err, syntaxHint(text, line))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	study.resolve(filepath.Dir(path))
 	return study, nil
+}
+
+// syntaxHint names the usual causes of a syntax error in a line, which counts from 1.
+func syntaxHint(text []byte, number int) string {
+	lines := strings.Split(string(text), "\n")
+	line := lines[max(min(number, len(lines))-1, 0)]
+	switch {
+	case strings.ContainsAny(line, "\u00a0“”‘’"):
+		return "; the line has a no-break space or a curly quote, as text from a web page may"
+	case strings.Contains(line, `"`) && strings.Contains(line, `\`):
+		return "; a path with backslashes needs single quotes"
+	case strings.Contains(line, "=") && !strings.ContainsAny(line, `"'`):
+		return "; names, ranges and numbers with units need quotes"
+	}
+	return ""
 }
 
 func parseStudy(text []byte) (*Study, error) {
@@ -98,9 +113,16 @@ func parseStudy(text []byte) (*Study, error) {
 func as[T any](value any, expected string) (T, error) {
 	typed, ok := value.(T)
 	if !ok {
-		return typed, fmt.Errorf("%.40s is not %s", fmt.Sprint(value), expected)
+		return typed, notA(value, expected)
 	}
 	return typed, nil
+}
+
+func notA(value any, expected string) error {
+	if text, isText := value.(string); isText {
+		return fmt.Errorf("%.40q is text, not %s", text, expected)
+	}
+	return fmt.Errorf("%.40s is not %s", fmt.Sprint(value), expected)
 }
 
 // textsOf takes one text for a list of it.
@@ -126,7 +148,7 @@ func wholeOf[T int | uint64](value any, most int64) (T, error) {
 		whole, isWhole = int64(x), true
 	}
 	if !isWhole || whole < 0 || whole > most {
-		return 0, fmt.Errorf("%.40s is not a whole number from 0 to %d", fmt.Sprint(value), most)
+		return 0, notA(value, fmt.Sprint("a whole number from 0 to ", most))
 	}
 	return T(whole), nil
 }
