@@ -64,7 +64,7 @@ func traceCommand() *cli.Command {
 	values := switchFlag("values", "also record the data that is loaded and stored, for diff")
 	return &cli.Command{
 		Name: "trace", Usage: "execute kernels and record a trace", ArgsUsage: inputUsage,
-		Description: "warpsim trace -o sgemm.trace --example sgemm",
+		Description: "warpsim trace -o sgemm.trace --example sgemm\nwarpsim trace -o app.trace -- ./app --size 4096",
 		Flags: slices.Concat([]cli.Flag{output, values}, inputFlags(), selectionFlags(),
 			[]cli.Flag{ignoreProfilerFlag(), gpuFlag(), setFlag()}),
 		Action: trace,

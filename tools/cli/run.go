@@ -17,7 +17,7 @@ import (
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", Usage: "trace, replay and report in one step", ArgsUsage: inputUsage,
-		Description: "warpsim run --example sgemm --set sm.count=66",
+		Description: "warpsim run --example sgemm --set sm.count=66\nwarpsim run --html app.html -- ./app --size 4096",
 		Flags:       slices.Concat(inputFlags(), selectionFlags(), []cli.Flag{ignoreProfilerFlag()}, replayFlags()),
 		Action:      run,
 	}
