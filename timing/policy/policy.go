@@ -28,36 +28,28 @@ func register[P any](table policy.Table[P], name string, p P) {
 	table[name] = p
 }
 
-// Warps are those of one sub-core, numbered from 0 to 31. A set of them has a bit for each.
+// Warps are those of one sub-core, numbered from 0 to 31 with the oldest lowest. A set of them has a bit for each. A
+// warp's number can fall when another starts.
 type Warps struct {
 	// Ready are the warps that can issue, at least two.
 	Ready uint32
-	// Last is the warp that issued last.
+	// Last is the warp that issued last. It is 32 at first, and can be once that warp has ended.
 	Last int
-
-	history *policy.History
 }
 
 // Older returns the ready warps that started before one.
-func (w Warps) Older(warp int) uint32 { return w.history.Older[warp] & w.Ready }
+func (w Warps) Older(warp int) uint32 { return w.Ready & (1<<warp - 1) }
 
 // RegisterScheduler adds a choice of sm.scheduler. pick returns the ready warp that issues. All SMs call it, from
 // several threads, so it must keep no state.
 func RegisterScheduler(name string, pick func(Warps) (warp int)) {
-	register[policy.Scheduler](policy.Schedulers, name, scheduler{name, pick})
-}
-
-type scheduler struct {
-	name string
-	pick func(Warps) int
-}
-
-func (s scheduler) Pick(ready uint32, h *policy.History) int {
-	warp := s.pick(Warps{ready, h.Last, h})
-	if ready>>uint(warp)&1 == 0 {
-		panic(fmt.Sprintf("policy: %s picked warp %d, and the ready ones are %#b", s.name, warp, ready))
-	}
-	return warp
+	register(policy.Schedulers, name, func(ready uint32, last int) int {
+		warp := pick(Warps{ready, last})
+		if ready>>uint(warp)&1 == 0 {
+			panic(fmt.Sprintf("policy: %s picked warp %d, and the ready ones are %#b", name, warp, ready))
+		}
+		return warp
+	})
 }
 
 // RegisterMapping adds a choice of l2.mapping and dram.mapping. place says which of the units holds a piece of memory,

@@ -6,23 +6,16 @@ import (
 )
 
 func TestSchedulers(t *testing.T) {
-	var h History
-	for _, warp := range []int{0, 1, 2, 3, 31, 1} { // from oldest to youngest: 0, 2, 3, 31, 1
-		h.Start(warp)
-	}
-	h.Peers[2], h.Issued[2], h.Issued[3], h.Issued[31] = 0b1100, 9, 8, 7
 	for _, c := range []struct {
 		name       string
 		ready      uint32
 		last, want int
 	}{
-		{"greedy-oldest", 0b1110, 3, 3}, {"greedy-oldest", 0b1110, 0, 2}, {"greedy-oldest", 1<<31 | 0b10, 0, 31},
-		{"greedy-youngest", 0b1101, 0, 0}, {"greedy-youngest", 0b1101, 1, 3}, {"greedy-youngest", 0b1011, 2, 1},
-		{"oldest-block", 1<<31 | 0b1100, 0, 3}, {"oldest-block", 1<<31 | 0b0100, 0, 2}, {"oldest-block", 0b1100, 2, 2},
+		{"greedy-oldest", 0b1110, 3, 3}, {"greedy-oldest", 0b1110, 0, 1}, {"greedy-oldest", 0b11, MaxWarps, 0},
+		{"greedy-youngest", 0b1101, 0, 0}, {"greedy-youngest", 0b1101, 1, 3}, {"greedy-youngest", 1<<31 | 1, MaxWarps, 31},
 		{"round-robin", 0b1011, 1, 3}, {"round-robin", 0b0110, 3, 1}, {"round-robin", 1<<31 | 1, 31, 0},
 	} {
-		h.Last = c.last
-		if got := Schedulers[c.name].Pick(c.ready, &h); got != c.want {
+		if got := Schedulers[c.name](c.ready, c.last); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}

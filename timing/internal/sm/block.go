@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
-	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/tracefmt"
 )
@@ -55,9 +54,9 @@ func (s *SM) admit(stay Stay) {
 			return
 		}
 		w.feed.Start(t.Program)
-		w.subcore.history.Start(int(w.place))
 		w.started = s.starts.Book(stay.Start, int64(s.gpu.Launch.WarpInterval))
 		w.tenant, w.block, w.log, w.clustered = t, b, t.Logs[WarpName{stay.Block, i}], stay.Cluster != nil
+		w.subcore.watched = w.subcore.watched || w.log != nil
 		w.since, w.last, w.fallThrough, w.long, w.branched, w.ended = w.started, 0, 0, 0, false, false
 		if w.posted = 0; w.groups != nil {
 			w.groups.reset()
@@ -88,8 +87,7 @@ func (s *SM) newBlock(stay Stay) *block {
 		place := bits.TrailingZeros32(^c.taken)
 		if index := place*len(s.subcores) + next; index < len(s.warps) {
 			if s.warps[index] == nil {
-				s.warps[index] = &warp{index: index, subcore: c, bit: 1 << place, place: uint8(place)}
-				c.warps[place] = s.warps[index]
+				s.warps[index] = &warp{index: index, subcore: c, place: 1 << place}
 			}
 			c.taken |= 1 << place
 			b.warps = append(b.warps, s.warps[index])
@@ -102,12 +100,15 @@ func (s *SM) newBlock(stay Stay) *block {
 		next = (next + 1) % len(s.subcores)
 	}
 	s.turn = next
-	var peers [config.MaxSubCores]uint32
-	for _, w := range b.warps {
-		peers[w.index%len(s.subcores)] |= w.bit
-	}
-	for _, w := range b.warps {
-		w.subcore.history.Peers[w.place] = peers[w.index%len(s.subcores)]
+	for i := range s.subcores {
+		c := &s.subcores[i]
+		peers := make([]*warp, 0, nobody)
+		for _, w := range b.warps {
+			if w.subcore == c {
+				peers = append(peers, w)
+			}
+		}
+		c.rank(peers)
 	}
 	return b
 }
@@ -161,7 +162,7 @@ func (s *SM) exit(w *warp) {
 	if err := w.feed.Cursor.Err(); err != nil {
 		s.fail(w.tenant, fmt.Errorf("block %d: %w", b.Block, err))
 	}
-	w.ended = true
+	w.ended, w.rank = true, nobody
 	b.running--
 	for i := range b.barriers {
 		if at := &b.barriers[i]; at.waiting > 0 && b.completes(at) {
@@ -189,7 +190,7 @@ func (s *SM) drain(w *warp) {
 		return
 	}
 	for _, w := range b.warps {
-		w.subcore.taken &^= w.bit
+		w.subcore.taken &^= w.place
 	}
 	s.resident--
 	t.resident--

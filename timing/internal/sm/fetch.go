@@ -22,12 +22,13 @@ type codeCache struct {
 // piece is some code that is there from cycle arrives on. mark is the count of fetched bytes with it, or 0 before that.
 type piece struct{ arrives, mark int64 }
 
-// fetch stalls a warp until the piece of code at its pc is there. Code that follows what was fetched last has been
+// fetch stalls a warp until the piece of code with its next instruction is there. Code that follows what was fetched last has been
 // asked for ahead of time, and comes as fast as the link allows. A jump starts that afresh.
 func (s *SM) fetch(w *warp, jumped bool) {
 	f, code := &s.gpu.Fetch, &w.tenant.code
 	p := &code.pieces[w.piece]
-	w.piece, w.stop = w.piece+1, min(w.pc+pieceLength, len(w.code))
+	length := min(w.unfetched, pieceLength)
+	w.piece, w.unfetched = w.piece+1, w.unfetched-length
 	if age := code.fetched - p.mark; p.mark == 0 || age >= int64(f.Size) {
 		bandwidth := f.Bandwidth
 		if age >= int64(f.GPCSize) {
@@ -37,11 +38,11 @@ func (s *SM) fetch(w *warp, jumped bool) {
 		if !jumped {
 			asked -= clock.Of(float64(f.Prefetch) / bandwidth)
 		}
-		bytes := (w.stop - w.pc) * instructionBytes
+		bytes := length * instructionBytes
 		code.fetched += int64(bytes)
 		*p = piece{code.link.Book(asked, clock.Of(float64(bytes)/bandwidth)).Floor(), code.fetched}
 	}
-	w.stall(w.code[w.pc].Source, count.NoInstruction, p.arrives)
+	w.stall(w.in.Source, count.NoInstruction, p.arrives)
 }
 
 // jumps reports whether going from one basic block to another leaves the code that is fetched ahead.

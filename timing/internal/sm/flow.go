@@ -18,13 +18,13 @@ func (s *SM) fence(now int64) int64 {
 }
 
 // after goes on from an instruction that is a fence or the last to have been fetched.
-func (s *SM) after(w *warp, in *lower.Instruction) {
+func (s *SM) after(w *warp, in *instruction) {
 	if in.Unit == lower.Fence {
 		w.fencing = false
 		w.stall(in.Source, count.Membar, w.since+int64(s.gpu.L1.Latency))
 	}
-	if w.pc < len(w.code) {
-		if w.pc == w.stop {
+	if w.in != nil {
+		if in.endsPiece {
 			s.fetch(w, false)
 		}
 		s.prepare(w)
@@ -47,7 +47,7 @@ func (s *SM) proceed(w *warp) {
 		}
 		from := w.fallThrough
 		s.enter(w, run)
-		if len(w.code) > 0 {
+		if w.in != nil {
 			s.fetch(w, from != run.Region.Blocks[0] && s.jumps(w.tenant, from, run.Region.Blocks[0]))
 			s.prepare(w)
 			return
@@ -70,11 +70,12 @@ func (s *SM) enter(w *warp, run *lower.Run) {
 		w.branched = false
 	}
 	t := w.tenant
-	w.code, w.pc, w.steps, w.piece = run.Region.Code, 0, run.Steps, t.firstPieces[run.Region.Index]
+	entry := &t.entries[run.Region.Index]
+	w.in, w.piece, w.unfetched, w.steps = entry.first, entry.piece, entry.length, run.Steps
 	w.turnTo(0)
 	w.fallThrough, w.lanes, w.arrival = blocks[len(blocks)-1]+1, first.Mask, run.Steps[len(run.Steps)-1].Arrival
 	t.runs[run.Region.Index]++
-	t.events[count.ThreadInstructions] += uint64(len(w.code) * bits.OnesCount32(first.Mask))
+	t.events[count.ThreadInstructions] += uint64(int(entry.length) * bits.OnesCount32(first.Mask))
 	for i, block := range blocks {
 		t.lanes[block] += uint64(bits.OnesCount32(run.Steps[i].Mask))
 	}

@@ -129,6 +129,11 @@ func (s *SM) startBackground(c *subcore, w *warp, in *lower.Instruction, now int
 	}
 }
 
+// awaitsGroups reports whether an instruction is one that awaitBackground holds up.
+func (in *instruction) awaitsGroups() bool {
+	return in.Kind == lower.GroupWait || in.Kind == lower.CopyWait || in.Kind == lower.BulkWait || in.Kind == lower.BulkWaitRead
+}
+
 // awaitBackground is awaitGroups for any instruction. A profiler shows a wait for wgmma as one at a barrier.
 func (w *warp) awaitBackground(in *lower.Instruction) (known bool) {
 	switch in.Kind {

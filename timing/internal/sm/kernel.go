@@ -15,8 +15,9 @@ type Kernel struct {
 	traced   *tracefmt.Kernel
 	sites    []site
 	products []product
-	// firstPieces has the number of each region's first piece of code, and then the count of all.
-	firstPieces []int32
+	// entries has one for each region, and pieces counts the pieces of their code.
+	entries []entry
+	pieces  int32
 	// fences is set if warps have to know when their writes land, and meets if they use the cluster's barrier.
 	fences, meets bool
 	// lookBackPass is the cycles of a pass of its look-back loop, or 0 if it has none.
@@ -55,13 +56,7 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 	for _, p := range program.Products {
 		k.products = append(k.products, timeProduct(g, p))
 	}
-	k.firstPieces = []int32{0}
-	for i, region := range program.Regions {
-		k.firstPieces = append(k.firstPieces, k.firstPieces[i]+int32(len(region.Code)+pieceLength-1)/pieceLength)
-		k.fences = k.fences || slices.ContainsFunc(region.Code, func(in lower.Instruction) bool {
-			return in.Unit == lower.Fence
-		})
-	}
+	k.link(target(g, registers))
 	k.findLookBack(g)
 	return k, nil
 }

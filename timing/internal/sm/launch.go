@@ -91,7 +91,7 @@ func (l *Launch) tenantOn(s *SM) *tenant {
 		l.tenants = make([]*tenant, s.gpu.SM.Count)
 	}
 	if l.tenants[s.index] == nil {
-		l.tenants[s.index] = &tenant{Launch: l, sm: s, code: codeCache{pieces: make([]piece, l.firstPieces[len(l.Regions)])}}
+		l.tenants[s.index] = &tenant{Launch: l, sm: s, code: codeCache{pieces: make([]piece, l.pieces)}}
 	}
 	return l.tenants[s.index]
 }

@@ -28,11 +28,16 @@ func (w *warp) note(span Span) {
 }
 
 // noteIssue logs the cycles from a warp's being ready to the end of its instruction's fixed stall.
-func (w *warp) noteIssue(in *lower.Instruction, throttled, now int64) {
-	w.note(Span{Start: w.since, Cycles: throttled, Instruction: in.Source, Stall: throttles[w.pipe%pipeCount]})
+func (w *warp) noteIssue(t *seat, throttled, now int64) {
+	in := t.in
+	waiter := in.Source
+	if in.next != nil && in.Unit != lower.Fence {
+		waiter = in.next.Source
+	}
+	w.note(Span{Start: t.since, Cycles: throttled, Instruction: in.Source, Stall: in.throttle})
 	w.note(Span{
-		Start: w.since + throttled, Cycles: now - w.since - throttled, Instruction: in.Source, Stall: count.NotSelected,
+		Start: t.since + throttled, Cycles: now - t.since - throttled, Instruction: in.Source, Stall: count.NotSelected,
 	})
 	w.note(Span{Start: now, Cycles: 1, Instruction: in.Source, Issued: in.Flags&lower.Free == 0})
-	w.note(Span{Start: now + 1, Cycles: int64(in.Stall) - 1, Instruction: waiter(w.code, w.pc), Stall: count.Wait})
+	w.note(Span{Start: now + 1, Cycles: int64(in.Stall) - 1, Instruction: waiter, Stall: count.Wait})
 }

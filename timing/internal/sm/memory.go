@@ -6,14 +6,15 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
 // issueToMemory passes an access, a constant load, a read of a special register or a shuffle through the sub-core's queue to its unit.
-func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64) {
+func (s *SM) issueToMemory(c *subcore, w *warp, in *instruction, now int64) {
 	op := l1.Op{Start: now}
 	s.memory.Charge(w.tenant.Tag, &w.tenant.events)
-	if w.pipe != lower.Constant {
+	if in.pipe != lower.Constant {
 		op.Start = c.dequeue.Book(now, int64(s.gpu.LSU.Interval))
 	}
 	switch {
@@ -35,10 +36,10 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *lower.Instruction, now int64
 	if in.Signal != lower.None {
 		w.expect(int(in.Signal), op.Ready)
 	}
-	c.pipes[w.pipe%pipeCount].refuseUntil(c.queues[w.pipe-lower.Memory].push(op.Start))
-	if w.pipe == lower.Shuffle {
+	c.pipes.refuseUntil(in.pipe, c.queues[in.pipe-lower.Memory].push(op.Start))
+	if in.pipe == lower.Shuffle {
 		c.sharedTaken = op.Start
-	} else if w.pipe == lower.Memory {
+	} else if in.pipe == lower.Memory {
 		c.gate = network.Ticket(c.tickets.push(int64(s.port.Sent()))) - 1 - network.Ticket(s.gpu.L1.MissQueue)
 		s.checkGate(c)
 	}
@@ -50,7 +51,7 @@ func (s *SM) checkGate(c *subcore) {
 	if c.gated = !known; c.gated {
 		leaves = s.end
 	}
-	c.pipes[lower.Memory].refuseUntil(leaves)
+	c.pipes.refuseUntil(lower.Memory, leaves)
 }
 
 // placeOf numbers a warp's place on the whole GPU.
@@ -65,7 +66,7 @@ func localSite(direction tracefmt.Direction) l1.Site {
 }
 
 // describe fills in an instruction's site and addresses.
-func (w *warp) describe(in *lower.Instruction, op *l1.Op) {
+func (w *warp) describe(in *instruction, op *l1.Op) {
 	if in.Step != w.step {
 		w.turnTo(in.Step)
 	}
@@ -77,11 +78,16 @@ func (w *warp) describe(in *lower.Instruction, op *l1.Op) {
 		return
 	}
 	a := &w.accesses[in.Access]
-	op.Site, op.Mask, op.Base, op.Pattern = w.tenant.sites[in.Source].uses[in.Use], a.Mask, a.Base, a.Pattern
+	if in.following != lower.None {
+		next := &w.accesses[in.following]
+		w.subcore.accesses[w.rank%nobody] = next
+		prefetch.Bytes(next, accessesAhead)
+	}
+	op.Site, op.Mask, op.Base, op.Pattern = in.site.uses[in.Use], a.Mask, a.Base, a.Pattern
 }
 
 // access carries out a traced access or a spill.
-func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
+func (s *SM) access(w *warp, in *instruction, op *l1.Op, now int64) {
 	if w.describe(in, op); op.Mask == 0 { // it still takes its turn, and frees its slot on the way out
 		op.Start = max(op.Start, s.memory.Hold(now, int64(s.gpu.LSU.IdleInterval)))
 		op.Ready = op.Start + int64(s.gpu.LSU.IdleLatency)
@@ -92,7 +98,7 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 	op.Warp, op.Owner = s.placeOf(w), l1.NoOwner
 	if in.Kind == lower.Copy {
 		slot = copySlot
-		if len(t.sites[in.Source].uses) == 2 {
+		if len(in.site.uses) == 2 {
 			op.To = &w.accesses[int(in.Access)+1-2*int(in.Use)]
 		}
 	} else if slot == lower.None && t.fences {
@@ -117,14 +123,14 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 		return
 	}
 	w.expectReplies(slot, op.Replies)
-	if w.pipe == lower.Memory || in.Kind == lower.Phase {
+	if in.pipe == lower.Memory || in.Kind == lower.Phase {
 		w.long |= 1 << slot
 	}
 	if !w.polls {
 		return
 	}
 	if w.posted != 0 && slot < firstGroupSlot {
-		s.startLookBack(w, in, op, slot)
+		s.startLookBack(w, &in.Instruction, op, slot)
 	}
 	for i := range w.steps[in.Step].Waits {
 		if wait := &w.steps[in.Step].Waits[i]; wait.Access == int32(in.Access) && slot < firstGroupSlot {
@@ -134,7 +140,7 @@ func (s *SM) access(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
 }
 
 // accessGeneric carries out an access once for each space that its lanes fall in.
-func (s *SM) accessGeneric(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
+func (s *SM) accessGeneric(w *warp, in *instruction, op *l1.Op, now int64) {
 	var offsets [tracefmt.Lanes]int64
 	op.Pattern.Offsets(&offsets)
 	var lanes [tracefmt.Param + 1]uint32
@@ -153,8 +159,8 @@ func (s *SM) accessGeneric(w *warp, in *lower.Instruction, op *l1.Op, now int64)
 	}
 }
 
-func (s *SM) accessSpace(w *warp, in *lower.Instruction, op *l1.Op, now int64) {
-	if w.clustered && op.Site.Space == tracefmt.Shared && w.tenant.sites[in.Source].remote {
+func (s *SM) accessSpace(w *warp, in *instruction, op *l1.Op, now int64) {
+	if w.clustered && op.Site.Space == tracefmt.Shared && in.site.remote {
 		if s.accessCluster(w, op, now); op.Mask == 0 {
 			return
 		}

@@ -169,7 +169,7 @@ func (s *SM) Run(job int, start, end int64) {
 
 func (s *SM) prefetchOwner(owner l1.Owner) {
 	if owner < firstCopyOwner {
-		prefetch.Bytes(s.warps[uint(owner)/slotCount], unsafe.Offsetof(warp{}.index))
+		prefetch.Bytes(s.warps[uint(owner)/slotCount], unsafe.Offsetof(warp{}.piece))
 	}
 }
 

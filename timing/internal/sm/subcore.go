@@ -5,7 +5,6 @@ import (
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
-	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 	"github.com/warpsim/warpsim/timing/internal/network"
 	"github.com/warpsim/warpsim/timing/internal/policy"
@@ -15,36 +14,46 @@ import (
 
 const (
 	wheelSize = 64
+	// wheelReach is how far ahead of the current cycle the wheel is used.
+	wheelReach = wheelSize - 2
 	// pipeCount is a power of two, so that a remainder stands in for a bounds check.
 	pipeCount = 16
 	// accessesAhead is the bytes of a step's accesses that are loaded before they are needed.
 	accessesAhead = 128
+	// nobody is the rank of no warp.
+	nobody = policy.MaxWarps
 )
 
-// subcore issues one instruction a cycle from its warps. Sets of warps are bit masks.
+// subcore issues one instruction a cycle from its warps. It ranks them by age, and sets of them are bit masks.
 //
-// A warp is ready when nothing but its pipe and the other warps can hold it up. Until then it sleeps on the wheel, or
-// in far if that is too short, or in no set at all while the time that it wakes is unknown.
+// A warp contends when nothing but its pipe and the other warps can hold it up, and is ready unless its pipe is known
+// to be busy. Until then it sleeps on the wheel, or in far if that is too short, or in no set at all while the time
+// that it wakes is unknown.
 type subcore struct {
 	// now is the first cycle that has not been simulated, and nothing happens before next.
 	now, next int64
 	// crowded is a cycle in which nothing issues, as the register file is still being read.
-	crowded int64
-	ready   uint32
-	far     uint32
-	// taken has the places that hold a warp.
-	taken    uint32
-	farFirst int64
+	crowded           int64
+	contending, ready uint32
+	// last is the set of the warp that issued last. Of each thread block, youngest has that warp, and awaiting has
+	// those whose turn comes before the block starts again from its oldest.
+	last, youngest, awaiting uint32
+	far                      uint32
+	farFirst                 int64
 	// due has a bit for each entry of wheel that is not empty.
 	due       uint64
 	scheduler policy.Scheduler
-	pipes     [pipeCount]pipe
-	wheel     [wheelSize]uint32
-	warps     [policy.MaxWarps]*warp
-	history   policy.History
-	// wakes has the times of the warps in far, and accesses what each warp last read of its trace.
-	wakes    [policy.MaxWarps]int64
-	accesses [policy.MaxWarps]*tracefmt.Access
+	// watched is set once it has had a warp whose cycles are to be listed.
+	watched bool
+	pipes   pipes
+	wheel   [wheelSize]uint32
+	// Each warp's next instruction goes to pipeOf, and peers are the warps of its thread block.
+	pipeOf [nobody + 1]lower.Unit
+	peers  [nobody]uint32
+	warps  [nobody]*warp
+	// ranked counts the ranks that have been given out, and taken has the places that hold a warp.
+	ranked int
+	taken  uint32
 
 	// jumps paces the warps that fetch from a new place.
 	jumps clock.Unit
@@ -61,16 +70,26 @@ type subcore struct {
 	// products are the wgmma that wait for the tensor core.
 	tensor   clock.Unit
 	products queue
+
+	// accesses has a hint of where each warp reads its trace next.
+	accesses [nobody]*tracefmt.Access
+	seats    [nobody + 1]seat
 }
 
-// pipe is a unit as the scheduler sees it.
-type pipe struct {
-	free int64
-	// refusals counts the cycles before free in which the pipe would not have taken an instruction.
-	refusals int64
-	// want holds the ready warps whose next instruction goes here.
-	want              uint32
-	interval, latency int16
+// seat is what the sub-core needs of a warp from when it sleeps until it issues an instruction that is not simple.
+type seat struct {
+	in     *instruction
+	tenant *tenant
+	// It wakes at since, and refusals were its pipe's then.
+	since, refusals int64
+}
+
+// pipes are the units as the scheduler sees them.
+type pipes struct {
+	// refusals counts the cycles before free in which a pipe would not have taken an instruction.
+	free, refusals [pipeCount]int64
+	// want holds the warps that sleep or contend, and whose next instruction goes there.
+	want [pipeCount]uint32
 }
 
 // queue is a ring of the cycles at which the last instructions in a memory queue were taken up.
@@ -79,23 +98,8 @@ type queue struct {
 	oldest int
 }
 
-// throttles gives the reason for waiting on each unit. Shared accesses queue with shuffles, and a profiler counts
-// special functions with those.
-var throttles = [pipeCount]count.Stall{
-	lower.ALU: count.MathPipeThrottle, lower.FMA: count.MathPipeThrottle, lower.FMAHeavy: count.MathPipeThrottle,
-	lower.FP16: count.MathPipeThrottle, lower.FP64: count.MathPipeThrottle, lower.XU: count.MIOThrottle,
-	lower.Uniform: count.MathPipeThrottle, lower.Special: count.MIOThrottle, lower.Memory: count.LGThrottle,
-	lower.Constant: count.MIOThrottle, lower.Shuffle: count.MIOThrottle, lower.Branch: count.BranchResolving,
-	lower.Barrier: count.Barrier, lower.Fence: count.Membar, lower.Tensor: count.MathPipeThrottle,
-	lower.Async: count.MIOThrottle,
-}
-
 func (c *subcore) init(g *config.GPU) {
 	c.next, c.farFirst, c.scheduler = clock.Never, clock.Never, policy.Schedulers[g.SM.Scheduler]
-	units := target(g, 0)
-	for unit := range lower.UnitCount {
-		c.pipes[unit] = pipe{interval: int16(units.Interval[unit]), latency: int16(units.Latency[unit])}
-	}
 	for i := range c.queues {
 		c.queues[i].starts = make([]int64, g.LSU.Queue)
 	}
@@ -103,34 +107,106 @@ func (c *subcore) init(g *config.GPU) {
 	c.products.starts = make([]int64, g.Tensor.Queue)
 }
 
-// refuseUntil keeps the pipe from taking instructions before a cycle.
-func (p *pipe) refuseUntil(cycle int64) {
-	if cycle > p.free {
-		p.refusals += cycle - p.free
-		p.free = cycle
-	}
+// refuseUntil keeps a pipe from taking instructions before a cycle.
+func (p *pipes) refuseUntil(pipe lower.Unit, cycle int64) {
+	pipe %= pipeCount
+	cycle = max(cycle, p.free[pipe])
+	p.refusals[pipe] += cycle - p.free[pipe]
+	p.free[pipe] = cycle
 }
 
 // push enters an instruction, and returns when the queue has room for the next.
 func (q *queue) push(start int64) int64 {
 	q.starts[q.oldest] = start
-	if q.oldest++; q.oldest == len(q.starts) {
-		q.oldest = 0
+	oldest := q.oldest + 1
+	if oldest == len(q.starts) {
+		oldest = 0
 	}
-	return q.starts[q.oldest]
+	q.oldest = oldest
+	return q.starts[oldest]
 }
 
-// sleep parks the warp in a place until a cycle, which must not have been simulated yet.
-func (c *subcore) sleep(place uint8, until int64) {
-	place %= policy.MaxWarps
-	if until-c.now < wheelSize-1 {
-		at := uint64(until) % wheelSize
-		c.wheel[at] |= 1 << place
-		c.due |= 1 << at
+// first returns the oldest of a set of warps, or nobody.
+func first(warps uint32) int { return bits.TrailingZeros32(warps) }
+
+// rank makes some warps, which are of one thread block, the youngest.
+func (c *subcore) rank(block []*warp) {
+	if len(block) == 0 {
 		return
 	}
-	c.far |= 1 << place
-	c.farFirst, c.wakes[place] = min(c.farFirst, until), until
+	if c.ranked+len(block) > nobody {
+		c.closeRanks()
+	}
+	peers := (uint32(1)<<len(block) - 1) << c.ranked
+	for _, w := range block {
+		c.warps[c.ranked], c.peers[c.ranked], w.rank = w, peers, uint8(c.ranked)
+		c.ranked++
+	}
+	c.youngest |= 1 << (c.ranked - 1)
+}
+
+// closeRanks takes back the ranks of the warps that have ended.
+func (c *subcore) closeRanks() {
+	var moved [nobody]uint32
+	to := 0
+	for from, w := range c.warps[:c.ranked] {
+		// One that has started again has a later rank.
+		if int(w.rank) == from {
+			c.warps[to], c.seats[to], c.pipeOf[to], c.peers[to] = w, c.seats[from], c.pipeOf[from], c.peers[from]
+			moved[from], w.rank = 1<<to, uint8(to)
+			to++
+		}
+	}
+	move := func(warps *uint32) {
+		var set uint32
+		for from := *warps; from != 0; from &= from - 1 {
+			set |= moved[first(from)]
+		}
+		*warps = set
+	}
+	for _, warps := range []*uint32{&c.contending, &c.ready, &c.last, &c.awaiting, &c.far} {
+		move(warps)
+	}
+	for due := c.due; due != 0; due &= due - 1 {
+		move(&c.wheel[bits.TrailingZeros64(due)])
+	}
+	for i := range c.pipes.want {
+		move(&c.pipes.want[i])
+	}
+	c.ranked, c.youngest = to, 0
+	for i := range c.peers[:to] {
+		move(&c.peers[i])
+		c.youngest |= 1 << (bits.Len32(c.peers[i]) - 1)
+	}
+}
+
+// seat has a warp sleep until its next instruction may issue, which must not have been simulated yet.
+func (c *subcore) seat(w *warp) {
+	rank, pipe := w.rank%nobody, w.in.pipe%pipeCount
+	t := &c.seats[rank]
+	t.in, t.tenant, t.since, c.pipeOf[rank] = w.in, w.tenant, w.since, pipe
+	c.pipes.want[pipe] |= 1 << rank
+	c.next = min(c.next, w.since)
+	c.sleep(1<<rank, w.since)
+}
+
+func (c *subcore) sleep(warps uint32, until int64) {
+	if until-c.now > wheelReach {
+		c.far, c.farFirst = c.far|warps, min(c.farFirst, until)
+		return
+	}
+	at := uint64(until) % wheelSize
+	c.wheel[at] |= warps
+	c.due |= 1 << at
+}
+
+// pullFar moves the far sleepers that wake soon to the wheel.
+func (c *subcore) pullFar() {
+	sleepers := c.far
+	c.far, c.farFirst = 0, clock.Never
+	for ; sleepers != 0; sleepers &= sleepers - 1 {
+		c.sleep(sleepers&-sleepers, c.seats[first(sleepers)].since)
+	}
 }
 
 // prefetch starts to load into the host's cache the warps that wake before a cycle.
@@ -140,88 +216,15 @@ func (c *subcore) prefetch(end int64) {
 		waking |= c.wheel[bits.TrailingZeros64(due)%wheelSize]
 	}
 	for far := c.far; far != 0; far &= far - 1 {
-		if c.wakes[bits.TrailingZeros32(far)%policy.MaxWarps] < end {
+		if c.seats[first(far)].since < end {
 			waking |= far & -far
 		}
 	}
 	for ; waking != 0; waking &= waking - 1 {
-		place := bits.TrailingZeros32(waking) % policy.MaxWarps
-		prefetch.Value(c.warps[place])
-		if a := c.accesses[place]; a != nil {
+		rank := first(waking) % nobody
+		prefetch.Value(c.warps[rank])
+		if a := c.accesses[rank]; a != nil {
 			prefetch.Bytes(a, accessesAhead)
 		}
 	}
-}
-
-// makeReady notes how often the warp's pipe has refused so far. The difference when it issues is the time that it was
-// throttled, so no cycle needs counting as it passes.
-func (c *subcore) makeReady(w *warp) {
-	p := &c.pipes[w.pipe%pipeCount]
-	p.want |= w.bit
-	c.ready |= w.bit
-	w.refusals = p.refusals - max(p.free-w.since, 0)
-}
-
-// pullFar moves the far sleepers that wake soon to the wheel.
-func (c *subcore) pullFar() {
-	sleepers := c.far
-	c.far, c.farFirst = 0, clock.Never
-	for ; sleepers != 0; sleepers &= sleepers - 1 {
-		place := uint8(bits.TrailingZeros32(sleepers)) % policy.MaxWarps
-		c.sleep(place, c.wakes[place])
-	}
-}
-
-// nextWake returns the first cycle from c.now at which a sleeper wakes.
-func (c *subcore) nextWake() int64 {
-	if c.due == 0 {
-		return c.farFirst
-	}
-	return min(c.farFirst, c.now+int64(bits.TrailingZeros64(bits.RotateLeft64(c.due, -int(c.now)))))
-}
-
-// runSubcore simulates the cycles before stop at which something can happen.
-func (s *SM) runSubcore(c *subcore, stop int64) {
-	now := c.next
-	for now < stop {
-		c.now = now + 1
-		if now >= c.farFirst {
-			c.pullFar()
-		}
-		at := uint64(now) % wheelSize
-		for woken := c.wheel[at]; woken != 0; woken &= woken - 1 {
-			c.makeReady(c.warps[bits.TrailingZeros32(woken)%policy.MaxWarps])
-		}
-		c.wheel[at] = 0
-		c.due &^= 1 << at
-
-		retry := clock.Never
-		candidates := c.ready
-		if now == c.crowded && candidates != 0 {
-			candidates, retry = 0, c.now
-		}
-		for candidates != 0 {
-			pick := bits.TrailingZeros32(candidates)
-			if candidates&(candidates-1) != 0 {
-				pick = c.scheduler.Pick(candidates, &c.history)
-			}
-			w := c.warps[pick%policy.MaxWarps]
-			p := &c.pipes[w.pipe%pipeCount]
-			if p.free > now {
-				candidates &^= p.want
-				retry = min(retry, p.free)
-				continue
-			}
-			c.history.Last, c.history.Issued[pick%policy.MaxWarps] = pick, now
-			s.issue(c, w, p, now)
-			if c.ready != 0 {
-				retry = c.now
-			}
-			break
-		}
-		if now = retry; now != c.now {
-			now = min(now, c.nextWake())
-		}
-	}
-	c.next = now
 }

@@ -96,7 +96,7 @@ func (p *operandPort) book(t *tenant, now, cycles int64) int64 {
 
 // multiply starts a matrix instruction. An mma holds the warp's next until the core is free, and a wgmma is queued.
 func (s *SM) multiply(c *subcore, w *warp, in *lower.Instruction, now int64) {
-	t, pipe := w.tenant, &c.pipes[lower.Tensor]
+	t := w.tenant
 	p := &t.products[in.Detail]
 	t.events[count.TensorCycles] += uint64(p.interval)
 	t.costs[in.Source].TensorCycles += uint64(p.interval)
@@ -104,11 +104,11 @@ func (s *SM) multiply(c *subcore, w *warp, in *lower.Instruction, now int64) {
 	t.events[count.TensorPeakTime] += p.fastest
 	start := c.tensor.Book(now, p.interval)
 	if in.Kind == lower.Multiply {
-		pipe.refuseUntil(c.tensor.Free)
+		c.pipes.refuseUntil(lower.Tensor, c.tensor.Free)
 		return
 	}
 	c.tensor.Free = max(c.tensor.Free, s.operands.book(t, now, p.operands))
-	pipe.refuseUntil(c.products.push(start))
+	c.pipes.refuseUntil(lower.Tensor, c.products.push(start))
 	w.expect(productSlot, c.tensor.Free+p.latency-p.interval)
 	if in.Flags&lower.Commits != 0 {
 		w.commit(productSlot)

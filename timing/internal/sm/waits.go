@@ -18,12 +18,12 @@ func (l *Launch) Waits() []string {
 			continue
 		}
 		for _, w := range t.sm.warps {
-			if w == nil || w.tenant != t || w.subcore.taken&w.bit == 0 || w.ended && w.blockedOn == 0 {
+			if w == nil || w.tenant != t || w.subcore.taken&w.place == 0 || w.ended && w.blockedOn == 0 {
 				continue
 			}
 			source := w.last
-			if w.pc < len(w.code) {
-				source = w.code[w.pc].Source
+			if w.in != nil {
+				source = w.in.Source
 			}
 			who := fmt.Sprintf("block %d warp %d waits at %s:%d for ", w.block.Block, slices.Index(w.block.warps, w),
 				l.traced.File, l.traced.Instructions[source].Line)

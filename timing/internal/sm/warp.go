@@ -6,8 +6,6 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/l1"
 	"github.com/warpsim/warpsim/timing/internal/lower"
-	"github.com/warpsim/warpsim/timing/internal/policy"
-	"github.com/warpsim/warpsim/timing/internal/prefetch"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -21,6 +19,7 @@ const (
 	storeSlot                         // bulk stores, which are complete once they have left
 	slotCount
 
+	noSlot         = slotCount // is always ready
 	firstGroupSlot = copySlot
 	groupSlots     = slotCount - firstGroupSlot
 	allSlots       = 1<<slotCount - 1
@@ -28,48 +27,46 @@ const (
 
 // warp is a resident warp.
 type warp struct {
-	code []lower.Instruction
-	// The instructions before stop have been fetched, and piece is the next to be.
-	pc, stop int
-	// since is the first of the warp's cycles that has not been charged to an instruction.
-	since    int64
-	refusals int64
-	// place is the warp's number on its sub-core, and bit the set of it alone.
-	bit   uint32
-	place uint8
-	// pipe is where the next instruction goes.
-	pipe lower.Unit
+	// in is the next instruction, or nil at the end of a run, and since the first cycle that has not been charged to an
+	// instruction. The warp's seat carries them on through simple instructions.
+	in     *instruction
+	since  int64
+	tenant *tenant
+	// log is nil unless the warp's cycles are to be listed.
+	log *[]Span
 	// unknown has the slots that await replies, and long those that stand for global or local memory. blockedOn has
 	// the slots that the warp waits for while any of them is unknown.
 	unknown, long, blockedOn uint32
-	subcore                  *subcore
-	tenant                   *tenant
-	// log is nil unless the warp's cycles are to be listed.
-	log   *[]Span
-	steps []tracefmt.Step
 	// accesses are those of steps[step], and polls says whether it has waits.
-	accesses  []tracefmt.Access
 	step      uint8
 	polls     bool
 	clustered bool
+	// rank is its sub-core's for it, or nobody once it has ended.
+	rank uint8
+	// fencing is set once the fence that comes next has been sent off.
+	fencing  bool
+	accesses []tracefmt.Access
+	subcore  *subcore
 	// latest is the last of ready.
 	latest  int64
+	index   int
+	steps   []tracefmt.Step
+	ready   [slotCount + 1]int64
 	replies [slotCount]int32
-	ready   [slotCount]int64
 
-	index int
-	piece int32
-	// fencing is set once the fence that comes next has been sent off.
-	fencing bool
-	block   *block
+	// piece is the next piece of code, and unfetched counts the run's instructions from there on.
+	piece, unfetched int32
+	block            *block
 	// last is the traced instruction that ended the last run, and branched says whether it was a branch.
 	last     int32
 	branched bool
+	ended    bool
+	// place is the set of the warp's place on its sub-core.
+	place uint32
 	// fallThrough is the basic block that follows the run without a jump, and lanes its mask.
 	fallThrough int32
 	lanes       uint32
 	arrival     tracefmt.Arrival
-	ended       bool
 	started     int64
 	nextWaiter  *warp
 	// posted is the address of a provisional value that no look-back has followed yet, or 0.
@@ -105,23 +102,22 @@ func (w *warp) expectReplies(slot int, replies int32) {
 }
 
 // readyAt returns when all of these slots are ready. None of them may be unknown.
-func (w *warp) readyAt(slots uint32) (cycle int64) {
-	for ; slots != 0; slots &= slots - 1 {
-		cycle = max(cycle, w.ready[bits.TrailingZeros32(slots)])
+func (w *warp) readyAt(slots uint32) int64 {
+	for cycle := int64(0); ; {
+		cycle = max(cycle, w.ready[bits.TrailingZeros32(slots|1<<noSlot)])
+		if slots &= slots - 1; slots == 0 {
+			return cycle
+		}
 	}
-	return cycle
 }
 
 // stall charges a warp's cycles up to until, if there are any, to a traced instruction.
 func (w *warp) stall(source int32, reason count.Stall, until int64) {
-	cycles := until - w.since
-	if cycles <= 0 {
-		return
-	}
+	until = max(until, w.since)
 	if w.log != nil {
-		w.note(Span{Start: w.since, Cycles: cycles, Instruction: source, Stall: reason})
+		w.note(Span{Start: w.since, Cycles: until - w.since, Instruction: source, Stall: reason})
 	}
-	w.tenant.costs[source].Stalled[reason] += uint64(cycles)
+	w.tenant.costs[source].Stalled[reason] += uint64(until - w.since)
 	w.since = until
 }
 
@@ -143,7 +139,7 @@ func (s *SM) reply(owner l1.Owner, ready int64) {
 	switch w.blockedOn = 0; {
 	case w.ended:
 		s.drain(w)
-	case w.pc == len(w.code):
+	case w.in == nil:
 		s.proceed(w)
 	default:
 		s.prepare(w)
@@ -152,26 +148,19 @@ func (s *SM) reply(owner l1.Owner, ready int64) {
 
 // prepare puts a warp to sleep until the operands of its next instruction are there.
 func (s *SM) prepare(w *warp) {
-	in := &w.code[w.pc]
+	in := w.in
 	slots, reason := uint32(in.Wait), count.ShortScoreboard
 	if slots&w.long != 0 {
 		reason = count.LongScoreboard
 	}
-	w.pipe = in.Unit
 	switch {
-	case in.Unit == lower.Special:
-		w.pipe = lower.Constant
-	case in.Unit == lower.Memory:
-		if in.Access != lower.None {
-			w.prefetchAccess(in)
-			w.pipe = w.tenant.sites[in.Source].pipe
-		}
-	case in.Unit == lower.Fence && !w.tenant.sites[in.Source].narrow:
+	case !in.special:
+	case in.Unit == lower.Fence:
 		if slots, reason = slots|1<<writeSlot, count.Membar; !w.fencing {
 			w.fencing = true
 			w.expect(writeSlot, s.fence(w.since))
 		}
-	case in.Kind != lower.Plain && !w.awaitBackground(in):
+	case !w.awaitBackground(&in.Instruction):
 		return
 	}
 	if slots&w.unknown != 0 {
@@ -182,16 +171,5 @@ func (s *SM) prepare(w *warp) {
 	c := w.subcore
 	// A sub-core that has run ahead of the one that wakes this warp cannot go back.
 	w.stall(in.Source, reason, max(w.readyAt(slots), c.now))
-	c.sleep(w.place, w.since)
-	c.next = min(c.next, w.since)
-}
-
-// prefetchAccess starts to load an instruction's addresses into the host's cache while the warp sleeps.
-func (w *warp) prefetchAccess(in *lower.Instruction) {
-	if in.Step != w.step {
-		w.turnTo(in.Step)
-	}
-	a := &w.accesses[in.Access]
-	w.subcore.accesses[w.place%policy.MaxWarps] = a
-	prefetch.Bytes(a, accessesAhead)
+	c.seat(w)
 }
