@@ -38,7 +38,7 @@ var (
 
 // An assembler reads a terse PTX. Statements end at ";" or a line's end, and operands are apart by spaces. Registers
 // are p1, h1, r1 and d1 by width, $8 is the parameter at offset 8, tile is a shared variable, and r1+4 is an address.
-// "nounroll" marks the next instruction.
+// Several results are apart by commas, and "nounroll" marks the next instruction.
 type assembler struct {
 	kernel    tracefmt.Kernel
 	registers map[string]uint64
@@ -112,7 +112,10 @@ func (a *assembler) instruction(fields []string) (in tracefmt.Instruction) {
 		return in
 	}
 	if len(fields) > 0 && in.Op != "st" && in.Op != "red" && in.Op != "bar" {
-		in.Dst, fields = []tracefmt.Operand{a.operand(fields[0])}, fields[1:]
+		for name := range strings.SplitSeq(fields[0], ",") {
+			in.Dst = append(in.Dst, a.operand(name))
+		}
+		fields = fields[1:]
 	}
 	for _, field := range fields {
 		base, _, _ := strings.Cut(field, "+")
@@ -129,6 +132,11 @@ func describeAccess(in *tracefmt.Instruction, direction tracefmt.Direction, addr
 		return
 	}
 	bits, _ := strconv.Atoi(in.Types[0][1:])
+	if slices.Contains(in.Modifiers, "v2") {
+		bits *= 2
+	} else if slices.Contains(in.Modifiers, "v4") {
+		bits *= 4
+	}
 	_, after, _ := strings.Cut(address, "+")
 	offset, _ := strconv.ParseInt(after, 10, 64)
 	in.Class, in.Memory = tracefmt.Memory, []tracefmt.MemoryUse{{

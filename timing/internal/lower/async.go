@@ -94,9 +94,15 @@ func (l *lowering) expandCopy(o *op, code *[]inst) {
 		access: o.access, src: o.src[:min(2, len(o.src))]}, false)
 	if len(o.src) > sourceSize && o.src[sourceSize].kind == inRegister && l.bitsOf(o.Src[sourceSize]) <= 32 {
 		wanted := o.src[sourceSize].register
-		// The machine takes a predicate.
+		// The machine takes a predicate, which the copies of one size share.
 		if l.registers[wanted].words > 0 {
-			wanted = l.temporary(o, code, "ISETP", wanted)
+			test := newInst(named("ISETP"), o.index)
+			test.src = []int32{wanted}
+			since := l.kernel.Blocks[o.block].First + 1
+			if !l.isStable(o.src[sourceSize]) {
+				since = o.index + 1
+			}
+			wanted = l.place(o, placeKey{code: test.opcode, value: o.src[sourceSize], since: since}, test, 0)
 		}
 		sources = append(sources, wanted)
 	}

@@ -32,8 +32,8 @@ func (l *lowering) find(b int32, key placeKey) int32 {
 	return None
 }
 
-// place returns the register of the value that in computes for user. It adds the instruction, outside as many loops as
-// it can, unless the value is there already.
+// place returns the register of the value that in computes for user. Unless the value is there already, it adds
+// the instruction, outside each loop that would run it on every iteration.
 func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 	// The assembler sets an immediate in each block that needs it.
 	if key.value.kind == immediate && (key.code == opMOV || key.code == opUMOV) {
@@ -53,7 +53,7 @@ func (l *lowering) place(user *op, key placeKey, in inst, words uint8) int32 {
 	home := user.block
 	for key.since == 0 {
 		before := l.beforeLoop(home)
-		if before == None || key.value.kind == inRegister &&
+		if before == None || !l.runsEachIteration(home) && key.value.bits != descriptor || key.value.kind == inRegister &&
 			!l.dominates(l.ops[l.registers[key.value.register].definition].block, before) {
 			break
 		}

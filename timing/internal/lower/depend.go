@@ -45,7 +45,12 @@ type value struct {
 	readers  int32
 	words    int32
 	outlives bool
+	// layers counts the values that previous leads to.
+	layers uint8
 }
+
+// maxLayers bounds the guarded writes that each reader of a register depends on. The next write waits for them instead.
+const maxLayers = 16
 
 // Typical latencies of accesses, which only guide the order of instructions.
 const (
@@ -148,8 +153,10 @@ func (s *scheduler) addNode(in *inst, step uint8, armGuard int32) {
 		if !merges(r) {
 			continue
 		}
-		if from := s.values[s.valueOf(r)].node; from != None {
-			s.addEdge(from, n, 0)
+		if old := s.values[s.valueOf(r)]; old.layers == maxLayers {
+			s.read(n, r, false)
+		} else if old.node != None {
+			s.addEdge(old.node, n, 0)
 		}
 	}
 	this := &s.nodes[n]
@@ -157,7 +164,7 @@ func (s *scheduler) addNode(in *inst, step uint8, armGuard int32) {
 	for _, r := range in.dst {
 		v := value{node: n, register: r, previous: None, words: int32(s.registers[r].words)}
 		if old := s.current[r]; merges(r) && s.values[old].readers == 0 {
-			v.previous, v.words = old, 0
+			v.previous, v.words, v.layers = old, 0, s.values[old].layers+1
 		}
 		s.current[r], s.values = int32(len(s.values)), append(s.values, v)
 	}

@@ -77,6 +77,8 @@ func (l *lowering) expandBlock(b int32) {
 			l.alias(o)
 		case l.loadsUniformConstant(o):
 			l.loadUniformConstant(o)
+		case o.elementsPerWord() > 1:
+			l.expandPacked(o, &block.body)
 		case l.stepsPointer(o):
 			o.recipe = findRecipe("<step>", nil, nil, o.architecture)
 			l.expand(o, &block.body)

@@ -4,9 +4,10 @@ import "slices"
 
 // fuse joins an op with the producers of its sources, where the machine has one instruction for both.
 func (l *lowering) fuse(o *op) {
-	if o.access != None {
+	if l.noteElements(o); o.access != None {
 		l.foldOffsets(o)
 		l.foldVariable(o)
+		l.pairElements(o)
 		return
 	}
 	switch l.cheapen(o); {
@@ -104,6 +105,9 @@ func (l *lowering) fuseSoleUse(o, p *op, other operand) bool {
 		l.rewrite(o, "<high-add>", p.src[0], other)
 	case (o.name == "min" || o.name == "max") && narrow && isPlainSum(p) && constants < 2 && o.architecture >= hopper:
 		l.rewrite(o, "<add-limit>", src...)
+	case (o.name == "min" || o.name == "max") && narrow && p.name == o.name && p.Types[0] == o.Types[0] && constants < 2 &&
+		o.architecture >= hopper:
+		l.rewrite(o, "<limit3>", src...)
 	case isLogic(o) && p.name == "setp":
 		l.rewrite(o, "setp", src...)
 		o.recipe = p.recipe

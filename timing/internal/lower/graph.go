@@ -17,6 +17,8 @@ type graph struct {
 	loop, depth []int32
 	// outer is the head of the next loop round a loop's head, or None.
 	outer []int32
+	// latch is, for a loop's head, the last block that all ways round the loop pass through.
+	latch []int32
 	// A block's descendants in the dominator tree are numbered from enter up to, but not including, leave.
 	enter, leave []int32
 	// exits marks the blocks that do nothing but end the thread.
@@ -156,12 +158,18 @@ func (g *graph) dominates(a, b int32) bool {
 func (g *graph) findLoops() {
 	g.loop, g.depth = filled(len(g.order), None), make([]int32, len(g.order))
 	outer := filled(len(g.order), None)
-	g.outer = outer
+	g.outer, g.latch = outer, filled(len(g.order), None)
 	var work []int32
 	for _, head := range slices.Backward(g.order) {
 		for _, p := range g.predecessors[head] {
 			if g.dominates(head, p) {
 				g.loop[head], work = head, append(work, p)
+				if g.latch[head] == None {
+					g.latch[head] = p
+				}
+				for !g.dominates(g.latch[head], p) {
+					g.latch[head] = g.dominator[g.latch[head]]
+				}
 			}
 		}
 		for len(work) > 0 {
@@ -190,6 +198,9 @@ func (g *graph) findLoops() {
 		}
 	}
 }
+
+// runsEachIteration reports whether every way round b's innermost loop passes through b.
+func (g *graph) runsEachIteration(b int32) bool { return g.dominates(b, g.latch[g.loop[b]]) }
 
 // beforeLoop returns the block that leads into b's innermost loop, or None.
 func (g *graph) beforeLoop(b int32) int32 {

@@ -119,10 +119,7 @@ func (l *lowering) fuseSelection(o *op) {
 // fusePair converts two values to half precision and packs them with one instruction.
 func (l *lowering) fusePair(o *op) {
 	a, b := l.producer(o, o.src[0]), l.producer(o, o.src[1])
-	for _, p := range [...]*op{a, b} {
-		if p == nil || p.name != "cvt" || p.group != "half" || p.Types[len(p.Types)-1] != "f32" || len(p.src) != 1 {
-			return
-		}
+	if roundsToHalf(a) && roundsToHalf(b) {
+		l.rewrite(o, "<pair>", a.src[0], b.src[0])
 	}
-	l.rewrite(o, "<pair>", a.src[0], b.src[0])
 }

@@ -114,6 +114,8 @@ type register struct {
 	isConstant bool
 	// isWanted is set if it leads to an operand that must be in a uniform register.
 	isWanted bool
+	// isElement is set if it is loaded into a part of a machine register, and isExtracted if it must then be moved out.
+	isElement, isExtracted bool
 }
 
 func (l *lowering) newRegister(words uint8) int32 {

@@ -47,6 +47,24 @@ func TestLoopConstantsLoadBeforeTheLoop(t *testing.T) {
 	}
 }
 
+func TestWorkThatSomeIterationsSkipStaysInTheLoop(t *testing.T) {
+	const loop = `mov.u32 r1 %tid.x; ld.local.u32 r2 r1
+		top:; nounroll; setp.eq.s32 p1 r1 0; @p1 bra join
+		ARM
+		join:; JOIN; add.s32 r1 r1 1; setp.lt.s32 p2 r1 r2; @p2 bra top
+		ret`
+	const division, other = "div.u32 r3 r1 r2; st.local.u32 r1 r3", "membar.cta"
+	for _, c := range []struct {
+		arm, join string
+		home      int32
+	}{{division, other, 2}, {other, division, 0}} {
+		p := lowered(t, strings.NewReplacer("ARM", c.arm, "JOIN", c.join).Replace(loop))
+		if len(positions(regionOf(t, p, c.home), "MUFU.RCP")) != 1 {
+			t.Errorf("want the divisor's reciprocal in block %d:\n%v", c.home, p)
+		}
+	}
+}
+
 func TestSmallDiamondIsPredicated(t *testing.T) {
 	wantCode(t, regionOf(t, lowered(t, diamond), 0, 1, 2, 3), "LDC S2R ISETP LDL FADD FMUL STL BAR")
 }
@@ -173,27 +191,5 @@ blocks 0
 `
 	if got := lowered(t, "mov.u32 r1 %tid.x; st.local.u16 r1 r1; ret").String(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
-	}
-}
-
-func BenchmarkKernel(b *testing.B) {
-	var branches strings.Builder
-	branches.WriteString("mov.u32 r1 %tid.x; mov.u32 r2 0\n")
-	for i := range 10000 {
-		fmt.Fprintf(&branches, "setp.lt.s32 p%d r1 %d; @p%[1]d bra l%[1]d; ld.local.u32 r%[3]d r1\n"+
-			"st.local.u32 r2 r%[3]d; l%[1]d:; add.s32 r2 r2 r1\n", i, i, i+3)
-	}
-	for _, c := range []struct{ name, text string }{
-		{"saxpy", saxpy}, {"straight-500", sumOfLoads(250)}, {"straight-50000", sumOfLoads(25000)},
-		{"branches-50000", branches.String() + "ret"},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			kernel := assemble(c.text)
-			for b.Loop() {
-				if _, err := Kernel(kernel, h100); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
 	}
 }

@@ -35,10 +35,7 @@ func (s *scheduler) chooseSpills(blocks []int32, room int, costs []float32, spil
 		}
 		return next
 	}
-	var live []int32
-	for _, r := range s.blocks[blocks[0]].liveIn {
-		live = append(live, s.firstValueOf(r))
-	}
+	live := s.valuesAtStart(blocks[0])
 	for rank, n := range s.backbone {
 		this := &s.nodes[n]
 		s.countReads(this, -1)
@@ -71,16 +68,26 @@ func (s *scheduler) chooseSpills(blocks []int32, room int, costs []float32, spil
 	}
 }
 
-// firstValueOf returns the value that a register has when the region starts.
-func (s *scheduler) firstValueOf(r int32) int32 {
-	if v := slices.IndexFunc(s.values, func(v value) bool { return v.register == r && v.node == None }); v >= 0 {
-		return int32(v)
+// valuesAtStart returns the values that are live when the region starts, with block first.
+func (s *scheduler) valuesAtStart(first int32) (live []int32) {
+	read := map[int32]int32{}
+	for v, value := range slices.Backward(s.values) {
+		if value.node == None {
+			read[value.register] = int32(v)
+		}
 	}
-	s.values = append(s.values, value{node: None, register: r, previous: None, words: int32(s.registers[r].words)})
-	if s.current[r] == None {
-		s.values[len(s.values)-1].readers = 1
+	for _, r := range s.blocks[first].liveIn {
+		v, isRead := read[r]
+		if !isRead {
+			v = int32(len(s.values))
+			s.values = append(s.values, value{node: None, register: r, previous: None, words: int32(s.registers[r].words)})
+			if s.current[r] == None {
+				s.values[v].readers = 1
+			}
+		}
+		live = append(live, v)
 	}
-	return int32(len(s.values) - 1)
+	return live
 }
 
 // spill moves values to local memory until every region fits in the registers that a thread has.
