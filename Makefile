@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PLATFORMS := $(foreach system,linux darwin windows,$(system)-amd64 $(system)-arm64)
 FUZZTIME ?= 10m
 
-.PHONY: build test test-portable test-arm64 fuzz bench dist lint golangci-version
+.PHONY: build test test-programs test-portable test-arm64 fuzz bench dist lint golangci-version
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./tools/warpsim
@@ -18,6 +18,10 @@ test:
 	else \
 		echo "Skipping the race detector, which needs a C compiler."; \
 	fi
+
+# Every CUDA program of the corpus. NVCC12 may name a second nvcc, of CUDA 12.8.
+test-programs:
+	go test -C tools/corpus -timeout 40m -run Programs . -programs -nvcc12 "$(NVCC12)"
 
 # The bit-exact suites without the vector code, and for arm64 under qemu-user.
 EXACT := go test -C tools/corpus -run 'Outputs/^(isa|tensor)$$' .
