@@ -19,6 +19,8 @@ const defaultStackBytes = 1024
 type Options struct {
 	// Jobs is the number of thread blocks that run at once. Zero means one for each CPU.
 	Jobs int
+	// SMs is what %nsmid reads, and bounds %smid. Zero means an H100's 132.
+	SMs int
 	// MaxInstructions, if not zero, stops a launch that executes more warp instructions.
 	MaxInstructions uint64
 	// Stdout receives what kernels print. If nil, that is dropped.
@@ -52,6 +54,9 @@ type Device struct {
 func NewDevice(options Options) *Device {
 	if options.Jobs <= 0 {
 		options.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if options.SMs <= 0 {
+		options.SMs = defaultSMs
 	}
 	if options.Stdout == nil {
 		options.Stdout = io.Discard

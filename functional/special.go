@@ -11,8 +11,8 @@ import (
 
 // What the special registers say of the machine. They describe an H100, whatever a trace is later replayed on.
 const (
-	multiprocessors = 132
-	warpSlots       = 64
+	defaultSMs = 132
+	warpSlots  = 64
 	// ticksPerInstruction makes the clocks advance at about a real pace.
 	ticksPerInstruction = 4
 	// Shared memory is allocated in steps of this many bytes.
@@ -61,8 +61,8 @@ var specialRegisters = sync.OnceValue(func() map[string]specialRegister {
 		"%lanemask_ge": laneSpecial(func(lane int) uint64 { return allLanes &^ (1<<lane - 1) }),
 		"%warpid":      {ptx.U32, perWarp, true, false, func(w *warp, _ int) uint64 { return uint64(w.index) }},
 		"%nwarpid":     fixedSpecial(ptx.U32, warpSlots),
-		"%smid":        uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.index % multiprocessors }),
-		"%nsmid":       fixedSpecial(ptx.U32, multiprocessors),
+		"%smid":        uniformSpecial(ptx.U32, perBlock, func(c *threadBlock) int { return c.index % c.grid.device.options.SMs }),
+		"%nsmid":       uniformSpecial(ptx.U32, perLaunch, func(c *threadBlock) int { return c.grid.device.options.SMs }),
 		"%gridid":      uniformSpecial(ptx.U64, perLaunch, func(c *threadBlock) int { return int(c.grid.device.launches) }),
 
 		"%clock": timerSpecial(ptx.U32, 0), "%clock_hi": timerSpecial(ptx.U32, 32), "%clock64": timerSpecial(ptx.U64, 0),

@@ -45,12 +45,14 @@ func TestDriverPrograms(t *testing.T) {
 	check(t, err)
 	files := map[string]string{
 		"count.ptx": countPTX, "windows.ptx": "\ufeff" + strings.ReplaceAll(countPTX, "\n", "\r\n"), "empty.ptx": "",
+		"sms.ptx":  strings.Replace(countPTX, "red.global.add.u32 [a], 1", ".reg .b32 n; mov.u32 n, %nsmid; st.u32 [a], n", 1),
 		"typo.ptx": strings.Replace(countPTX, "red.", "rde.", 1), "scale.cubin": string(cubin),
 		"cut.fatbin": "\x50\xed\x55\xba\x01\x00\x10\x00\xff\x00\x00\x00\x00\x00\x00\x00",
 	}
 	for _, c := range []struct{ steps, stdout, stderr string }{
 		{"link saved.bin load saved.bin count count show", "2\n", "^$"},
 		{"load windows.ptx count show", "1\n", "^$"},
+		{"load sms.ptx count show", "3\n", "^$"},
 		{"load typo.ptx", "cuModuleLoad 218\n", "typo.ptx:4: rde"},
 		{"load empty.ptx", "cuModuleLoad 200\n", "empty.ptx is neither PTX"},
 		{"load cut.fatbin", "cuModuleLoad 200\n", "cut.fatbin: the fat binary is cut off"},

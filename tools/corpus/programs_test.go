@@ -23,9 +23,9 @@ var (
 	allPrograms = flag.Bool("programs", false, "compile and run every CUDA program, which takes minutes")
 	nvcc12      = flag.String("nvcc12", "", "also compile the programs with this nvcc of CUDA 12.8")
 
-	// quickProgram matches the few that are compiled without -programs, and libraryProgram those of CUDA 13 alone.
-	quickProgram   = regexp.MustCompile(`^(hello_unmangle|driver_api|program-.*)$`)
-	libraryProgram = regexp.MustCompile(`^(cub|thrust|cutlass)_`)
+	// quickProgram matches the few that are compiled without -programs, and needsCUDA13 those written for it.
+	quickProgram = regexp.MustCompile(`^(hello_unmangle|symbols|program-.*)$`)
+	needsCUDA13  = regexp.MustCompile(`^(cub_|thrust_|cutlass_|libcu_|driver_api$)`)
 )
 
 // toolkit is an nvcc, with what it says of its version.
@@ -128,7 +128,7 @@ func TestProgramsOfCUDA12(t *testing.T) {
 	if *nvcc12 == "" {
 		t.Skip("give -nvcc12 the nvcc of CUDA 12.8")
 	}
-	findToolkit(t, *nvcc12).testPrograms(t, func(name string) bool { return !libraryProgram.MatchString(name) })
+	findToolkit(t, *nvcc12).testPrograms(t, func(name string) bool { return !needsCUDA13.MatchString(name) })
 }
 
 func TestProgramsAreTimed(t *testing.T) {

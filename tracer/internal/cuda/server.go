@@ -92,6 +92,9 @@ func NewServer(ctx context.Context, options Options) *Server {
 	s.ctx, s.stop = context.WithCancelCause(ctx)
 	s.changed.L = &s.mutex
 	options.Device.Stdout, options.Device.Managed = &s.printed, s.placeManagedVariable
+	// Programs size arrays by this answer, and index them by %smid.
+	sms, _ := options.GPU.Answer(tracefmt.Answer{Query: string(multiprocessors)})
+	options.Device.SMs = int(sms)
 	s.device = functional.NewDevice(options.Device)
 	if options.Trace != nil {
 		s.recorder = record.New(options.Trace, s.device, record.Options{GPU: options.GPU.Name(), Values: options.Values})
