@@ -24,6 +24,7 @@ func Main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
+	useHugePages()
 	os.Exit(warpsim(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
