@@ -16,6 +16,9 @@ type Options struct {
 	Jobs int
 	// Cold runs one operation at a time and empties the caches before each launch, as a profiler does.
 	Cold bool
+	// Sample estimates long launches from some of their thread blocks, and launches that repeat from some of those.
+	// A launch that can overlap other work is replayed in full. It cannot be combined with Timeline.
+	Sample bool
 	// Select, if set, chooses launches by their index in the trace. The others take no time, and are not reported.
 	Select func(index int, launch *tracefmt.Launch) bool
 	// Timeline, if set, gives each launch one.
@@ -27,12 +30,14 @@ type Options struct {
 // Report is the outcome of a replay.
 type Report struct {
 	GPU string `json:"gpu"`
-	// Notes say where the GPU was simulated with a value other than the one that was set, and where the program was
-	// told something else of its GPU.
+	// Notes say where the GPU was simulated with a value other than the one that was set, where the program was told
+	// something else of its GPU, and that the result is an estimate.
 	Notes []string `json:"notes,omitempty"`
 	// Nanoseconds is the time until the last operation ends. The host's own work takes none.
-	Nanoseconds float64  `json:"nanoseconds"`
-	Launches    []Launch `json:"launches"`
+	Nanoseconds float64 `json:"nanoseconds"`
+	// Estimate is nil unless some launch has one. Its spread is a share of Nanoseconds.
+	Estimate *timing.Estimate `json:"estimate,omitempty"`
+	Launches []Launch         `json:"launches"`
 	// Operations has an entry for each of the trace's.
 	Operations []Operation `json:"operations"`
 }
@@ -59,6 +64,8 @@ type Launch struct {
 	// Start and End are in nanoseconds from the program's start.
 	Start float64 `json:"start"`
 	End   float64 `json:"end"`
+	// Estimate is nil unless the launch was sampled. If no block was replayed, it has an earlier launch's result.
+	Estimate *timing.Estimate `json:"estimate,omitempty"`
 	// Metrics has a value for each entry of Metrics.
 	Metrics map[string]float64 `json:"metrics"`
 	// Limiter is what keeps an SM from holding more thread blocks: "warps", "registers", "shared memory" or "blocks".

@@ -3,9 +3,12 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/warpsim/warpsim/timing"
 	"github.com/warpsim/warpsim/tracefmt"
@@ -26,7 +29,10 @@ type Session struct {
 	// running has the operation of each launch that the device has.
 	running  map[int]int
 	launches []Launch
-	blocks   int64
+	// blocks counts those of the launches to time, and skipped those of the launches that the device never got.
+	blocks, skipped int64
+	// repeats is nil unless the options ask to sample.
+	repeats *repeats
 	// known is the latest time that the caller has been told, which nothing that it adds later can start before.
 	known float64
 }
@@ -38,7 +44,9 @@ type operation struct {
 	missing   int
 	followers []int
 	timed     bool
-	ended     bool
+	// alone is set for a launch that may be sampled, as all else has ended or follows it.
+	alone bool
+	ended bool
 }
 
 // NewSession returns a session on an idle GPU with empty caches.
@@ -48,7 +56,13 @@ func NewSession(gpu *timing.GPU, options Options) (*Session, error) {
 		return nil, err
 	}
 	device.Watch = options.Timeline
-	return &Session{gpu: gpu, device: device, options: options, running: map[int]int{}}, nil
+	s := &Session{gpu: gpu, device: device, options: options, running: map[int]int{}}
+	if options.Sample && options.Timeline != nil {
+		return nil, errors.New("a sampled replay has no timeline")
+	} else if options.Sample {
+		s.repeats = newRepeats()
+	}
+	return s, nil
 }
 
 // Completed returns the nanoseconds from the program's start to the end of one of the trace's operations. It simulates
@@ -75,11 +89,19 @@ func (s *Session) Finish(ctx context.Context, trace *tracefmt.Reader) (*Report, 
 	if s.err != nil {
 		return nil, s.err
 	}
+	if s.options.Progress != nil && s.skipped > 0 {
+		s.options.Progress(s.blocks, s.blocks)
+	}
 	report := &Report{GPU: s.gpu.Name, Notes: append(s.gpu.Notes(), answerNotes(s.gpu, trace)...)}
 	report.Launches, report.Operations = append([]Launch{}, s.launches...), make([]Operation, len(s.operations))
 	slices.SortFunc(report.Launches, func(a, b Launch) int { return a.Index - b.Index })
 	for i, o := range s.operations {
 		report.Operations[i], report.Nanoseconds = o.Operation, max(report.Nanoseconds, o.End)
+	}
+	report.Estimate = estimateOf(report.Launches, report.Nanoseconds)
+	if report.Estimate != nil {
+		report.Notes = append(report.Notes, fmt.Sprintf("this is an estimate from %s of %s thread blocks, with a spread of ±%.1f%%",
+			humanize.Comma(report.Estimate.Blocks), humanize.Comma(s.blocks), 100*report.Estimate.Spread))
 	}
 	return report, nil
 }
@@ -96,6 +118,8 @@ func (s *Session) take(trace *tracefmt.Reader) {
 				if err := s.device.Check(launch); err != nil {
 					s.err = fmt.Errorf("launch %d (%s) cannot run on %s: %w",
 						traced.Launch, launch.Kernel.DisplayName(), s.gpu.Name, err)
+				} else if s.repeats != nil {
+					s.err = s.repeats.add(trace, traced.Launch)
 				}
 				s.blocks += int64(launch.Grid.Count())
 			}
@@ -132,15 +156,18 @@ func (s *Session) step(ctx context.Context) error {
 	}
 	results, err := s.device.Advance(ctx, until, func(blocks int64) {
 		if s.options.Progress != nil {
-			s.options.Progress(blocks, s.blocks)
+			s.options.Progress(blocks+s.skipped, s.blocks)
 		}
 	})
 	for _, r := range results {
 		traced := s.trace.Launches()[r.Launch]
 		s.launches = append(s.launches, Launch{
 			Index: r.Launch, Kernel: traced.Kernel.Name, Start: r.Start, End: r.End, Metrics: r.Metrics,
-			Limiter: r.Limiter, Traced: traced, Instructions: r.Instructions, Timeline: r.Timeline,
+			Limiter: r.Limiter, Traced: traced, Instructions: r.Instructions, Timeline: r.Timeline, Estimate: r.Estimate,
 		})
+		if s.operations[s.running[r.Launch]].alone {
+			s.repeats.replayed(&s.launches[len(s.launches)-1])
+		}
 		s.end(s.running[r.Launch], r.End)
 		delete(s.running, r.Launch)
 	}
@@ -156,11 +183,7 @@ func (s *Session) start(index int) error {
 	o, traced := &s.operations[index], &s.trace.Operations()[index]
 	switch {
 	case o.timed:
-		if s.options.Cold {
-			s.device.EmptyCaches()
-		}
-		s.running[traced.Launch] = index
-		return s.device.Start(s.trace, traced.Launch, o.Start)
+		return s.launch(index, traced.Launch)
 	case traced.Kind == tracefmt.Copy || traced.Kind == tracefmt.Memset:
 		s.end(index, s.device.Copy(traced, o.Start))
 	case traced.Kind == tracefmt.EventRecord:
@@ -169,6 +192,25 @@ func (s *Session) start(index int) error {
 		s.end(index, o.Start)
 	}
 	return nil
+}
+
+// launch starts an operation that is one of the trace's launches, or ends it with the result of those that it repeats.
+func (s *Session) launch(index, launch int) error {
+	o, start := &s.operations[index], s.device.Start
+	if o.alone = s.repeats != nil && len(s.running)+len(s.ready) == 0; o.alone {
+		if estimated, skipped := s.repeats.skip(launch, o.Start); skipped {
+			estimated.Traced = s.trace.Launches()[launch]
+			s.launches, s.skipped = append(s.launches, estimated), s.skipped+int64(estimated.Traced.Grid.Count())
+			s.end(index, estimated.End)
+			return nil
+		}
+		start = s.device.StartSample
+	}
+	if s.options.Cold {
+		s.device.EmptyCaches()
+	}
+	s.running[launch] = index
+	return start(s.trace, launch, o.Start)
 }
 
 func (s *Session) end(index int, time float64) {

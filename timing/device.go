@@ -87,13 +87,29 @@ func (d *Device) engineAt(time float64) *engine {
 
 // Start submits a launch of a trace at a time, which is no earlier than that of any work before it.
 func (d *Device) Start(trace *tracefmt.Reader, index int, time float64) error {
+	return d.start(trace, index, time, false)
+}
+
+// StartSample is Start for a launch that may be estimated from some of its thread blocks. It must have the device to
+// itself: nothing else may be started until it has ended. It is run in full if it is short, if its blocks wait for each
+// other, if no sample can stand for them, or if the device has a Watch.
+func (d *Device) StartSample(trace *tracefmt.Reader, index int, time float64) error {
+	return d.start(trace, index, time, true)
+}
+
+func (d *Device) start(trace *tracefmt.Reader, index int, time float64, sample bool) error {
 	traced := trace.Launches()[index]
 	kernel, o, err := d.prepare(traced)
 	if err != nil {
 		return err
 	}
 	launch := &sm.Launch{Kernel: kernel, Trace: trace, Index: index, Traced: traced, Carveout: o.carveout}
-	d.engineAt(time).submit(&flight{Launch: launch, occupancy: o, submitted: time, watch: d.Watch})
+	e := d.engineAt(time)
+	f := &flight{Launch: launch, occupancy: o, submitted: time, wanted: traced.Grid.Count(), watch: d.Watch}
+	if sample && d.Watch == nil && len(e.flights) == 0 {
+		f.sampler = newSampler(e.memory.Turnovers(), o.capacity)
+	}
+	e.submit(f)
 	return nil
 }
 

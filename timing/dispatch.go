@@ -73,7 +73,7 @@ func (d *dispatcher) dispatch(end int64, assign func(sm.Stay)) {
 			}
 		}
 		d.free = max(d.free, clock.At(now))
-		if d.full = !d.place(f, assign); f.sent == f.Traced.Grid.Count() {
+		if d.full = !d.place(f, assign); f.sent == f.wanted {
 			d.queue, d.counted = slices.Delete(d.queue, 0, 1), false
 		}
 	}
@@ -130,7 +130,7 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 	}
 	interval := clock.Of(d.gpu.Launch.BlockInterval)
 	if f.sent == 0 {
-		f.opens = (d.free + interval*clock.Ticks(min(d.total, f.Traced.Grid.Count())-1)).Floor()
+		f.opens = (d.free + interval*clock.Ticks(min(d.total, f.wanted)-1)).Floor()
 	}
 	stay := sm.Stay{Launch: f.Launch, Start: max(f.opens, d.free.Floor()) + int64(d.gpu.Launch.BlockLatency)}
 	if f.Clustered() {
@@ -140,12 +140,12 @@ func (d *dispatcher) place(f *flight, assign func(sm.Stay)) bool {
 		if size > 1 {
 			stay.SM = candidates[i]
 		} else {
-			stay.SM = d.roomiestSM(f.Traced.Grid.Count() - f.sent)
+			stay.SM = d.roomiestSM(f.wanted - f.sent)
 		}
-		stay.Block, f.gpcs[d.gpu.GPCOf(stay.SM)] = f.sent, true
+		stay.Block, f.gpcs[d.gpu.GPCOf(stay.SM)] = f.next, true
 		assign(stay)
 		d.change(stay.SM, f, 1)
-		f.sent++
+		f.blockLeaves()
 		d.free += interval
 	}
 	return true

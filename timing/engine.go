@@ -93,6 +93,11 @@ func (e *engine) run(ctx context.Context, until float64, progress func(blocks in
 		if err := e.exchange(start, e.now); err != nil {
 			return nil, err
 		}
+		if f := e.flights[0]; f.sampler != nil {
+			if err := e.steer(ctx, f); err != nil {
+				return nil, err
+			}
+		}
 		if results := e.land(); len(results) > 0 {
 			progress(e.ended)
 			return results, nil

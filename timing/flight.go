@@ -20,12 +20,16 @@ type flight struct {
 	// It starts in cycle start, its blocks are handed out from ready on and held back until opens, and those counted
 	// in ended have ended by last.
 	start, ready, opens, last int64
-	overhead, sent, ended     int
+	overhead, ended           int
+	// sent blocks have been handed out of the wanted ones, which are all unless it is sampled, and next follows them.
+	sent, wanted, next int
 	// held counts its blocks on each SM, and gpcs says which GPCs have had any.
 	held     []int
 	gpcs     []bool
 	watch    *Watch
 	recorder *recorder
+	// sampler is nil unless the launch may be sampled.
+	sampler *sampler
 }
 
 // timebase turns cycles into time. The SMs' clock changes only while no launch is running.
@@ -86,11 +90,21 @@ func (e *engine) submit(f *flight) {
 	e.dispatcher.add(f)
 }
 
+func (f *flight) blockLeaves() {
+	if f.sent++; f.sampler != nil {
+		f.next = f.sampler.after(f.next)
+	} else {
+		f.next++
+	}
+}
+
 func (f *flight) blockEnds(stay sm.Stay) {
 	f.ended++
 	f.last = max(f.last, stay.End)
 	if f.recorder != nil {
 		f.recorder.blockEnds(stay)
+	} else if s := f.sampler; s != nil && s.stretches != nil {
+		s.stays = append(s.stays, stay)
 	}
 }
 
@@ -110,14 +124,15 @@ func (e *engine) counts(f *flight) (count.Events, []Cost) {
 func (e *engine) land() (results []*Result) {
 	last := int64(0)
 	e.flights = slices.DeleteFunc(e.flights, func(f *flight) bool {
-		if f.ended < f.Traced.Grid.Count() || !f.Answered() {
+		if f.ended < f.wanted || !f.Answered() {
 			if f.recorder != nil && e.now >= f.recorder.due {
 				e.sample(f, e.now)
 			}
 			return false
 		}
 		f.last = max(f.last, e.memory.LastReply(f.Tag))
-		results, last = append(results, e.result(f)), max(last, f.last)
+		results = append(results, e.result(f))
+		last, e.ended = max(last, f.last), e.ended+int64(f.Traced.Grid.Count()-f.wanted)
 		e.memory.Reset(f.Tag)
 		return true
 	})
@@ -132,15 +147,16 @@ func (e *engine) land() (results []*Result) {
 }
 
 func (e *engine) result(f *flight) *Result {
-	result := &Result{Launch: f.Index, Start: f.submitted, End: e.timeOf(f.last), Limiter: f.limiter}
+	result := &Result{Launch: f.Index, Start: f.submitted, Limiter: f.limiter}
 	t := tally{gpu: e.clocked, launch: f.Traced, occupancy: f.occupancy, cycles: f.last - f.start, overhead: f.overhead}
 	if t.fastestClock = e.clocked.SM.Clock; slices.Contains(f.gpcs[:min(len(f.gpcs), e.gpu.SM.Count)], false) {
 		t.fastestClock = e.gpu.SM.Clock
 	}
 	t.events, result.Instructions = e.counts(f)
-	for i := range result.Instructions {
-		t.total.Add(&result.Instructions[i])
+	if f.sampler != nil {
+		result.Estimate = f.extrapolate(&t, result.Instructions)
 	}
+	result.End, t.total = e.timeOf(f.last), totalOf(result.Instructions)
 	result.Metrics = t.metrics()
 	if f.recorder != nil {
 		e.sample(f, f.last)

@@ -49,4 +49,6 @@ type Result struct {
 	Instructions []Cost
 	// Timeline is nil unless the device has a Watch.
 	Timeline *Timeline
+	// Estimate is nil unless blocks were skipped.
+	Estimate *Estimate
 }

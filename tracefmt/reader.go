@@ -31,11 +31,12 @@ type Reader struct {
 	digest []byte
 	damage error
 
-	mutex sync.Mutex
-	// recent keeps the latest chunks alive between one cursor's end and the next one's start.
-	recent [4]*chunk
-	loads  int
-	// latest is the chunk that was last asked for in each track, which the next warp is likely to be in.
+	// loading guards the chunks by their numbers, so that different ones can be loaded at once.
+	loading [16]sync.Mutex
+	// latest is the chunk that was last loaded in each track, which the next warp is likely to be in. recent keeps the
+	// last few alive between one cursor's end and the next one's start.
+	recent [3]atomic.Pointer[foundChunk]
+	loads  atomic.Uint32
 	latest [tracks]atomic.Pointer[foundChunk]
 }
 

@@ -17,12 +17,12 @@ const (
 // trackIndex says where the chunks of a track are.
 type trackIndex struct {
 	places []chunkPlace
-	// loaded holds each chunk for as long as some cursor does.
-	loaded []weak.Pointer[chunk]
+	// loaded holds each chunk until the garbage collector finds it unused.
+	loaded []weak.Pointer[foundChunk]
 }
 
 func newTrackIndex(places []chunkPlace) trackIndex {
-	return trackIndex{places, make([]weak.Pointer[chunk], len(places))}
+	return trackIndex{places, make([]weak.Pointer[foundChunk], len(places))}
 }
 
 // warpPlace names a warp of a trace.
@@ -52,7 +52,6 @@ func (p warpPlace) find(track int) (bodyList, error) {
 		if found, err = p.findChunk(track); err != nil {
 			return bodyList{}, err
 		}
-		r.latest[track].Store(found)
 	}
 	warp := (p.block-found.first)*r.indexes[p.launch].warps + p.warp
 	return bodyList{found.warps[warp].earlier, found.chunk, warp}, nil
@@ -71,28 +70,25 @@ func (p warpPlace) findChunk(track int) (found *foundChunk, err error) {
 		return nil, errors.New("the launch was recorded without values")
 	}
 	number := sort.Search(len(index.places), func(i int) bool { return p.block < index.places[i].End })
+	r := p.reader
+	loading := &r.loading[number%len(r.loading)]
+	loading.Lock()
+	defer loading.Unlock()
+	if found = index.loaded[number].Value(); found != nil {
+		return found, nil
+	}
 	found = &foundChunk{launch: p.launch, end: index.places[number].End}
 	if number > 0 {
 		found.first = index.places[number-1].End
 	}
-	found.chunk, err = p.reader.chunk(index, number, (found.end-found.first)*launch.warps)
-	return found, err
-}
-
-func (r *Reader) chunk(index *trackIndex, number, warps int) (*chunk, error) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if c := index.loaded[number].Value(); c != nil {
-		return c, nil
-	}
-	c, _, err := r.source.chunk(blocksRecord, index.places[number].Offset, warps)
+	found.chunk, _, err = r.source.chunk(blocksRecord, index.places[number].Offset, (found.end-found.first)*launch.warps)
 	if err != nil {
 		return nil, err
 	}
-	index.loaded[number] = weak.Make(c)
-	r.recent[r.loads%len(r.recent)] = c
-	r.loads++
-	return c, nil
+	index.loaded[number] = weak.Make(found)
+	r.latest[track].Store(found)
+	r.recent[r.loads.Add(1)%uint32(len(r.recent))].Store(found)
+	return found, nil
 }
 
 // bodyList is what is left of a warp: the earlier segments, and then last.warps[lastWarp] unless last is nil.

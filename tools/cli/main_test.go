@@ -123,6 +123,14 @@ func TestReplayFlagsReachTheModel(t *testing.T) {
 	}
 }
 
+func TestSamplesAreMarked(t *testing.T) {
+	const line = "run --example saxpy --sample --set sm.count=4 --set l2.size=320KiB"
+	text, data := try(t.Context(), line), try(t.Context(), line+" --json")
+	expectMatches(t, text.stdout, `estimate +±\d\.\d%, from a replay of \d+ thread blocks`)
+	expectMatches(t, data.stdout, `(?s)"estimate": {\s+"spread": 0\.\d+,\s+"replayed_blocks".*"launches".*"estimate"`)
+	expectMatches(t, data.stderr, `note: this is an estimate from \d+ of 8,192 thread blocks`)
+}
+
 func TestOtherCommands(t *testing.T) {
 	enterFolder(t)
 	succeed(t, "trace -o "+os.DevNull+" saxpy.json")
@@ -181,6 +189,7 @@ func TestMistakesGetOneMessage(t *testing.T) {
 		"repaly t":                                `unknown command "repaly" \(did you mean "replay"\?\)`,
 		"--fast":                                  `not defined: -fast`,
 		"replay t --clod":                         `replay has no flag --clod \(did you mean "--cold"\?\)`,
+		"replay t --sample --html p":              `--html and --perfetto draw every block`,
 		"replay t --gpu":                          `--gpu needs a value`,
 		"replay t --gpu h10":                      `h10\b.*h100`,
 		"replay t --set sm.count":                 `expected KEY=VALUE`,

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -14,9 +15,21 @@ import (
 
 func coldFlag() cli.Flag { return switchFlag("cold", "empty the caches before each launch") }
 
+func sampleFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name: "sample", Usage: "estimate long and repeated launches from a part of them, and give the spread", DisableDefaultText: true,
+		Action: func(c *cli.Context, sample bool) error {
+			if sample && watchOf(c) != nil {
+				return errors.New("--html and --perfetto draw every block, and --sample skips most")
+			}
+			return nil
+		},
+	}
+}
+
 func replayFlags() []cli.Flag {
 	return append([]cli.Flag{
-		gpuFlag(), setFlag(), coldFlag(), metricsFlag(onlyMetrics),
+		gpuFlag(), setFlag(), coldFlag(), sampleFlag(), metricsFlag(onlyMetrics),
 		numberFlag("launch", "report on launch `N` alone, counting from 0"),
 		switchFlag("lines", "list the cost of every source line, with its bank conflicts and tensor use"),
 		switchFlag("json", "print every metric as JSON"),
@@ -40,7 +53,7 @@ func replayCommand() *cli.Command {
 }
 
 func replayOptions(c *cli.Context) replay.Options {
-	return replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Timeline: watchOf(c)}
+	return replay.Options{Jobs: c.Int("jobs"), Cold: c.Bool("cold"), Sample: c.Bool("sample"), Timeline: watchOf(c)}
 }
 
 func replayChosen(c *cli.Context, trace *tracefmt.Reader, gpu *timing.GPU) error {

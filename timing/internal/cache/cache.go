@@ -27,6 +27,8 @@ type Tags struct {
 	ways  int
 	order policy.Order
 	dice  policy.Dice
+	// placed counts the lines that have come in.
+	placed uint64
 }
 
 // New returns an empty cache.
@@ -36,6 +38,9 @@ func New(sets, ways int, order policy.Order) Tags {
 
 // Lines returns the most lines that the cache holds.
 func (t *Tags) Lines() int { return len(t.lines) }
+
+// Turnovers returns how often the cache has taken in as many lines as it holds.
+func (t *Tags) Turnovers() float64 { return float64(t.placed) / float64(t.Lines()) }
 
 // Set returns a set's summary.
 func (t *Tags) Set(index int) *Set { return &t.sets[index] }
@@ -122,6 +127,7 @@ func (t *Tags) Put(index, way int, number uint64) *Line {
 	*prints = *prints&^(0xff<<shift) | markOf(number)<<shift
 	line := t.Line(index, way)
 	*line = NewLine(number)
+	t.placed++
 	return line
 }
 

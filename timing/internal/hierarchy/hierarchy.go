@@ -52,6 +52,9 @@ func (s *System) Counts(tag network.Tag) count.Events {
 	return events
 }
 
+// Turnovers returns how often the L2 has taken in as many lines as it holds.
+func (s *System) Turnovers() float64 { return s.l2.Turnovers() }
+
 // Reset frees a tag for another launch.
 func (s *System) Reset(tag network.Tag) {
 	s.l2.Reset(tag)

@@ -147,6 +147,9 @@ func (c *Cache) Counts(tag network.Tag) count.Events {
 	return events
 }
 
+// Turnovers returns how often the cache has taken in as many lines as it holds.
+func (c *Cache) Turnovers() float64 { return c.tags.Turnovers() }
+
 // Reset frees a tag for another launch.
 func (c *Cache) Reset(tag network.Tag) { c.accounts[tag] = count.Events{} }
 

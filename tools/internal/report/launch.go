@@ -27,6 +27,9 @@ func Launch(gpu string, launch *replay.Launch) string {
 	p.line("%s on %s", strings.TrimRight(fit(nameOf(launch), 60), " "), gpu)
 	p.row("time", "%s, %s cycles (%.0f%% is launch overhead)", figures.Duration(metrics[metricname.Time]),
 		figures.Count(metrics[metricname.Cycles]), figures.Percent(metrics[metricname.Overhead], metrics[metricname.Cycles]))
+	if launch.Estimate != nil {
+		p.row("estimate", "%s", spread(launch.Estimate))
+	}
 	name, evidence := Bound(launch)
 	p.row("bound by", "%s: %s", name, evidence)
 	p.row("grid", "%s %s of %s threads, %.0f registers each, %.1f waves", shape(launch.Traced.Grid),
@@ -47,6 +50,13 @@ func Launch(gpu string, launch *replay.Launch) string {
 	p.stalls(launch)
 	p.lines(launch, lines)
 	return p.String()
+}
+
+func spread(e *timing.Estimate) string {
+	if e.Blocks == 0 {
+		return fmt.Sprintf("±%.1f%%, from earlier launches of the same work", 100*e.Spread)
+	}
+	return fmt.Sprintf("±%.1f%%, from a replay of %s thread blocks", 100*e.Spread, figures.Count(float64(e.Blocks)))
 }
 
 func listUses(uses []Use) string {

@@ -32,6 +32,9 @@ func Summary(report *replay.Report) string {
 		cycles += launch.Metrics[metricname.Cycles]
 	}
 	p.line("%d launches on %s: %s, %s cycles", len(report.Launches), report.GPU, figures.Duration(nanoseconds), figures.Count(cycles))
+	if e := report.Estimate; e != nil {
+		p.line("an estimate: %s", spread(e))
+	}
 	if slices.ContainsFunc(report.Operations, isOtherWork) {
 		p.line("%s from first to last, with copies and the overlap of streams", figures.Duration(report.Nanoseconds))
 	}
