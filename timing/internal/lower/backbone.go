@@ -11,7 +11,7 @@ func (s *scheduler) chooseBackbone() int {
 	}
 	need := s.peak(s.backbone)
 	for _, isRoot := range [...]func(*node) bool{(*node).consumes, (*node).ends} {
-		if need <= max(registerSteps[0]-reservedRegisters, s.budget) {
+		if need <= max(modestNeed, s.budget) {
 			break
 		}
 		s.onDemand(isRoot)

@@ -9,13 +9,13 @@ import (
 // global memory three times as often, or that leaves a loop too few independent instructions. The assembler gives up a
 // step or two of occupancy for that, but seldom the full occupancy of the first step.
 func (l *lowering) widen(plans []regionPlan, need, budget int) int {
-	const steps, toleratedTrips, toleratedCycles, tight = 2, 3, 1.4, 10
+	const steps, toleratedTrips, toleratedCycles, tight = 2, 2.5, 1.4, 10
 	if l.target.Registers > 0 || budget >= l.registerLimit() || budget <= registerSteps[0] {
 		return budget
 	}
 	plans = slices.DeleteFunc(slices.Clone(plans), func(plan regionPlan) bool {
 		isTight := l.depth[plan.blocks[0]] > 0 && need+tight > budget
-		return plan.isFallback || plan.copies > 1 || l.countLoads(plan) <= toleratedTrips && !isTight
+		return plan.isFallback || plan.copies > 1 || float64(l.countLoads(plan)) <= toleratedTrips && !isTight
 	})
 	if len(plans) == 0 {
 		return budget
@@ -28,7 +28,8 @@ func (l *lowering) widen(plans []regionPlan, need, budget int) int {
 		if c := l.estimate(plans, budget); c.trips <= least.trips*toleratedTrips && c.cycles <= least.cycles*toleratedCycles {
 			break
 		}
-		budget = l.registerBudget(budget + 1 - reservedRegisters)
+		next, _ := slices.BinarySearch(registerSteps, budget+1)
+		budget = l.budgetAt(next)
 	}
 	return budget
 }

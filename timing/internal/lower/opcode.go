@@ -105,26 +105,35 @@ var alternatives = map[string][2]string{
 	"LOP3.P": {"ULOP3"},
 }
 
-// newOpcode makes the opcode of a mnemonic. One that no family lists is like its part before the first dot.
-func newOpcode(mnemonic string) *opcode {
-	stem, _, _ := strings.Cut(mnemonic, ".")
-	for _, name := range []string{mnemonic, stem} {
-		for _, family := range opcodeFamilies {
-			if !strings.Contains(" "+family.names+" ", " "+name+" ") {
-				continue
-			}
-			code := &opcode{name: mnemonic, kind: kinds[mnemonic], unit: family.unit, traits: family.traits, pause: family.pause}
-			if twins := alternatives[mnemonic]; twins[0] != "" {
-				code.scalar = newOpcode(twins[0])
-				if twins[1] != "" {
-					code.balanced = newOpcode(twins[1])
-					code.balanced.scalar, code.balanced.balanced = nil, nil
-				}
-			}
-			return code
+// familyOf indexes opcodeFamilies by name.
+var familyOf = func() map[string]int {
+	index := map[string]int{}
+	for i, family := range opcodeFamilies {
+		for name := range strings.FieldsSeq(family.names) {
+			index[name] = i
 		}
 	}
-	panic("lower: the tables name an unknown opcode: " + mnemonic)
+	return index
+}()
+
+// newOpcode makes the opcode of a mnemonic. One that no family lists is like its part before the first dot.
+func newOpcode(mnemonic string) *opcode {
+	i, known := familyOf[mnemonic]
+	if stem, _, _ := strings.Cut(mnemonic, "."); !known {
+		if i, known = familyOf[stem]; !known {
+			panic("lower: the tables name an unknown opcode: " + mnemonic)
+		}
+	}
+	family := &opcodeFamilies[i]
+	code := &opcode{name: mnemonic, kind: kinds[mnemonic], unit: family.unit, traits: family.traits, pause: family.pause}
+	if twins := alternatives[mnemonic]; twins[0] != "" {
+		code.scalar = newOpcode(twins[0])
+		if twins[1] != "" {
+			code.balanced = newOpcode(twins[1])
+			code.balanced.scalar, code.balanced.balanced = nil, nil
+		}
+	}
+	return code
 }
 
 var namedOpcodes sync.Map

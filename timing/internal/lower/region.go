@@ -15,7 +15,7 @@ func (l *lowering) program() *Program {
 	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), longest: 1}
 	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
-	need, reallocated := l.registerNeed(plans), l.reallocated()
+	need, reallocated := l.relieve(plans), l.reallocated()
 	budget := max(l.widen(plans, need, l.registerBudget(need)), reallocated)
 	if need > l.spillLimit() {
 		l.spill(plans, budget)

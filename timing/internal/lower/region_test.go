@@ -136,24 +136,36 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 
 func TestRegistersFollowTheValuesThatMustBeLive(t *testing.T) {
 	// Forty values are made first and stored afterwards.
-	kernel := func(between string) string {
+	kernel := func(operation, between string) string {
 		var made, stored strings.Builder
 		for i := 1; i <= 40; i++ {
-			fmt.Fprintf(&made, "mul.f32 r%d r0 %[1]d;", i)
+			fmt.Fprintf(&made, "%s r%d r0 %d;", operation, i, i+1)
 			fmt.Fprintf(&stored, "st.global.f32 r0 r%d;", i)
 		}
 		return "mov.u32 r0 %tid.x;" + made.String() + between + stored.String() + "ret"
 	}
-	if got := lowered(t, kernel("")).Registers; got > 32 {
+	if got := lowered(t, kernel("mul.f32", "")).Registers; got > 32 {
 		t.Errorf("%d registers where each value can be made just before its store, want at most 32", got)
 	}
-	if got := lowered(t, kernel("bar.sync 0;")).Registers; got != 48 {
+	if got := lowered(t, kernel("mul.f32", "bar.sync 0;")).Registers; got != 48 {
 		t.Errorf("%d registers where all must cross a barrier, want 48", got)
 	}
-	bounded := assemble(kernel("bar.sync 0;"))
+	if p := lowered(t, kernel("xor.b32", "bar.sync 0;")); p.Registers > 32 || len(positions(regionOf(t, p, 1), "LOP3")) != 40 {
+		t.Errorf("want integers made after the barrier, in at most 32 registers:\n%v", p)
+	}
+	bounded := assemble(kernel("mul.f32", "bar.sync 0;"))
 	bounded.MaxThreads, bounded.MinBlocks = 512, 3
 	if p, err := Kernel(bounded, h100); err != nil || p.Registers != 40 {
 		t.Errorf("got %v, %v under launch bounds, want 40 registers", p, err)
+	}
+}
+
+func TestBudgetsBetweenFullAndHalfOccupancyKeepAFifthSpare(t *testing.T) {
+	l := lowering{kernel: assemble("ret"), target: h100}
+	for need, want := range map[int]int{29: 32, 30: 40, 32: 40, 33: 48, 40: 56, 46: 64, 61: 64, 62: 72} {
+		if got := l.registerBudget(need); got != want {
+			t.Errorf("%d values get %d registers, want %d", need, got, want)
+		}
 	}
 }
 

@@ -49,7 +49,7 @@ func (s *scheduler) prepare(plan regionPlan) {
 	s.build(plan)
 	liveIn := s.blocks[plan.blocks[0]].liveIn
 	s.live = s.wordsOf(liveIn)
-	if s.need = s.chooseBackbone(); s.need > registerSteps[0] {
+	if s.need = s.chooseBackbone(); s.need > modestNeed {
 		// Computing values again is worth a sixth of the registers at most.
 		spare := min(s.recomputable(liveIn), s.need/6)
 		s.live -= min(spare, max(0, s.need-s.budget))
