@@ -152,9 +152,12 @@ func (u *Unit) write(op *Op, r *network.Request, whole uint8, looks, joins bool)
 	return hits
 }
 
-// Prefetch starts to load the L1's tags into the host's cache, if the last window made enough use of them.
+// Prefetch starts to load the unit into the host's cache, with the L1's tags if the last window made enough use of them.
 func (u *Unit) Prefetch() {
 	const entriesWorthALookup = 24
+	prefetch.Value(u)
+	prefetch.Slice(u.claims)
+	u.port.Prefetch(u.collected)
 	if u.lookups*entriesWorthALookup > len(u.dataTags.entries) {
 		prefetch.Slice(u.dataTags.entries)
 	}

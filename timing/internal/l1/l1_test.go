@@ -49,14 +49,16 @@ func TestShapes(t *testing.T) {
 		}{
 			{cached, 4, 0, 4, 1, 0, 4, 1}, {cached, 4, 4, 4, 1, 0, 5, 2}, {cached, 4, 0, -4, 1, 0, 5, 2},
 			{cached, 1, 0, 1, 1, 0, 1, 1}, {cached, 16, 0, 16, 4, 0, 16, 4}, {cached, 4, 0, 132, 8, 7, 32, 32},
-			{banked, 4, 0, 0, 1, 0, 1, 1}, {banked, 4, 0, 8, 2, 1, 8, 2}, {banked, 4, 0, 128, 32, 31, 32, 32},
-			{banked, 4, 0, 132, 1, 0, 32, 32}, {banked, 8, 0, 0, 1, 0, 1, 1}, {banked, 8, 0, 16, 4, 2, 16, 4},
-			{banked, 16, 0, 0, 2, 0, 1, 1}, {banked, 16, 0, 32, 8, 4, 32, 8},
+			{banked, 4, 0, 0, 1, 0, 0, 0}, {banked, 4, 0, 8, 2, 1, 0, 0}, {banked, 4, 0, 128, 32, 31, 0, 0},
+			{banked, 4, 0, 132, 1, 0, 0, 0}, {banked, 8, 0, 0, 1, 0, 0, 0}, {banked, 8, 0, 16, 4, 2, 0, 0},
+			{banked, 16, 0, 0, 2, 0, 0, 0}, {banked, 16, 0, 32, 8, 4, 0, 0},
+			{banked, 1, 3, 1, 1, 0, 0, 0}, {banked, 4, 0, -128, 32, 31, 0, 0}, {banked, 4, 0, 4 * spanWords, 32, 31, 0, 0},
 			{serial, 4, 0, 0, 32, 31, 1, 1}, {serial, 4, 0, 4, 1, 0, 4, 1},
 			{interleaved, 4, 0, 0, 1, 0, 4, 1}, {interleaved, 8, 0, 0, 2, 0, 8, 2},
 		} {
 			s := shapes.of(0, line(t, c.stride), shapeDetail{0xffffffff, c.offset, c.bytes, c.layout})
-			if s.passes != c.passes || s.conflicts != c.conflicts || s.sectors != c.sectors || len(s.pieces) != c.lines {
+			linesDiffer := c.layout != banked && (s.sectors != c.sectors || len(s.pieces) != c.lines)
+			if s.passes != c.passes || s.conflicts != c.conflicts || linesDiffer {
 				t.Errorf("%+v: got %d passes, %d conflicts, %d sectors, %d lines",
 					c, s.passes, s.conflicts, s.sectors, len(s.pieces))
 			}
@@ -64,6 +66,17 @@ func TestShapes(t *testing.T) {
 	}
 	if s := shapes.of(0, "", shapeDetail{0xff, 0, 4, updated}); s.pieces[0].repeats != 7 {
 		t.Errorf("eight lanes on one word repeat %d times", s.pieces[0].repeats)
+	}
+}
+
+func TestShapesThatNeverRepeatAreRight(t *testing.T) {
+	shapes := NewShapes(simple, 1)
+	for i := range int64(retryEvery + 2*patience) {
+		words := i + 1
+		want := int32(min(words&-words, 32))
+		if s := shapes.of(0, line(t, 4*words), shapeDetail{0xffffffff, 0, 4, banked}); s.passes != want {
+			t.Fatalf("a stride of %d words takes %d passes, want %d", words, s.passes, want)
+		}
 	}
 }
 

@@ -3,10 +3,12 @@ package network
 
 import (
 	"math/bits"
+	"unsafe"
 
 	"github.com/warpsim/warpsim/timing/internal/cache"
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 )
 
 // Ticket numbers a port's requests from 0.
@@ -20,6 +22,9 @@ type Port struct {
 	waiting []Request
 	served  Ticket
 	timed   int
+	// storage holds the waiting requests, after some that were dropped.
+	storage []Request
+	dropped int
 	// replies is a ring of the reply times of the last requests served.
 	replies []int64
 	credits Ticket
@@ -40,13 +45,36 @@ func newPort(g *config.GPU, gpc int) Port {
 
 // Send queues a request.
 func (p *Port) Send(r *Request) Ticket {
-	p.waiting = append(p.waiting, *r)
-	p.waiting[len(p.waiting)-1].Partition = p.partition
+	at := len(p.waiting)
+	if at == cap(p.waiting) {
+		p.grow()
+	}
+	p.waiting = p.waiting[:at+1]
+	queued := &p.waiting[at]
+	*queued = *r
+	if queued.Partition = p.partition; at < int(p.credits) {
+		p.time(queued)
+	}
+	return p.served + Ticket(at)
+}
+
+func (p *Port) grow() {
+	const least = 64
 	if p.replies == nil {
 		p.replies = make([]int64, 1<<bits.Len(uint(p.credits-1)))
 	}
-	p.schedule()
-	return p.Sent() - 1
+	p.storage = make([]Request, max(2*len(p.storage), least))
+	p.waiting, p.dropped = p.storage[:copy(p.storage, p.waiting)], 0
+}
+
+// Prefetch starts to load what the next requests and the last replies will need into the host's cache.
+func (p *Port) Prefetch(collected Ticket) {
+	const requestsAhead, repliesAhead, mostReplies = 8, 16, 64
+	if len(p.waiting) < cap(p.waiting) {
+		collected = max(collected, p.served-mostReplies)
+		prefetch.Bytes(&p.waiting[:len(p.waiting)+1][len(p.waiting)], requestsAhead*unsafe.Sizeof(Request{}))
+		prefetch.Bytes(p.reply(collected), uintptr(p.served-collected+repliesAhead)*8)
+	}
 }
 
 // Sent returns the number of requests so far.
@@ -92,32 +120,35 @@ func (p *Port) Next() int64 {
 	return p.waiting[0].Time
 }
 
-// schedule times the requests whose credits are known. A reply's share of the port is booked as its request leaves,
-// since replies come back in no order.
-func (p *Port) schedule() {
-	for end := min(len(p.waiting), int(p.credits)); p.timed < end; p.timed++ {
-		r := &p.waiting[p.timed]
-		leaves := max(clock.At(r.Time), p.out.Free)
-		if lender := p.served + Ticket(p.timed) - p.credits; lender >= 0 {
-			leaves = max(leaves, clock.At(*p.reply(lender)))
-		}
-		hold := clock.Cycle
-		if r.Kind.Receives() {
-			data := p.sector * clock.Ticks(cache.Count(r.Sectors))
-			leaves = p.in.Book(leaves, max(data, p.word*clock.Ticks(bits.OnesCount32(r.Words))))
-		}
-		if r.Kind.Sends() {
-			hold = p.flit * clock.Ticks(r.Flits())
-		}
-		p.out.Free = leaves + hold
-		r.Time = leaves.Floor()
+// time works out when the first request that is not timed leaves. Its credit must be known. A reply's share of the port
+// is booked as its request leaves, since replies come back in no order.
+func (p *Port) time(r *Request) {
+	leaves := max(clock.At(r.Time), p.out.Free)
+	if lender := p.served + Ticket(p.timed) - p.credits; lender >= 0 {
+		leaves = max(leaves, clock.At(*p.reply(lender)))
 	}
+	hold := clock.Cycle
+	if r.Kind.Receives() {
+		data := p.sector * clock.Ticks(cache.Count(r.Sectors))
+		leaves = p.in.Book(leaves, max(data, p.word*clock.Ticks(bits.OnesCount32(r.Words))))
+	}
+	if r.Kind.Sends() {
+		hold = p.flit * clock.Ticks(r.Flits())
+	}
+	p.out.Free = leaves + hold
+	r.Time = leaves.Floor()
+	p.timed++
 }
 
 // retire drops the first n requests, whose replies are in the ring.
 func (p *Port) retire(n int) {
-	p.waiting = p.waiting[:copy(p.waiting, p.waiting[n:])]
+	// Moving the rest to the front keeps the queue in the host's cache, but a long one is moved only now and then.
+	if p.waiting, p.dropped = p.waiting[n:], p.dropped+n; len(p.waiting) <= p.dropped {
+		p.waiting, p.dropped = p.storage[:copy(p.storage, p.waiting)], 0
+	}
 	p.served += Ticket(n)
 	p.timed -= n
-	p.schedule()
+	for end := min(len(p.waiting), int(p.credits)); p.timed < end; {
+		p.time(&p.waiting[p.timed])
+	}
 }
