@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -65,7 +66,7 @@ func readStudy(c *cli.Context) (study *sweep.Study, inputs []string, err error) 
 			continue
 		}
 		inputs = append(inputs, axis.Values...)
-		if base := c.String("gpu"); base != defaultGPU && study.Baseline == "" && !slices.Contains(axis.Values, base) {
+		if base := cmp.Or(c.String("gpu"), defaultGPU); base != defaultGPU && study.Baseline == "" && !slices.Contains(axis.Values, base) {
 			printNotes(c, []string{fmt.Sprintf("--gpu %s is no point, as gpu is varied; --baseline %[1]s compares with it", base)})
 		}
 	}

@@ -27,6 +27,8 @@ const (
 type Point struct {
 	X, Y       float64
 	Label, Tip string
+	// LabelLeft puts the label on the left, if there is room.
+	LabelLeft bool
 }
 
 // Series is points that belong together. It is in the legend if it has a Name, and has the text's ink if no Color.
@@ -188,7 +190,7 @@ func (c *canvas) marks(s Series) {
 			continue
 		}
 		anchor, shift := "start", 7.0
-		if x+shift+width(cut(p.Label)) > c.Width {
+		if room := shift + width(cut(p.Label)); x+room > c.Width || p.LabelLeft && x-room > left {
 			anchor, shift = "end", -shift
 		}
 		c.draw(`<text x="%.1f" y="%.1f" text-anchor="%s">%s</text>`, x+shift, max(y-5, top), anchor, cut(p.Label))

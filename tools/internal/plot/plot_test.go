@@ -36,7 +36,7 @@ func TestPointsAndTextSurvive(t *testing.T) {
 	const name = `</text><a b="c">&`
 	chart := Chart{
 		Title: name, Width: 100 + left + right, Height: 100 + top + bottom, X: Axis{Log: true, Tight: true},
-		Series: []Series{{Name: name + "\x00", Points: []Point{{1, 0, name, name}, {10, 1, "", ""}, {100, 4, "", ""}, {}}}},
+		Series: []Series{{Name: name + "\x00", Points: []Point{{X: 1, Label: name, Tip: name}, {X: 10, Y: 1}, {X: 100, Y: 4}, {}}}},
 		Y:      Axis{Tight: true},
 	}
 	type dot struct {

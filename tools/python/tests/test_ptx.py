@@ -132,3 +132,5 @@ def test_a_kept_trace_replays_and_sweeps(tmp_path):
     table = pd.DataFrame(warpsim.sweep(trace, {"sm.count": [2, 8], "l2.size": "25MiB,50MiB"}))
     times = table.pivot(index="sm.count", columns="l2.size", values=TIME)
     assert times.loc[2, "50MiB"] > times.loc[8, "50MiB"] == pytest.approx(row[TIME])
+    impossible, possible = warpsim.sweep(trace, {"l2.size": ["1KiB", "50MiB"]})
+    assert "l2.size" in impossible["error"] and TIME not in impossible and "error" not in possible

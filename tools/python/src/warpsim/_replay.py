@@ -34,6 +34,7 @@ def sweep(
     """Times traces with every combination of some keys' values.
 
     Each launch at each point gets a row, as from replay, with the keys and the trace's name.
+    A point that cannot run has its reason under "error", in place of metrics.
     A key's values are a list, or text as --vary takes it.
     """
     paths = [traces] if isinstance(traces, str | os.PathLike) else traces
@@ -49,6 +50,7 @@ def sweep(
         {key: _number(text) for key, text in row["settings"].items()}
         | {column: row[column] for column in ("trace", "launch", "kernel")}
         | row["metrics"]
+        | ({"error": row["error"]} if "error" in row else {})
         for row in rows
     ]
 
