@@ -141,6 +141,12 @@ func TestPointsThatCannotRunAreRows(t *testing.T) {
 	}
 }
 
+func TestTheFastestAreThoseThatRan(t *testing.T) {
+	enterSweepFolder(t)
+	summary, _ := noted(t, "sweep t --vary l2.size=1KiB..24KiB,5MiB")
+	expectMatches(t, summary, `speed-up\n5MiB .*\nThese are the 1 fastest`, "^24 points cannot run")
+}
+
 func TestSweepSummary(t *testing.T) {
 	enterSweepFolder(t)
 	write(t, "saxpy.json", strings.Replace(string(read(t, "saxpy.json")), "65", "650", 1))

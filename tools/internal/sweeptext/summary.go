@@ -62,6 +62,7 @@ func Fastest(s *Results, limit int) []int {
 		indexes[i] = i
 	}
 	if len(indexes) > limit {
+		indexes = slices.DeleteFunc(indexes, func(i int) bool { return s.Points[i].Problem != "" })
 		slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(s.Points[b].Speedup, s.Points[a].Speedup) })
 	}
 	return indexes[:min(len(indexes), limit)]
@@ -70,7 +71,7 @@ func Fastest(s *Results, limit int) []int {
 func pointRows(s *Results) [][]string {
 	rows := Table(s, Fastest(s, shownPoints), shownColumns)
 	if len(s.Points) > shownPoints {
-		rows = append(rows, []string{fmt.Sprintf("These are the %d fastest; --csv FILE has every point.", shownPoints)})
+		rows = append(rows, []string{fmt.Sprintf("These are the %d fastest; --csv FILE has every point.", len(rows)-1)})
 	}
 	if len(s.Metrics) > shownColumns {
 		rows = append(rows, []string{fmt.Sprintf("These are the first %d metrics; --csv FILE has the others.", shownColumns)})
