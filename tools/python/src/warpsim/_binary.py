@@ -51,6 +51,8 @@ class Gpu:
     def flags(self) -> list[str]:
         return [f"--gpu={os.fspath(self.name)}", *self.changes()]
 
-    def values(self) -> dict[str, str]:
-        keys = json.loads(call("gpus", "--json", *self.changes(), os.fspath(self.name)))["keys"]
-        return {key["name"]: key["value"] for key in keys}
+    def describe(self) -> tuple[int, dict[str, str]]:
+        """Returns the compute capability, as in 90, and the value of each key."""
+        gpu = json.loads(call("gpus", "--json", *self.changes(), os.fspath(self.name)))
+        capability = 10 * gpu["product"]["major"] + gpu["product"]["minor"]
+        return capability, {key["name"]: key["value"] for key in gpu["keys"]}

@@ -58,9 +58,9 @@ def _adapt(argument: object) -> object:
 
 class Launcher:
     def __init__(self, grid: Grid, options: Options) -> None:
-        keys = options.gpu.values()
+        capability, keys = options.gpu.describe()
         self._grid, self._options = grid, options
-        self._driver = _Driver(round(10 * float(keys["product.capability"])))
+        self._driver = _Driver(capability)
         self._max_shared = _bytes(keys["shared.size"]) - _bytes(keys["shared.reserved"])
 
     def start(self, kernel: object, args: Arguments, kwargs: Keywords) -> Outcome:
