@@ -97,52 +97,6 @@ func (l *lowering) expandBlock(b int32) {
 	}
 }
 
-// coalesces reports whether a copy costs nothing, because its two sides can be one register.
-func (l *lowering) coalesces(o *op) bool {
-	if len(o.dst) == 0 || len(o.src) == 0 {
-		return true
-	}
-	s := l.copied(o, o.dst[0])
-	if s.kind != inRegister || o.guard != None {
-		return false
-	}
-	from, to := &l.registers[s.register], &l.registers[o.dst[0]]
-	if from.definition == None {
-		return true
-	}
-	p := &l.ops[from.definition]
-	if result := p.recipe.steps[p.recipe.result].opcode; result == nil || result.has(variable) {
-		return false
-	}
-	if l.rotates(o, s.register) {
-		return false
-	}
-	return (from.words == 0) == (to.words == 0) && (p.block == o.block || from.uses == 1 || to.definitions == 1)
-}
-
-// rotates reports whether a copy hands one of a loop's variables on to another, while the first takes a new value.
-func (l *lowering) rotates(o *op, from int32) bool {
-	r, read := &l.registers[from], o.index
-	if r.definitions == 1 {
-		p := &l.ops[r.definition]
-		if !p.isCopy || p.block != o.block || len(p.src) != 1 || p.src[0].kind != inRegister {
-			return false
-		}
-		from, read = p.src[0].register, p.index
-		r = &l.registers[from]
-	}
-	return l.loop[o.block] != None && l.registers[o.dst[0]].definitions > 1 && from != o.dst[0] && r.definitions > 1 &&
-		r.uses > 1 && r.definition > read && l.ops[r.definition].block == o.block
-}
-
-func (l *lowering) alias(o *op) {
-	if len(o.dst) > 0 && len(o.src) > 0 {
-		in := newInst(opAlias, o.index)
-		in.dst, in.src = o.dst, append(l.numbers.take(1), l.copied(o, o.dst[0]).register)
-		l.blocks[o.block].body = append(l.blocks[o.block].body, in)
-	}
-}
-
 // expand appends the steps of an op's recipe to code.
 func (l *lowering) expand(o *op, code *[]inst) {
 	r := o.recipe
@@ -237,47 +191,6 @@ func (l *lowering) connect(in *inst, s *step, sources, results []int32) {
 			} else if r != None {
 				in.src = append(in.src, r)
 			}
-		}
-	}
-}
-
-// unpack makes a block's instructions read the halves of each pair of registers.
-func (l *lowering) unpack(b int32) {
-	l.blocks[b].eachInst(func(in *inst) {
-		for i := 0; i < len(in.src); i++ {
-			for l.registers[in.src[i]].isPair {
-				halves := l.ops[l.registers[in.src[i]].definition].src
-				in.src = append(in.src, halves[1].register)
-				in.src[i] = halves[0].register
-				if len(in.src) > maxSources {
-					return
-				}
-			}
-		}
-	})
-}
-
-// maxSources ends the unpacking of pairs that hold themselves.
-const maxSources = 512
-
-// balancePipes moves additions, moves and shifts to the multiplier while that has less to do than the ALU.
-func (l *lowering) balancePipes(b int32) {
-	body := l.blocks[b].body
-	excess := 0
-	for i := range body {
-		switch in := &body[i]; {
-		case in.unit == FMA || in.unit == FMAHeavy:
-			excess--
-		case in.unit == ALU && in.balanced == nil && in.opcode != opAlias:
-			excess++
-		}
-	}
-	for i := range body {
-		switch in := &body[i]; {
-		case in.balanced != nil && excess > 0:
-			in.opcode, excess = in.balanced, excess-1
-		case in.balanced != nil:
-			excess++
 		}
 	}
 }

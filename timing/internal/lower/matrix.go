@@ -2,68 +2,8 @@ package lower
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
-
-var elements = map[string]Element{
-	"f16": F16, "bf16": BF16, "tf32": TF32, "e4m3": FP8, "e5m2": FP8, "f32": F32, "f64": F64,
-	"s8": Int8, "u8": Int8, "s4": Int4, "u4": Int4, "b1": Bit, "s32": Int32,
-}
-
-// shapeOf reads a modifier such as m16n8k16.
-func shapeOf(modifier string) (m, n, k int) {
-	rest, _ := strings.CutPrefix(modifier, "m")
-	rows, rest, _ := strings.Cut(rest, "n")
-	columns, depth, _ := strings.Cut(rest, "k")
-	m, _ = strconv.Atoi(rows)
-	n, _ = strconv.Atoi(columns)
-	k, _ = strconv.Atoi(depth)
-	return m, n, k
-}
-
-func isShape(modifier string) bool {
-	const largest = 256
-	m, n, k := shapeOf(modifier)
-	return min(m, n, k) > 0 && max(m, n, k) <= largest
-}
-
-// productOf returns the whole product of a matrix instruction. Of a fragment's access, both elements are its own.
-func productOf(o *op) (p Product) {
-	p.Accumulator, p.Input = elements[o.Types[0]], elements[o.Types[min(1, len(o.Types)-1)]]
-	if o.Op == "wmma" && len(o.Types) == 2 && p.Input == F32 {
-		p.Input = F16
-	}
-	for _, modifier := range o.Modifiers {
-		// The narrowest types are not those of any register, so they are among the modifiers.
-		if e, ok := elements[modifier]; ok {
-			p.Input = e
-		} else if p.M == 0 && isShape(modifier) {
-			p.M, p.N, p.K = shapeOf(modifier)
-		}
-		p.Sparse = p.Sparse || modifier == "sp" || modifier == "sp::ordered_metadata"
-	}
-	return p
-}
-
-// productIndex returns a product's place in Program.Products.
-func (l *lowering) productIndex(p Product) uint16 {
-	i := slices.Index(l.products, p)
-	if i < 0 {
-		i, l.products = len(l.products), append(l.products, p)
-		interval, latency := l.target.Tensor(p)
-		l.productTimes = append(l.productTimes, productTime{int32(interval), int32(latency)})
-	}
-	return uint16(i)
-}
-
-type productTime struct{ interval, latency int32 }
-
-// typicalTensor times a product as an H100 roughly does.
-func typicalTensor(p Product) (interval, latency int) {
-	interval = max(1, p.MultiplyAdds()*p.Input.Bits()/(16*512))
-	return interval, 16 + 4*interval
-}
 
 // stepOf returns the largest part of a product that one instruction of the target does.
 func (l *lowering) stepOf(o *op, p Product) Product {
@@ -240,53 +180,4 @@ func (l *lowering) multiplyWithoutTensorCores(o *op, code *[]inst, factors, adde
 	for i, r := range o.dst {
 		l.add(o, code, opMOV, o.dst[i:i+1], r)
 	}
-}
-
-// descriptorsOf returns the operands of a wgmma that describe matrices in shared memory: B's, or A's and B's.
-func (l *lowering) descriptorsOf(o *op) []operand {
-	const aRegisters = 4
-	rest := o.src[len(o.dst):]
-	if len(rest) > aRegisters && l.bitsOf(o.Src[len(o.dst)]) == 32 {
-		return rest[aRegisters:][:1]
-	}
-	return rest[:min(2, len(rest))]
-}
-
-// expandGroupProduct makes the code of wgmma.mma_async.
-func (l *lowering) expandGroupProduct(o *op, code *[]inst) {
-	const warps = 4
-	p, descriptors := productOf(o), l.descriptorsOf(o)
-	p.SharedBytes = p.N * p.K * p.Input.Bits() / 8
-	if len(descriptors) > 1 {
-		p.SharedBytes += p.MultiplyAdds() / p.N * p.Input.Bits() / 8
-	}
-	p.M, p.Warpgroup = p.M/warps, true
-	var sources []int32
-	for _, s := range o.src {
-		if slices.Contains(descriptors, s) {
-			sources = append(sources, l.inUniformRegister(o, code, s))
-			if l.hasConstantHalf(s) {
-				// The halves must be in neighbouring registers.
-				sources = append(sources, l.temporary(o, code, "UMOV"))
-			}
-		} else if s.kind == inRegister {
-			sources = append(sources, s.register)
-		}
-	}
-	l.add(o, code, named("HGMMA"), o.dst, sources...).detail = l.productIndex(p)
-}
-
-// commitGroup has the last wgmma of the block close its group, as the machine has no instruction for that.
-func (l *lowering) commitGroup(o *op, code *[]inst) {
-	for i := len(*code) - 1; i >= 0 && o.guard == None; i-- {
-		in := &(*code)[i]
-		if in.kind == GroupMultiply && in.flags&Commits == 0 && in.guard == None {
-			in.flags |= Commits
-			return
-		}
-		if in.kind >= GroupMultiply && in.kind <= GroupArrive {
-			break
-		}
-	}
-	l.add(o, code, named("WARPGROUP.COMMIT"), nil)
 }

@@ -76,3 +76,11 @@ func (l *lowering) noteNeeds(o *op) {
 		l.needs = append(l.needs, Need{feature, first, o.index})
 	}
 }
+
+// Need is a feature that a kernel uses and that some GPUs lack.
+type Need struct {
+	Feature string
+	// Architecture is the first that has it, and Source the first instruction that uses it.
+	Architecture int
+	Source       int32
+}

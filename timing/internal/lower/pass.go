@@ -164,3 +164,16 @@ func hasEffect(o *op) bool {
 	// A store to a function's parameter has no destination, and is read by the callee.
 	return o.Class > tracefmt.Convert || len(o.dst) == 0
 }
+
+// untilStable visits every live op, again and again until no visit reports a change.
+func (l *lowering) untilStable(visit func(*op) bool) {
+	for changed := true; changed; {
+		changed = false
+		for _, b := range l.order {
+			ops := l.blockOps(b)
+			for i := range ops {
+				changed = !ops[i].dead && visit(&ops[i]) || changed
+			}
+		}
+	}
+}

@@ -39,6 +39,25 @@ func TestUnrollingSharesCountersAndHoistsLoads(t *testing.T) {
 	}
 }
 
+func TestDivergentLoopThatMayOverwriteItsLoadsIsNotUnrolled(t *testing.T) {
+	const computed = "mul.wide.s32 d2 r1 4; add.s64 d3 d1 d2; ld.global.f32 r3 d3;"
+	for _, c := range []struct {
+		start, body string
+		unrolled    bool
+	}{
+		{"%tid.x", computed + "st.global.f32 d3+64 r3", false},
+		{"%ctaid.x", computed + "st.global.f32 d3+64 r3", true},
+		{"%tid.x", computed + "st.shared.f32 r1 r3", true},
+		{"%tid.x", "ld.global.f32 r3 d1; st.global.f32 d1+64 r3; add.s64 d1 d1 1024", true},
+	} {
+		p := lowered(t, "mov.u32 r1 "+c.start+"; ld.param.u64 d1 $0; ld.param.u32 r2 $8; top:;"+c.body+
+			"; add.s32 r1 r1 256; setp.lt.s32 p1 r1 r2; @p1 bra top; ret")
+		if got := len(p.starts[1][0].Blocks) >= unrollFactor; got != c.unrolled {
+			t.Errorf("from %s, %s: unrolled is %t, want %t", c.start, c.body, got, c.unrolled)
+		}
+	}
+}
+
 func TestLoopConstantsLoadBeforeTheLoop(t *testing.T) {
 	p := lowered(t, dot("nounroll"))
 	before, inside := positions(regionOf(t, p, 0), "ULDC"), positions(regionOf(t, p, 1), "ULDC")

@@ -81,7 +81,8 @@ func (l *lowering) planUnrolling(b int32) {
 		for 2*copies*size <= countedSize && 2*copies*len(round) <= maxSteps {
 			copies *= 2
 		}
-	case size >= maxUnrolled && (loads == 0 || size+loads >= maxUnrolledLoading):
+	case size >= maxUnrolled && (loads == 0 || size+loads >= maxUnrolledLoading),
+		l.blocks[branch.block].diverges && loop.mayOverwriteLoads():
 		return
 	}
 	for copies*len(round) > maxSteps {
@@ -127,125 +128,4 @@ func (l *lowering) addTripTests(b int32, test *op, diverges bool) {
 	for i := range l.blocks[before].body[first:] {
 		l.blocks[before].body[first+i].isPlaced = true
 	}
-}
-
-// A loopBody is the live ops of a loop.
-type loopBody struct {
-	body    []*op
-	writers map[int32]*op
-	// linear has the registers that grow by a constant with each iteration.
-	linear map[int32]bool
-}
-
-// add takes in a block's ops, unless one of them forbids unrolling.
-func (p *loopBody) add(ops []op, isArm bool) bool {
-	for i := range ops {
-		o := &ops[i]
-		if o.NoUnroll || !o.dead && o.Op != "bra" && o.recipe.branches {
-			return false
-		}
-		if o.dead {
-			continue
-		}
-		p.body = append(p.body, o)
-		for _, r := range o.dst {
-			if p.writers[r] == nil || isArm {
-				p.writers[r] = o
-			}
-		}
-	}
-	return true
-}
-
-func (p *loopBody) isLinear(s operand) bool { return s.kind == inRegister && p.linear[s.register] }
-
-// varies reports whether a value changes in the loop in some way that is not linear.
-func (p *loopBody) varies(s operand) bool {
-	return s.kind == inRegister && !p.linear[s.register] && p.writers[s.register] != nil
-}
-
-// isCounter reports whether an op adds a constant to a register for the next iteration.
-func (p *loopBody) isCounter(o *op) bool {
-	if !isPlainSum(o) || o.guard != None || len(o.dst) != 1 || o.src[0].kind != inRegister || !o.isConstant(1) {
-		return false
-	}
-	w := p.writers[o.src[0].register]
-	return w == o || w != nil && w.isCopy && len(w.src) == 1 && w.src[0] == registerOperand(o.dst[0])
-}
-
-func (p *loopBody) findLinear() {
-	for _, o := range p.body {
-		if p.isCounter(o) {
-			p.linear[o.dst[0]], p.linear[o.src[0].register] = true, true
-		}
-	}
-	for _, o := range p.body {
-		if len(o.dst) != 1 || o.guard != None || !slices.ContainsFunc(o.src, p.isLinear) ||
-			slices.ContainsFunc(o.src, p.varies) || o.group != "i32" && o.group != "i64" {
-			continue
-		}
-		switch o.name {
-		case "mul", "mad", "shl", "<wide-add>":
-			// A product is linear if its factor is a constant, or if only the addend changes.
-			if len(o.src) < 2 || p.isLinear(o.src[1]) || p.isLinear(o.src[0]) && !o.isConstant(1) {
-				continue
-			}
-			p.linear[o.dst[0]] = true
-		case "add", "<add3>", "<shift-add>", "cvt":
-			p.linear[o.dst[0]] = true
-		}
-	}
-}
-
-// isCounting reports whether a loop's test compares a counter, once it has been stepped, with a fixed bound.
-func (p *loopBody) isCounting(test *op) bool {
-	isCounted := func(s operand) bool {
-		w := p.writers[s.register]
-		return s.kind == inRegister && w != nil && (p.isCounter(w) || w.isCopy && p.isLinear(s)) &&
-			slices.Index(p.body, w) < slices.Index(p.body, test)
-	}
-	return test.name == "setp" && len(test.src) == 2 && test.isInteger() &&
-		slices.ContainsFunc(test.src, isCounted) && !slices.ContainsFunc(test.src, p.varies)
-}
-
-// markShared finds the linear values that only addresses and the test need, which need no copy for each iteration.
-func (p *loopBody) markShared() {
-	needed := map[int32]bool{}
-	for range 2 { // the second round carries needs round the loop
-		for _, o := range slices.Backward(p.body) {
-			if o.iterations == lastIteration || len(o.dst) == 1 && p.linear[o.dst[0]] && !needed[o.dst[0]] {
-				continue
-			}
-			for i, s := range o.src {
-				if s.kind == inRegister && (i > 0 || o.access == None) {
-					needed[s.register] = true
-				}
-			}
-		}
-	}
-	for _, o := range p.body {
-		switch {
-		case len(o.dst) != 1 || !p.linear[o.dst[0]] || needed[o.dst[0]]:
-		case p.isCounter(o) || o.isCopy:
-			o.iterations = lastIteration
-		default:
-			o.iterations = firstIteration
-		}
-	}
-}
-
-// stepsPointer reports whether an op adds a constant to a pointer through which its short loop loads once or twice.
-func (l *lowering) stepsPointer(o *op) bool {
-	const short = 24
-	if o.group != "i64" || !isPlainSum(o) || !o.isConstant(1) || len(o.dst) != 1 || o.src[0] != registerOperand(o.dst[0]) ||
-		l.loop[o.block] == None || l.registers[o.dst[0]].spread == scalar {
-		return false
-	}
-	ops, loads := l.blockOps(o.block), 0
-	for i := range ops[:min(short, len(ops))] {
-		if p := &ops[i]; !p.dead && p.loadsGlobal() && p.src[0] == o.src[0] {
-			loads++
-		}
-	}
-	return len(ops) <= short && loads > 0 && loads <= 2
 }
