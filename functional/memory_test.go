@@ -105,6 +105,17 @@ func TestSpinningOnTheHost(t *testing.T) {
 	}
 }
 
+func TestBackingOffByTheClockAsksTheHost(t *testing.T) {
+	device, flag := newDevice(t, functional.Options{MaxInstructions: 10000}), make([]byte, 16)
+	must(device.Attach("flag", hostAddress, flag))
+	launch := oneThread(loadBody(device, "", `L: mov.u32 %r2, %clock; nanosleep.u32 %r2;
+		ld.volatile.u32 %r3, [%out]; setp.eq.u32 %p1, %r3, 0; @%p1 bra L;`), hostAddress)
+	launch.HostMayWrite = func() bool { flag[0] = 1; return true }
+	if _, err := device.Run(t.Context(), launch); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestCooperativeWorkspace(t *testing.T) {
 	device := newDevice(t, functional.Options{})
 	out := must(device.Allocate("out", 4))

@@ -76,6 +76,7 @@ func (w *warp) followLoop(b *block) bool {
 			return w.pause(yielding)
 		case b.loop == s.loop && depth == s.depth && s.readTimer && s.loop.sleeps && len(s.polls) > 0 && w.effects == s.effects:
 			// The loop backs off by the clock, as libcu++'s waits do. How long it does so here says nothing about a GPU.
+			w.askHost()
 			w.forgetPass()
 			return w.pause(yielding)
 		case b.loop != nil || depth < s.depth || depth == s.depth && !s.loop.contains[w.path.block]:
