@@ -101,10 +101,10 @@ func kernelName(k *diff.Kernel) string {
 }
 
 func change(a, b float64) string {
-	switch {
-	case a == b:
+	switch a {
+	case b:
 		return "same"
-	case a == 0:
+	case 0:
 		return "new"
 	}
 	return fmt.Sprintf("%+.1f%%", 100*(b/a-1))

@@ -65,10 +65,10 @@ func lineTable(launch *replay.Launch) string {
 	slices.SortFunc(lines, func(a, b *lineCost) int { return cmp.Or(cmp.Compare(a.path, b.path), a.number-b.number) })
 	var text page
 	text.line("launch %d: %s", launch.Index, nameOf(launch))
-	fmt.Fprintf(&text, layout, fit("line", placeColumns), "cycles", "issued", "main stall", "sectors", "conflicts", "tensor", "source")
+	_, _ = fmt.Fprintf(&text, layout, fit("line", placeColumns), "cycles", "issued", "main stall", "sectors", "conflicts", "tensor", "source")
 	for _, line := range lines {
 		busy := figures.Ratio(float64(line.TensorCycles), float64(total.TensorCycles)) * launch.Metrics[tensorMetric]
-		fmt.Fprintf(&text, layout, fit(line.place(placeColumns), placeColumns),
+		_, _ = fmt.Fprintf(&text, layout, fit(line.place(placeColumns), placeColumns),
 			fmt.Sprintf("%.1f%%", figures.Percent(line.Cycles(), total.Cycles())), figures.Count(line.Issued),
 			rankStalls(&line.Cost)[0], figures.Count(line.Sectors), figures.Count(line.BankConflicts),
 			fmt.Sprintf("%.1f%%", busy), strings.TrimRight(fit(line.text, sourceColumns), " "))
