@@ -23,6 +23,8 @@ type signal struct {
 	// history holds the latest writes, from when a poll first read the address in a loop.
 	history []snapshot
 	watched bool
+	// retaken is set once the address is taken as a lock by a warp that has taken one before.
+	retaken bool
 }
 
 type snapshot struct {
@@ -90,6 +92,9 @@ func (w *warp) communicate(s *site, lane int, space Space, address uint64, at un
 	after := snapshotOf(memory)
 	if after != before {
 		w.effects++
+		if s.direction == Atomic && w.spin.loop != nil && takesLock(before, after) {
+			w.awaitLastHolder(space, address, state)
+		}
 	}
 	state.writes++
 	state.writer, state.highestCluster = w.number(), max(state.highestCluster, w.block.cluster.index)
@@ -110,7 +115,7 @@ func (w *warp) communicate(s *site, lane int, space Space, address uint64, at un
 // that satisfies it, and its condition leaves out what other threads went on to do. A poll that has not failed waits
 // only for the first write, or for the warp's own: anything more would chain thread blocks that can overlap.
 func (w *warp) recordPoll(p *poll) {
-	c, state := w.block, p.signal
+	state := p.signal
 	awaited := min(state.writes, 1)
 	if i := slices.IndexFunc(w.spin.failed, func(q poll) bool { return q.signal == state }); i >= 0 {
 		later := int(state.writes) - int(w.spin.failed[i].writes) - 1
@@ -123,21 +128,44 @@ func (w *warp) recordPoll(p *poll) {
 	}
 	state.watched = state.watched || w.spin.loop != nil
 	w.spin.notePoll(p)
-	if awaited == 0 {
+	w.block.await(p.space, p.address, state, awaited)
+}
+
+// takesLock knows a mutex, which is free at 0, and a binary semaphore, which is free at 1.
+func takesLock(before, after snapshot) bool {
+	var zero [maxPolledBytes]byte
+	return before.data == zero || before.data == [maxPolledBytes]byte{1} && after.data == zero
+}
+
+// awaitLastHolder makes critical sections follow each other, though the lock was free at once as blocks ran here in
+// turn. That stops with a warp's second lock: the next block's first would wait for nearly all of this block.
+func (w *warp) awaitLastHolder(space Space, address uint64, state *signal) {
+	if state.retaken = state.retaken || w.spin.tookLock; !state.retaken && state.writer != w.number() {
+		step := &w.block.step
+		step.Waits = slices.DeleteFunc(step.Waits, func(wait Wait) bool { return wait.isOnLast(step, address) })
+		w.block.await(space, address, state, state.writes)
+	}
+	w.spin.tookLock = true
+}
+
+func (c *threadBlock) await(space Space, address uint64, state *signal, writes uint32) {
+	if writes == 0 {
 		return
 	}
 	if state.highestCluster > c.cluster.index {
 		c.cluster.residents = max(c.cluster.residents, state.residents)
 	}
-	c.reportWait(p.space, p.address, awaited)
+	c.reportWait(space, address, writes)
 }
 
 // reportWait puts a condition on the access under way, once for each address.
 func (c *threadBlock) reportWait(space Space, address uint64, writes uint32) {
-	access := int32(len(c.step.Accesses) - 1)
-	if c.observer != nil && !slices.ContainsFunc(c.step.Waits, func(wait Wait) bool {
-		return wait.Access == access && wait.Address == address
-	}) {
-		c.step.Waits = append(c.step.Waits, Wait{access, space, address, writes})
+	step := &c.step
+	if c.observer != nil && !slices.ContainsFunc(step.Waits, func(wait Wait) bool { return wait.isOnLast(step, address) }) {
+		step.Waits = append(step.Waits, Wait{int32(len(step.Accesses) - 1), space, address, writes})
 	}
+}
+
+func (w Wait) isOnLast(step *Step, address uint64) bool {
+	return int(w.Access) == len(step.Accesses)-1 && w.Address == address
 }

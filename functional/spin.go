@@ -47,6 +47,8 @@ type spin struct {
 	blocked, timedOut bool
 	// readTimer says that the next pass may go another way, as it reads another time.
 	readTimer bool
+	// tookLock lasts as long as the warp.
+	tookLock bool
 
 	restlessness, patience int
 	recent                 *[64]uint64
@@ -54,7 +56,7 @@ type spin struct {
 
 func (s *spin) reset() {
 	s.loop, s.restlessness, s.patience, s.recent = nil, 0, basePatience, nil
-	s.timedOut = false
+	s.timedOut, s.tookLock = false, false
 }
 
 // followLoop is called before a block in or after a pass, and reports whether the current path may execute it.

@@ -130,6 +130,25 @@ func TestOnlyBlocksThatWaitForEachOtherAreResident(t *testing.T) {
 	}
 }
 
+func TestACriticalSectionWaitsForTheOneBefore(t *testing.T) {
+	const section = `TRY: atom.cas.b32 %r3, [lock], 0, 1; setp.ne.u32 %p0, %r3, 0; @%p0 bra TRY; atom.exch.b32 %r5, [lock], 0;`
+	for name, test := range map[string]struct {
+		body string
+		want []uint32
+	}{
+		"a lock taken once": {section, []uint32{14}},
+		"a lock taken in a loop": {
+			"mov.b32 %r6, 0; AGAIN: add.u32 %r6, %r6, 1;" + section + "setp.lt.u32 %p1, %r6, 2; @%p1 bra AGAIN;", []uint32{1, 30},
+		},
+		"a queue of work": {"NEXT: atom.add.u32 %r3, [lock], 1; setp.lt.u32 %p0, %r3, 0; @%p0 bra NEXT;", []uint32{1}},
+	} {
+		_, seen := sameAtAnyJobs(t, trial{declarations: ".global .u32 lock;", blocks: 10, threads: 1, body: test.body})
+		if writes := awaited(seen.blocks[7].warps[0]); !slices.Equal(writes, test.want) {
+			t.Errorf("%s: block 7 waits for %v writes, want %v", name, writes, test.want)
+		}
+	}
+}
+
 func TestEveryLaneGetsTheLock(t *testing.T) {
 	got, _ := sameAtAnyJobs(t, trial{declarations: ".global .u32 lock;", blocks: 10, threads: 64, body: `
 		TRY: atom.cas.b32 %r3, [lock], 0, 1; setp.ne.u32 %p0, %r3, 0; @%p0 bra TRY;
