@@ -21,8 +21,11 @@ type Device struct {
 	// longestWindow bounds the cycles for which SMs run without hearing from the rest of the GPU.
 	longestWindow int64
 	kernels       map[lowering]*sm.Kernel
-	// engine is nil until something needs it.
-	engine *engine
+	catalogue     []metric
+	// engine is nil until something needs it. It can use the storage of emptied, the last one's memory system.
+	engine  *engine
+	emptied *hierarchy.System
+	spares  sm.Spares
 	// ended counts thread blocks.
 	ended int64
 }
@@ -43,7 +46,7 @@ func NewDevice(gpu *GPU, jobs int) (*Device, error) {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	// A short window keeps its requests, and their sorting, small.
-	return &Device{gpu: gpu.model, jobs: jobs, longestWindow: 512, kernels: map[lowering]*sm.Kernel{}}, nil
+	return &Device{gpu: gpu.model, jobs: jobs, longestWindow: 512, kernels: map[lowering]*sm.Kernel{}, catalogue: catalogue()}, nil
 }
 
 // Check says why the GPU cannot run a launch, if it cannot.
@@ -75,7 +78,11 @@ func (d *Device) prepare(l *tracefmt.Launch) (*sm.Kernel, occupancy, error) {
 
 // EmptyCaches forgets all that earlier work left behind, so that the next launch runs as if it were the first. It
 // abandons launches that have not ended.
-func (d *Device) EmptyCaches() { d.engine = nil }
+func (d *Device) EmptyCaches() {
+	if d.engine != nil {
+		d.emptied, d.engine = d.engine.memory, nil
+	}
+}
 
 // engineAt returns the engine. A new one starts its cycles at that time.
 func (d *Device) engineAt(time float64) *engine {

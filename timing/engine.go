@@ -46,7 +46,11 @@ const (
 
 func newEngine(d *Device, time float64) *engine {
 	e := &engine{Device: d, timebase: timebase{clocked: &d.gpu, time: time}, sms: make([]*sm.SM, d.gpu.SM.Count)}
-	e.memory, e.launched = hierarchy.New(e.clocked), map[*tracefmt.Kernel]bool{}
+	if e.launched = map[*tracefmt.Kernel]bool{}; d.emptied != nil {
+		e.memory, d.emptied = d.emptied.Emptied(e.clocked), nil
+	} else {
+		e.memory = hierarchy.New(e.clocked)
+	}
 	e.dispatcher.init(&d.gpu)
 	return e
 }
@@ -127,7 +131,7 @@ func (e *engine) staff() int {
 		threads = 1
 	}
 	for _, f := range e.flights {
-		f.Staff(&e.gpu, threads)
+		f.Staff(&e.gpu, threads, &e.spares)
 	}
 	return threads
 }

@@ -134,6 +134,7 @@ func (e *engine) land() (results []*Result) {
 		results = append(results, e.result(f))
 		last, e.ended = max(last, f.last), e.ended+int64(f.Traced.Grid.Count()-f.wanted)
 		e.memory.Reset(f.Tag)
+		f.Dismiss(&e.spares)
 		return true
 	})
 	if len(e.flights) == 0 {
@@ -157,7 +158,7 @@ func (e *engine) result(f *flight) *Result {
 		result.Estimate = f.extrapolate(&t, result.Instructions)
 	}
 	result.End, t.total = e.timeOf(f.last), totalOf(result.Instructions)
-	result.Metrics = t.metrics()
+	result.Metrics = t.metrics(e.catalogue)
 	if f.recorder != nil {
 		e.sample(f, f.last)
 		result.Timeline = f.recorder.finish()

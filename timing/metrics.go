@@ -42,9 +42,9 @@ type tally struct {
 	total        Cost
 }
 
-func (t *tally) metrics() map[string]float64 {
-	values := map[string]float64{}
-	for _, m := range catalogue() {
+func (t *tally) metrics(all []metric) map[string]float64 {
+	values := make(map[string]float64, len(all))
+	for _, m := range all {
 		values[m.Name] = m.value(t)
 	}
 	return values

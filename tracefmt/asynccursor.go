@@ -3,7 +3,7 @@ package tracefmt
 import "math"
 
 func (c *Cursor) missedTail() {
-	t := &c.route.tail
+	t := &c.ownRoute().tail
 	c.require(c.in.byte() == 0)
 	t.arrival = Arrival{ArrivalKind(c.in.byte()), c.in.byte(), c.in.byte()}
 	t.waits, t.transfers = int32(c.in.upTo(maxTailEvents)), int32(c.in.upTo(maxTailEvents))

@@ -135,9 +135,10 @@ func (c *Cursor) missedStep() bool {
 		}
 		tag = c.in.byte()
 	}
-	c.route.rule, c.route.detour = tag, int32(c.in.upTo(math.MaxInt32))^c.likely
+	r := c.ownRoute()
+	r.rule, r.detour = tag, int32(c.in.upTo(math.MaxInt32))^c.likely
 	if tag == literalLanes {
-		c.route.literal = c.in.mask()
+		r.literal = c.in.mask()
 	}
 	c.require(tag < endOfBody)
 	c.readRun()

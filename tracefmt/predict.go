@@ -39,6 +39,9 @@ const (
 
 // predictor holds what a warp did before. All zeros is the state at the start of a segment.
 type predictor struct {
+	// places has, for each way to leave a block, its entry in routes. Most ways lead where the code suggests, and share
+	// the first entry, which stays zero.
+	places []uint16
 	routes []route
 	// guards holds, for each guarded instruction, the lanes that are expected to pass.
 	guards  []uint32
@@ -48,6 +51,7 @@ type predictor struct {
 
 	// These describe the end of the previous step.
 	route       *route
+	way         uint8
 	likely      int32
 	mask, taken uint32
 
@@ -85,11 +89,11 @@ func zeroed[T any](table []T, length int) []T {
 }
 
 func (p *predictor) reset(plan *plan) {
-	p.routes = zeroed(p.routes, min(tableSize, 2*len(plan.blocks)+1))
+	p.places, p.routes = zeroed(p.places, min(tableSize, 2*len(plan.blocks)+1)), append(slices.Grow(p.routes[:0], 4), route{})
 	p.guards = zeroed(p.guards, min(tableSize, plan.guards))
 	p.streams = zeroed(p.streams, min(tableSize, plan.leaders))
 	p.async.reset()
-	p.lastBase, p.route, p.likely, p.mask, p.taken = 0, &p.routes[0], 0, allLanes, allLanes
+	p.lastBase, p.route, p.way, p.likely, p.mask, p.taken = 0, &p.routes[0], 0, 0, allLanes, allLanes
 }
 
 // step returns the expected block and mask.
@@ -117,7 +121,17 @@ func (p *predictor) leave(block int32, b *blockPlan, mask uint32, guards []uint3
 	if p.taken != 0 {
 		way, p.likely = way+1, b.target
 	}
-	p.route = &p.routes[way%tableSize]
+	p.way = uint8(way % tableSize)
+	p.route = &p.routes[p.places[p.way]]
+}
+
+// ownRoute returns the current route, to be changed.
+func (p *predictor) ownRoute() *route {
+	if p.places[p.way] == 0 {
+		p.places[p.way], p.routes = uint16(len(p.routes)), append(p.routes, route{})
+		p.route = &p.routes[len(p.routes)-1]
+	}
+	return p.route
 }
 
 func (p *predictor) guard(b *blockPlan, i int) *uint32 {

@@ -94,7 +94,7 @@ func (w *WarpWriter) Step(block int32, mask uint32) {
 }
 
 func (w *WarpWriter) missStep(block int32, mask uint32) {
-	r := w.route
+	r := w.ownRoute()
 	switch mask {
 	case w.mask:
 		r.rule = sameLanes
@@ -128,7 +128,7 @@ func (w *WarpWriter) endStep() {
 	if t := (tail{w.arrival, int32(len(w.waits)), int32(len(w.transfers))}); t == w.route.tail {
 		w.run++
 	} else {
-		w.route.tail = t
+		w.ownRoute().tail = t
 		w.miss(0)
 		w.body = append(w.body, byte(t.arrival.Kind), t.arrival.Barrier, t.arrival.Warps)
 		w.varints(uint64(t.waits), uint64(t.transfers))

@@ -29,7 +29,9 @@ type simulation struct {
 
 func newSimulation(c *cli.Context, gpu *timing.GPU) *simulation {
 	s := &simulation{gpu: gpu, options: replayOptions(c)}
+	garbage := newCollector()
 	s.options.Progress = func(done, total int64) {
+		garbage.tidy()
 		if s.update != nil {
 			s.update(done, total)
 		}

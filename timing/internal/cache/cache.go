@@ -36,6 +36,12 @@ func New(sets, ways int, order policy.Order) Tags {
 	return Tags{sets: make([]Set, sets), lines: make([]Line, sets*ways), ways: ways, order: order}
 }
 
+// Emptied returns an empty cache in the storage of one that is no longer used.
+func (t *Tags) Emptied() Tags {
+	clear(t.sets) // a line is never read before its set names it
+	return Tags{sets: t.sets, lines: t.lines, ways: t.ways, order: t.order}
+}
+
 // Lines returns the most lines that the cache holds.
 func (t *Tags) Lines() int { return len(t.lines) }
 

@@ -26,6 +26,12 @@ func New(g *config.GPU) *System {
 	return &System{gpu: g, network: network.New(g, cache), l2: cache}
 }
 
+// Emptied returns what New does, in the storage of a system that is no longer used.
+func (s *System) Emptied(g *config.GPU) *System {
+	cache := s.l2.Emptied(g, dram.New(g))
+	return &System{gpu: g, network: network.New(g, cache), l2: cache}
+}
+
 // Retime returns an idle system's successor for a GPU that differs only in its SM clock. It has the same data in its
 // L2, and ports of its own.
 func (s *System) Retime(g *config.GPU) *System {

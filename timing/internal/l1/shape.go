@@ -100,6 +100,9 @@ func NewShapes(g *config.GPU, instructions int) *Shapes {
 	}
 }
 
+// Begin turns to a kernel of that many instructions. The shapes that are known stay.
+func (m *Shapes) Begin(instructions int) { m.sources = make([]source, instructions) }
+
 // of returns a shape, which is valid until the next call.
 func (m *Shapes) of(instruction int32, pattern tracefmt.Pattern, detail shapeDetail) *shape {
 	from := &m.sources[instruction]

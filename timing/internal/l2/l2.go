@@ -90,10 +90,20 @@ type rates struct {
 
 // New returns an empty cache.
 func New(g *config.GPU, memory Memory) *Cache {
+	sets := g.L2.Partitions * g.L2.Slices * g.L2Sets()
+	return withTags(g, memory, cache.New(sets, g.L2.Ways, policy.Replacements[g.L2.Replacement].Order))
+}
+
+// Emptied returns what New does, in the storage of a cache of the same size that is no longer used.
+func (c *Cache) Emptied(g *config.GPU, memory Memory) *Cache {
+	return withTags(g, memory, c.tags.Emptied())
+}
+
+func withTags(g *config.GPU, memory Memory, tags cache.Tags) *Cache {
 	l2, replacement := &g.L2, policy.Replacements[g.L2.Replacement]
 	slices, sets := l2.Partitions*l2.Slices, g.L2Sets()
 	c := &Cache{
-		tags: cache.New(slices*sets, l2.Ways, replacement.Order), slices: make([]slice, slices),
+		tags: tags, slices: make([]slice, slices),
 		mapping:    policy.Mappings[l2.Mapping],
 		partitions: l2.Partitions, slicesEach: l2.Slices, sets: sets, ways: l2.Ways,
 		mostDirty: g.L2WaysOf(l2.DirtyShare), mostPartial: g.L2WaysOf(l2.PartialShare),

@@ -75,12 +75,28 @@ func (l *Launch) Lookahead(g *config.GPU) int64 {
 	return cycles
 }
 
+// Spares is what launches that have ended leave for later ones, which is slow to make. The zero value is empty.
+type Spares struct{ shapes []*l1.Shapes }
+
+// Dismiss takes the spares from a launch that has ended.
+func (l *Launch) Dismiss(spares *Spares) {
+	for _, w := range l.workers {
+		spares.shapes = append(spares.shapes, w.shapes)
+	}
+}
+
 // Staff readies the launch to be run by that many threads.
-func (l *Launch) Staff(g *config.GPU, jobs int) {
+func (l *Launch) Staff(g *config.GPU, jobs int, spares *Spares) {
 	const apart = 16 // keeps one thread's counts off the cache lines of the next
 	for len(l.workers) < jobs {
+		if len(spares.shapes) == 0 {
+			spares.shapes = append(spares.shapes, l1.NewShapes(g, 0))
+		}
+		shapes := spares.shapes[len(spares.shapes)-1]
+		spares.shapes = spares.shapes[:len(spares.shapes)-1]
+		shapes.Begin(len(l.sites))
 		l.workers = append(l.workers, &worker{
-			costs: make([]count.Cost, len(l.sites)), shapes: l1.NewShapes(g, len(l.sites)),
+			costs: make([]count.Cost, len(l.sites)), shapes: shapes,
 			runs: make([]uint64, len(l.Regions), len(l.Regions)+apart), lanes: make([]uint64, len(l.traced.Blocks), len(l.traced.Blocks)+apart),
 		})
 	}

@@ -56,7 +56,7 @@ func simulate(t *testing.T, warps int, barrier bool, code []lower.Instruction) (
 	kernel.Regions[0].Code = code
 	kernel.link(target(g, 0))
 	launch := &Launch{Kernel: kernel, Trace: trace, Traced: trace.Launches()[0]}
-	launch.Staff(g, 1)
+	launch.Staff(g, 1, &Spares{})
 	s := New(g, 0, hierarchy.New(g).Port(0))
 	const start = 1000
 	s.Assign(Stay{Launch: launch, Start: start})
