@@ -143,7 +143,8 @@ func (c *call) pointerAttribute(id pointerAttribute, address uint64) (value []by
 
 func setPointerAttribute(c *call, value ptr[int32], id pointerAttribute, address uint64) {
 	a := c.allocations.find(address)
-	require(a != nil && id == pointerSyncsCopies, errInvalidValue)
+	require(a != nil, errInvalidValue)
+	require(id == pointerSyncsCopies, errInvalidValue)
 	synced := stateOf[syncedMemory](c.process)
 	if delete(synced.objects, handle(a.address)); value.get(c) != 0 {
 		synced.put(handle(a.address), a)

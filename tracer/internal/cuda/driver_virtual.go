@@ -31,7 +31,7 @@ type physicalMemory struct {
 type physicalProperties struct {
 	allocationType, exportTypes uint32
 	location                    location
-	_, flags                    uint64
+	_                           [2]uint64
 }
 
 type mapping struct {

@@ -128,12 +128,12 @@ func (c *call) mostThreads(f *function) int {
 
 // functionAttributes is a cudaFuncAttributes, without the reserved fields at its end.
 type functionAttributes struct {
-	sharedBytes, constBytes, localBytes                uint64
-	mostThreads, registers, ptxVersion, binaryVersion  int32
-	cacheGlobalsInL1, mostDynamicShared, carveout      int32
-	clusterRequired                                    int32
-	cluster                                            dim3
-	clusterPolicy, nonPortableClusters, reservedInCUDA int32
+	sharedBytes, constBytes, localBytes               uint64
+	mostThreads, registers, ptxVersion, binaryVersion int32
+	cacheGlobalsInL1, mostDynamicShared, carveout     int32
+	clusterRequired                                   int32
+	cluster                                           dim3
+	clusterPolicy, nonPortableClusters, _             int32
 }
 
 func (c *call) describe(f *function) functionAttributes {

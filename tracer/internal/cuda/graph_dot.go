@@ -34,15 +34,15 @@ func (d *dotWriter) writeGraph(g *graph) {
 	for _, n := range g.nodes {
 		number := len(d.numbers)
 		d.numbers[n] = number
-		fmt.Fprintf(d, "node_%d [shape=box, label=%q];\n", number, fmt.Sprintf("%d\n%s", number, n.label()))
+		fmt.Fprintf(&d.Builder, "node_%d [shape=box, label=%q];\n", number, fmt.Sprintf("%d\n%s", number, n.label()))
 		if n.child != nil {
-			fmt.Fprintf(d, "subgraph cluster_%d {\nlabel=\"graph of node %[1]d\";\n", number)
+			fmt.Fprintf(&d.Builder, "subgraph cluster_%d {\nlabel=\"graph of node %[1]d\";\n", number)
 			d.writeGraph(n.child)
 			d.WriteString("}\n")
 		}
 	}
 	for _, e := range g.edges {
-		fmt.Fprintf(d, "node_%d -> node_%d;\n", d.numbers[e.from], d.numbers[e.to])
+		fmt.Fprintf(&d.Builder, "node_%d -> node_%d;\n", d.numbers[e.from], d.numbers[e.to])
 	}
 }
 

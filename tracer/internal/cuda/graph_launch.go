@@ -28,9 +28,9 @@ const (
 
 // instantiateParams is a cudaGraphInstantiateParams.
 type instantiateParams struct {
-	flags             uint64
-	stream, errorNode handle
-	result            uint32
+	flags        uint64
+	_, errorNode handle
+	result       uint32
 }
 
 func init() {

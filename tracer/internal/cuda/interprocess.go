@@ -51,7 +51,8 @@ func (c *call) borrow(given interprocessHandle) *loan {
 
 func borrowMemory(c *call, out ptr[uint64], given interprocessHandle, flags uint32) {
 	lent := c.borrow(given).memory
-	require(lent != nil && flags <= 1, errInvalidValue)
+	require(lent != nil, errInvalidValue)
+	require(flags <= 1, errInvalidValue)
 	a := c.allocations.find(lent.address)
 	if a == nil {
 		a = c.allocations.add(

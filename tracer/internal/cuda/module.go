@@ -106,8 +106,8 @@ func (p *process) executable() string {
 }
 
 type fatWrapper struct {
-	magic, version uint32
-	container      ptr[byte]
+	_, version uint32
+	container  ptr[byte]
 	// linked is a null-ended list of the containers that device linking joined, in version 2.
 	linked ptr[ptr[byte]]
 }

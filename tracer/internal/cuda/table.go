@@ -5,9 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/warpsim/warpsim/tracer/internal/channel"
@@ -94,16 +92,6 @@ func (a *api) add(more calls) {
 			a.handlers[name] = function
 		}
 	}
-}
-
-// names lists the calls that have a handler.
-func (a *api) names() []string {
-	var names []string
-	for name := range maps.Keys(a.handlers) {
-		name, _, _ = strings.Cut(name, "@")
-		names = append(names, name)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // find returns the handler of an exported name, or nil.
