@@ -31,7 +31,7 @@ var (
 // toolkit is an nvcc, with what it says of its version.
 type toolkit struct{ nvcc, version string }
 
-func findToolkit(t *testing.T, nvcc string) toolkit {
+func findToolkit(t testing.TB, nvcc string) toolkit {
 	t.Helper()
 	path, err := exec.LookPath(nvcc)
 	if runtime.GOOS != "linux" || err != nil && nvcc == "nvcc" {
@@ -44,7 +44,7 @@ func findToolkit(t *testing.T, nvcc string) toolkit {
 }
 
 // build compiles a case once for each toolkit and source, and keeps the program in the user's cache.
-func (k toolkit) build(t *testing.T, c golden.Case) string {
+func (k toolkit) build(t testing.TB, c golden.Case) string {
 	t.Helper()
 	hash := sha256.New()
 	_, _ = fmt.Fprintln(hash, k, c.Nvcc)

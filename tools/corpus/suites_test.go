@@ -12,7 +12,7 @@ import (
 
 const (
 	needsHostProgram = "is a program, which TestPrograms runs"
-	tooLong          = "is too long for a test run"
+	tooLong          = "is too long for a test run, and BenchmarkLongOutputs checks it"
 )
 
 // suites says which cases run: all of a suite's but those that match a pattern, for the reason given.
@@ -31,7 +31,7 @@ var suites = map[string]map[string]string{
 }
 
 // findCases returns the cases that match a pattern, each as suite/name.
-func findCases(t *testing.T, pattern string) []string {
+func findCases(t testing.TB, pattern string) []string {
 	t.Helper()
 	checks, err := filepath.Glob(filepath.Join(pattern, "check.json"))
 	if err != nil || len(checks) == 0 {
@@ -55,7 +55,7 @@ func whyLeftOut(name string) string {
 	return ""
 }
 
-func loadCase(t *testing.T, name string) golden.Case {
+func loadCase(t testing.TB, name string) golden.Case {
 	t.Helper()
 	c, err := golden.Load(filepath.FromSlash(name))
 	if err != nil {

@@ -16,6 +16,7 @@ type Case struct {
 	Outputs map[string]Rule `json:"outputs"`
 	Whole   bool            `json:"whole"` // h100.npz holds whole buffers, not samples
 	Warm    bool            `json:"warm"`  // caches were kept between launches
+	Timed   bool            `json:"timed"` // the H100's counters were read
 	Errors  []string        `json:"error"` // patterns that a fault case's message must match
 	Flags   []string        `json:"flags"`
 	Nvcc    []string        `json:"nvcc"` // a program's compiler flags
@@ -26,7 +27,8 @@ type Case struct {
 type measurements struct {
 	SHA256   map[string]string `json:"sha256"`
 	Launches []struct {
-		Cycles float64 `json:"gpc__cycles_elapsed.max"`
+		Cycles       float64 `json:"gpc__cycles_elapsed.max"`
+		Instructions float64 `json:"smsp__inst_executed.sum"`
 	} `json:"launches"`
 }
 
@@ -69,6 +71,15 @@ func (c Case) Cycles() ([]float64, error) {
 		cycles = append(cycles, launch.Cycles)
 	}
 	return cycles, err
+}
+
+// Instructions returns the warp instructions that the H100 executed in all launches.
+func (c Case) Instructions() (total float64, err error) {
+	measured, err := c.measurements()
+	for _, launch := range measured.Launches {
+		total += launch.Instructions
+	}
+	return total, err
 }
 
 // CycleError is the sum of the launches' absolute errors over their measured sum, so that errors cannot cancel.
