@@ -67,23 +67,25 @@ type Control struct {
 
 // Fetch is an SM's instruction cache.
 type Fetch struct {
-	Size        int     `key:"size" unit:"bytes" range:"128 1073741824"`
-	MissLatency int     `key:"miss_latency" unit:"cycles" range:"0 100000"`
-	Prefetch    int     `key:"prefetch" unit:"bytes" range:"16 1048576"`
-	Bandwidth   float64 `key:"bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
-	GPCSize     int     `key:"gpc_size" unit:"bytes" range:"128 1073741824"`
-	L2Bandwidth float64 `key:"l2_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	Size          int     `key:"size" unit:"bytes" range:"128 1073741824"`
+	MissLatency   int     `key:"miss_latency" unit:"cycles" range:"0 100000"`
+	Prefetch      int     `key:"prefetch" unit:"bytes" range:"16 1048576"`
+	Bandwidth     float64 `key:"bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	GPCSize       int     `key:"gpc_size" unit:"bytes" range:"128 1073741824"`
+	L2Bandwidth   float64 `key:"l2_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
+	DRAMBandwidth float64 `key:"dram_bandwidth" unit:"bytes/cycle" range:"0.1 4096"`
 }
 
 // LSU is the load/store unit that an SM's sub-cores share.
 type LSU struct {
-	Queue           int `key:"queue" range:"1 64"`
-	GlobalQueue     int `key:"global_queue" range:"1 1024"`
-	Interval        int `key:"interval" unit:"cycles" range:"1 200"`
-	IdleInterval    int `key:"idle_interval" unit:"cycles" range:"0 100"`
-	IdleLatency     int `key:"idle_latency" unit:"cycles" range:"0 100000"`
-	ShuffleLatency  int `key:"shuffle_latency" unit:"cycles" range:"1 100000"`
-	ShuffleInterval int `key:"shuffle_interval" unit:"cycles" range:"1 200"`
+	Queue             int `key:"queue" range:"1 64"`
+	GlobalQueue       int `key:"global_queue" range:"1 1024"`
+	Interval          int `key:"interval" unit:"cycles" range:"1 200"`
+	RegisterBandwidth int `key:"register_bandwidth" unit:"bytes/cycle" range:"1 4096"`
+	IdleInterval      int `key:"idle_interval" unit:"cycles" range:"0 100"`
+	IdleLatency       int `key:"idle_latency" unit:"cycles" range:"0 100000"`
+	ShuffleLatency    int `key:"shuffle_latency" unit:"cycles" range:"1 100000"`
+	ShuffleInterval   int `key:"shuffle_interval" unit:"cycles" range:"1 200"`
 }
 
 // Shared is shared memory.
@@ -149,20 +151,22 @@ var coreMeanings = map[string]string{
 	"control.wake_latency":       "from a write in shared memory, or an mbarrier's phase, to the end of a wait for it",
 	"control.fence_latency":      "least time of a GPU-wide fence, which also waits for the warp's writes",
 
-	"fetch.size":         "instruction cache of an SM",
-	"fetch.miss_latency": "wait for code that the SM has neither run nor prefetched",
-	"fetch.prefetch":     "how far ahead code is fetched",
-	"fetch.bandwidth":    "rate at which code comes to an SM from its GPC's cache",
-	"fetch.gpc_size":     "that cache, which a launch starts with its first code in",
-	"fetch.l2_bandwidth": "rate at which other code comes",
+	"fetch.size":           "instruction cache of an SM",
+	"fetch.miss_latency":   "wait for code that the SM has neither run nor prefetched",
+	"fetch.prefetch":       "how far ahead code is fetched",
+	"fetch.bandwidth":      "rate at which code comes to an SM from its GPC's cache",
+	"fetch.gpc_size":       "that cache, which a launch starts with its first code in",
+	"fetch.l2_bandwidth":   "rate at which code comes that has left that cache",
+	"fetch.dram_bandwidth": "rate at which code beyond that cache's size comes the first time",
 
-	"lsu.queue":            "shared accesses and shuffles, or constant loads, that a sub-core can have waiting",
-	"lsu.global_queue":     "global and local accesses that a sub-core can have waiting",
-	"lsu.interval":         "time between two instructions leaving that queue",
-	"lsu.idle_interval":    "time that such an access holds the load/store unit",
-	"lsu.idle_latency":     "from an access that no lane executes to the end of a wait for it",
-	"lsu.shuffle_latency":  "from a shuffle to its result",
-	"lsu.shuffle_interval": "time that a shuffle holds the load/store unit",
+	"lsu.queue":              "shared accesses and shuffles, or constant loads, that a sub-core can have waiting",
+	"lsu.global_queue":       "global and local accesses that a sub-core can have waiting",
+	"lsu.interval":           "time between two instructions leaving that queue",
+	"lsu.register_bandwidth": "data that moves between a sub-core's registers and the load/store unit",
+	"lsu.idle_interval":      "time that such an access holds the load/store unit",
+	"lsu.idle_latency":       "from an access that no lane executes to the end of a wait for it",
+	"lsu.shuffle_latency":    "from a shuffle to its result",
+	"lsu.shuffle_interval":   "time that a shuffle holds the load/store unit",
 
 	"shared.size":           "most shared memory of an SM",
 	"shared.carveouts":      "smaller amounts that an SM can set aside; the L1 keeps the rest",

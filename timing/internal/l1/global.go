@@ -61,6 +61,7 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	}
 	r := u.request(op, kind, op.Start)
 	var hits uint64
+	before := u.port.Sent()
 	for _, p := range pieces {
 		r.Line, r.Words, r.Sectors, r.Repeats = (first+uint64(p.line))%(1<<cache.NumberBits), p.words, p.sectors, p.repeats
 		var hit uint8
@@ -74,6 +75,9 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		}
 		hits += cache.Count(hit)
 	}
+	// Each line that comes or goes takes the data path for a cycle, after the one in which the access looked for it.
+	lines := min(int(u.port.Sent()-before), len(s.pieces))
+	u.Hold(now, int64(max(lines+1-int(s.passes), 0)))
 	u.events[sectors+count.Hits] += hits
 	u.events[sectors+count.Misses] += s.sectors - hits
 }

@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"github.com/warpsim/warpsim/timing/internal/config"
 	"github.com/warpsim/warpsim/timing/internal/count"
 	"github.com/warpsim/warpsim/timing/internal/lower"
 )
@@ -15,7 +16,8 @@ type instruction struct {
 	pipe, nextPipe lower.Unit
 	throttle       count.Stall
 	hold           uint16
-	latency        uint16
+	// latency is that of its result unless it is queued, and interval how long it then takes to leave its queue.
+	latency, interval uint16
 	// following is the next access after it in the same step, or None.
 	following int16
 	// crowds is the further cycles for which it keeps the sub-core from issuing.
@@ -42,6 +44,14 @@ var throttles = [pipeCount]count.Stall{
 // queued reports whether an instruction goes through one of the sub-core's memory queues.
 func (in *instruction) queued() bool { return in.Unit >= lower.Special && in.Unit <= lower.Shuffle }
 
+// registerBytes returns the data that a full warp's access moves to or from registers.
+func (in *instruction) registerBytes() int {
+	if in.Unit != lower.Memory || in.Kind == lower.Copy {
+		return 0
+	}
+	return int(in.Bytes) * in.site.lanes
+}
+
 // entry is the start of a region.
 type entry struct {
 	// first is nil if it has no code.
@@ -51,16 +61,17 @@ type entry struct {
 }
 
 // link makes the instructions of all regions.
-func (k *Kernel) link(units lower.Target) {
+func (k *Kernel) link(g *config.GPU) {
+	units := target(g, 0)
 	k.entries, k.pieces = make([]entry, len(k.Regions)), 0
 	for i := range k.Regions {
 		code := k.Regions[i].Code
-		k.entries[i] = entry{k.linkRegion(code, &units), k.pieces, int32(len(code))}
+		k.entries[i] = entry{k.linkRegion(g, code, &units), k.pieces, int32(len(code))}
 		k.pieces += int32(len(code)+pieceLength-1) / pieceLength
 	}
 }
 
-func (k *Kernel) linkRegion(lowered []lower.Instruction, units *lower.Target) (first *instruction) {
+func (k *Kernel) linkRegion(g *config.GPU, lowered []lower.Instruction, units *lower.Target) (first *instruction) {
 	code := make([]instruction, len(lowered))
 	var next, access *instruction
 	for i := len(code) - 1; i >= 0; i-- {
@@ -77,6 +88,7 @@ func (k *Kernel) linkRegion(lowered []lower.Instruction, units *lower.Target) (f
 				in.crowds = 1
 			}
 		}
+		in.interval = uint16(max(g.LSU.Interval, in.registerBytes()/g.LSU.RegisterBandwidth))
 		if in.throttle = throttles[in.pipe]; next != nil {
 			in.nextPipe = next.pipe
 		}

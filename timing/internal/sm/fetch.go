@@ -31,7 +31,11 @@ func (s *SM) fetch(w *warp, jumped bool) {
 	w.piece, w.unfetched = w.piece+1, w.unfetched-length
 	if age := code.fetched - p.mark; p.mark == 0 || age >= int64(f.Size) {
 		bandwidth := f.Bandwidth
-		if age >= int64(f.GPCSize) {
+		switch {
+		case age < int64(f.GPCSize):
+		case p.mark == 0:
+			bandwidth = f.DRAMBandwidth
+		default:
 			bandwidth = f.L2Bandwidth
 		}
 		asked := clock.At(w.since + int64(f.MissLatency))

@@ -34,6 +34,8 @@ type site struct {
 	// another block's shared memory.
 	narrow, remote bool
 	stage          stage
+	// lanes is how many name an address: fewer than all if it moves one or two matrices.
+	lanes int
 	// sleep is the cycles of a nanosleep.
 	sleep int64
 }
@@ -56,7 +58,7 @@ func NewKernel(g *config.GPU, traced *tracefmt.Kernel, registers int) (*Kernel, 
 	for _, p := range program.Products {
 		k.products = append(k.products, timeProduct(g, p))
 	}
-	k.link(target(g, registers))
+	k.link(g)
 	k.findLookBack(g)
 	return k, nil
 }
@@ -82,7 +84,12 @@ func constantAt(k *tracefmt.Kernel, index int, operand tracefmt.Operand) uint64 
 }
 
 func siteOf(in *tracefmt.Instruction) site {
-	s := site{pipe: lower.Memory, narrow: slices.Contains(in.Modifiers, "cta")}
+	s := site{pipe: lower.Memory, narrow: slices.Contains(in.Modifiers, "cta"), lanes: tracefmt.Lanes}
+	if slices.Contains(in.Modifiers, "x1") {
+		s.lanes /= 4
+	} else if slices.Contains(in.Modifiers, "x2") {
+		s.lanes /= 2
+	}
 	for use := range max(len(in.Memory), 1) {
 		s.uses = append(s.uses, l1.SiteOf(in, use))
 	}

@@ -15,7 +15,7 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *instruction, now int64) {
 	op := l1.Op{Start: now}
 	s.memory.Charge(w.tenant.Tag, &w.tenant.events)
 	if in.pipe != lower.Constant {
-		op.Start = c.dequeue.Book(now, int64(s.gpu.LSU.Interval))
+		op.Start = c.dequeue.Book(now, int64(in.interval))
 	}
 	switch {
 	case in.Unit == lower.Shuffle:
@@ -33,6 +33,7 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *instruction, now int64) {
 		op.Start = max(op.Start, s.memory.Hold(now, 1))
 		op.Ready = op.Start + int64(s.gpu.L1.Latency)
 	}
+	w.latest = max(w.latest, op.Start) // a store too needs its registers until then
 	if in.Signal != lower.None {
 		w.expect(int(in.Signal), op.Ready)
 	}

@@ -54,7 +54,7 @@ func simulate(t *testing.T, warps int, barrier bool, code []lower.Instruction) (
 	kernel, err := NewKernel(g, trace.Launches()[0].Kernel, 0)
 	must(t, err)
 	kernel.Regions[0].Code = code
-	kernel.link(target(g, 0))
+	kernel.link(g)
 	launch := &Launch{Kernel: kernel, Trace: trace, Traced: trace.Launches()[0]}
 	launch.Staff(g, 1, &Spares{})
 	s := New(g, 0, hierarchy.New(g).Port(0))
