@@ -141,7 +141,7 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 		loads, sums := positions(r, "LDG"), positions(r, "FADD")
 		const others = 3 // the pointer and the address of the sum
 		early, _ := slices.BinarySearch(loads, sums[0])
-		if room := c.want - reservedRegisters - others; p.Registers != c.want || early != room {
+		if room := c.want - reservedRegisters - spareRegisters/2 - others; p.Registers != c.want || early != room {
 			t.Errorf("%d registers and %d loads before the first use, want %d and %d", p.Registers, early, c.want, room)
 		}
 		for i, load := range loads {
@@ -150,6 +150,24 @@ func TestLoadsAreHoistedWithinTheBudget(t *testing.T) {
 				t.Errorf("nothing waits for load %d before its use", i)
 			}
 		}
+	}
+}
+
+func TestMasksDoNotHoldUpLoads(t *testing.T) {
+	const loads = 12
+	text := "mov.u32 r0 %tid.x; ld.param.u64 d1 $0; mov.f32 r1 0;"
+	for i := 1; i <= loads; i++ {
+		text += fmt.Sprintf("setp.lt.s32 p%d r0 %[1]d;", i)
+	}
+	for i := 1; i <= loads; i++ {
+		text += fmt.Sprintf("xor.pred p1%02d p%[1]d p%d; @p1%02[1]d ld.global.f32 r1%02[1]d d1+%[1]d; add.f32 r1 r1 r1%02[1]d;", i, i%loads+1)
+	}
+	for i := 1; i <= loads; i++ {
+		text += fmt.Sprintf("@p%d st.local.f32 r0 r1;", i)
+	}
+	p := lowered(t, text+"ret")
+	if r := regionOf(t, p, 0); positions(r, "LDG")[4] > positions(r, "FADD")[0] {
+		t.Errorf("a sum comes before the fifth load:\n%v", p)
 	}
 }
 

@@ -144,20 +144,28 @@ func (s *scheduler) choose() int {
 }
 
 // fits reports whether there are registers for a node, when the backbone has come to turn. One that is not yet due must
-// leave some to the others, and one that leads to a load from global memory may use all the spares.
+// leave some to the others, unless it leads to a load from global memory.
 func (s *scheduler) fits(n *node, turn int32) bool {
 	limit, predicates := s.budget+spareRegisters/2, predicateRegisters
-	switch isDue := n.deadline <= turn+earliness; {
-	case n.fetches:
-		limit = s.budget + spareRegisters
-	case !isDue:
+	if isDue := n.deadline <= turn+earliness; !isDue && !n.fetches {
 		limit, predicates = min(s.budget, max(registerSteps[0]-reservedRegisters-spareRegisters, s.budget*7/8)), predicateRegisters/2
 	}
-	if s.predicates >= predicates && s.predicateGrowth(n) > 0 {
+	if s.predicates >= predicates && s.predicateGrowth(n) > 0 && !s.onlyFetches(n) {
 		return false
 	}
 	growth := s.growth(n)
 	return growth <= 0 || s.live+growth <= limit
+}
+
+// onlyFetches reports whether all that reads a node's result leads to loads from global memory. The assembler computes
+// such a predicate again rather than hold up a load for want of a register.
+func (s *scheduler) onlyFetches(n *node) bool {
+	for e := n.lastOut; e != None; e = s.edges[e].nextOut {
+		if !s.nodes[s.edges[e].to].fetches {
+			return false
+		}
+	}
+	return n.fetches
 }
 
 func (s *scheduler) earliest(n *node) int32 { return max(s.now, n.ready, s.free[n.unit]) }
