@@ -88,8 +88,8 @@ func parseStudy(text []byte) (*Study, error) {
 			study.Cost, err = as[string](value, "text in quotes")
 		case "cold":
 			study.Cold, err = as[bool](value, "true or false")
-		case "sample":
-			study.Sample, err = wholeOf[int](value, math.MaxInt32)
+		case "random":
+			study.Random, err = wholeOf[int](value, math.MaxInt32)
 		case "seed":
 			study.Seed, err = wholeOf[uint64](value, math.MaxInt64)
 		case "set":
@@ -97,7 +97,7 @@ func parseStudy(text []byte) (*Study, error) {
 		case "vary":
 			study.Vary, err = axesOf("", value)
 		default:
-			return nil, fmt.Errorf("unknown key %q; a study has traces, gpu, set, vary, sample, seed, cold, baseline, "+
+			return nil, fmt.Errorf("unknown key %q; a study has traces, gpu, set, vary, random, seed, cold, baseline, "+
 				"cost and metrics", key)
 		}
 		if err != nil {

@@ -22,7 +22,7 @@ func TestStudyFiles(t *testing.T) {
 	const text = `traces = ["a b.trace"]
 		gpu = "mine.toml"
 		cold = true
-		sample = 3
+		random = 3
 		seed = 9
 		baseline = "mine.toml, sm.count=7"
 		set = { dram.channels = 40 }
@@ -31,7 +31,7 @@ func TestStudyFiles(t *testing.T) {
 		"l2.size" = "1MiB, 2MiB"
 		gpu = ["h100", "mine.toml"]`
 	want := &Study{
-		Traces: []string{beside("a b.trace")}, GPU: beside("mine.toml"), Cold: true, Sample: 3, Seed: 9,
+		Traces: []string{beside("a b.trace")}, GPU: beside("mine.toml"), Cold: true, Random: 3, Seed: 9,
 		Baseline: beside("mine.toml") + ",sm.count=7", Set: []string{"dram.channels=40"},
 		Vary: []Axis{
 			{"gpu", []string{"h100", beside("mine.toml")}}, {"l2.size", []string{"1MiB", "2MiB"}},
@@ -49,12 +49,12 @@ func TestStudyFiles(t *testing.T) {
 		"trace = []":                 `unknown key "trace"; a study has traces,`,
 		"gpu = 'a'\nGPU = 'b'":       `unknown key "GPU"`,
 		"cold = true\ncold = false":  "cold",
-		"sample = 'many'":            `study.toml: sample: "many" is text, not a whole number`,
+		"random = 'many'":            `study.toml: random: "many" is text, not a whole number`,
 		"cold = 'true'":              `"true" is text, not true or false`,
 		"cold =\u00a0true":           "no-break space",
 		`gpu = "C:\Users\a.toml"`:    "single quotes",
 		"gpu = h100":                 "need quotes",
-		"sample = 2.5":               "not a whole number",
+		"random = 2.5":               "not a whole number",
 		"seed = -1":                  "not a whole number from 0",
 		"traces = [1]":               "traces: 1 is not text",
 		"vary = 3":                   "vary: 3 is not a table",
@@ -82,7 +82,7 @@ func FuzzStudy(f *testing.F) {
 		if err != nil || strings.ContainsAny(study.GPU+study.Baseline+fmt.Sprint(study.Vary)+vary, `/\`) {
 			return // a path could name any of this machine's files
 		}
-		study.Sample = 2
+		study.Random = 2
 		p, err := planned(*study, vary)
 		if err != nil {
 			return

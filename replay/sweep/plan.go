@@ -92,7 +92,7 @@ func (p *Plan) spanAxes() error {
 				return err
 			}
 		}
-		if err := checkSize(p.Axes, p.study.Sample); err != nil {
+		if err := checkSize(p.Axes, p.study.Random); err != nil {
 			return err
 		}
 	}
@@ -101,7 +101,7 @@ func (p *Plan) spanAxes() error {
 
 func (p *Plan) placePoints() error {
 	var chosen [][]string
-	if sample := p.study.Sample; sample > 0 && float64(sample) < gridSize(p.Axes) {
+	if sample := p.study.Random; sample > 0 && float64(sample) < gridSize(p.Axes) {
 		chosen = draw(p.Axes, sample, p.study.Seed)
 	} else {
 		chosen = grid(p.Axes)

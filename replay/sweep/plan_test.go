@@ -82,7 +82,7 @@ func TestMistakesAreRefused(t *testing.T) {
 		{Study{}, "gpu=h100,h1000", "h1000"},
 		{Study{}, "l2.size=1KiB,2KiB", "no point can run"},
 		{Study{Set: []string{"sm.count=3"}}, "sm.count=2", "given twice"},
-		{Study{Sample: -1}, "sm.count=2", "sample is -1"},
+		{Study{Random: -1}, "sm.count=2", "sample is -1"},
 		{Study{Baseline: "l2.size=1KiB"}, "sm.count=2", "baseline: l2.size"},
 		{Study{Baseline: "sm.cont=1"}, "sm.count=2", `"sm.count"`},
 		{Study{Baseline: "2"}, "sm.count=2", "written as in sm.count=2"},
@@ -124,7 +124,7 @@ func TestGridOrderAndBaseline(t *testing.T) {
 
 func TestSamples(t *testing.T) {
 	sample := func(count int, seed uint64) []string {
-		return labels(mustPlan(t, Study{Sample: count, Seed: seed}, "sm.count=1..100", "sm.clock=1000..1200",
+		return labels(mustPlan(t, Study{Random: count, Seed: seed}, "sm.count=1..100", "sm.clock=1000..1200",
 			"dram.channels=1..80"))
 	}
 	few, more := sample(5, 1), sample(9, 1)
@@ -132,7 +132,7 @@ func TestSamples(t *testing.T) {
 		t.Errorf("samples %q and %q", few, more)
 	}
 	for count, want := range map[int]int{5: 5, 7: 6} {
-		drawn := labels(mustPlan(t, Study{Sample: count}, "sm.count=1..6"))
+		drawn := labels(mustPlan(t, Study{Random: count}, "sm.count=1..6"))
 		if got := len(slices.Compact(slices.Sorted(slices.Values(drawn)))); got != want || len(drawn) != want {
 			t.Errorf("a sample of %d from 6 is %q", count, drawn)
 		}

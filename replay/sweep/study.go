@@ -22,8 +22,8 @@ type Study struct {
 	Set []string
 	// Vary spans the grid of points. The last axis changes fastest.
 	Vary []Axis
-	// Sample, unless it is 0, is the number of points to draw from the grid, as Seed decides.
-	Sample int
+	// Random, unless it is 0, is the number of points to draw from the grid, as Seed decides.
+	Random int
 	Seed   uint64
 	// Cold empties the caches before each launch.
 	Cold bool

@@ -20,7 +20,7 @@ func studyFlags() []cli.Flag {
 			Name: "vary", Usage: "give a key, or gpu, each of `KEY=A,B,C`; a range is A..B, A..B:STEP or A..B:xFACTOR",
 		},
 		gpuFlag(), setFlag(), coldFlag(),
-		countFlag("sample", "replay `N` random points of the grid", "all", 1e9),
+		countFlag("random", "replay `N` random points of the grid", "all", 1e9),
 		&cli.Uint64Flag{Name: "seed", Usage: "draw the sample with seed `N`"},
 		&cli.StringFlag{
 			Name: "baseline", Usage: "give speed-ups over this `POINT`, as in h200 or sm.count=66,l2.size=6MiB",
@@ -94,13 +94,13 @@ func applyStudyFlags(c *cli.Context, study *sweep.Study) error {
 	study.Vary, study.Set = append(study.Vary, varied...), append(study.Set, c.StringSlice("set")...)
 	override(c, "gpu", c.String, &study.GPU)
 	override(c, "cold", c.Bool, &study.Cold)
-	override(c, "sample", func(flag string) int { return int(c.Float64(flag)) }, &study.Sample)
+	override(c, "random", func(flag string) int { return int(c.Float64(flag)) }, &study.Random)
 	override(c, "seed", c.Uint64, &study.Seed)
 	override(c, "baseline", c.String, &study.Baseline)
 	override(c, "cost", c.String, &study.Cost)
 	override(c, "metrics", c.StringSlice, &study.Metrics)
-	if c.IsSet("seed") && study.Sample == 0 {
-		return errors.New("--seed has no effect without --sample N")
+	if c.IsSet("seed") && study.Random == 0 {
+		return errors.New("--seed has no effect without --random N")
 	}
 	return nil
 }
@@ -116,8 +116,8 @@ func studyArguments(study *sweep.Study) []string {
 	arguments := []string{
 		"--gpu=" + study.GPU, "--baseline=" + study.Baseline, fmt.Sprint("--cold=", study.Cold),
 	}
-	if study.Sample > 0 {
-		arguments = append(arguments, fmt.Sprint("--sample=", study.Sample), fmt.Sprint("--seed=", study.Seed))
+	if study.Random > 0 {
+		arguments = append(arguments, fmt.Sprint("--random=", study.Random), fmt.Sprint("--seed=", study.Seed))
 	}
 	for _, setting := range study.Set {
 		arguments = append(arguments, "--set="+setting)

@@ -28,7 +28,7 @@ warpsim trace records a trace, and warpsim gpus h100 lists the keys. Finished po
 run again, or with more values, replays only what is new. A study file has the flags' names as its keys:
 
   traces = ["a.trace", "b.trace"]
-  sample = 50
+  random = 50
   [vary]
   sm.count = "66..132:2"
   l2.size = ["25MiB", "50MiB"]`

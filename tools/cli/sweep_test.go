@@ -230,8 +230,8 @@ func TestSweepMistakesRunNothing(t *testing.T) {
 		"study.toml t --csv - --json":      "would both write",
 		"study.toml t --metrics dramm":     "did you mean dram__",
 		"study.toml t --shard 3/2":         "must be I/N",
-		"study.toml t --sample 1e6":        "from 1 to 100000",
-		"study.toml t --sample 0.5":        "whole number",
+		"study.toml t --random 1e6":        "from 1 to 100000",
+		"study.toml t --random 0.5":        "whole number",
 		"study.toml t --seed 1":            "no effect",
 		"study.toml t --tasks 3":           "no effect",
 	} {

@@ -111,7 +111,7 @@ func studySchema(keys []timing.Key) *schema {
 		"gpu":      value("the preset or GPU file that points start from", "string"),
 		"set":      keyTable(keys, false),
 		"vary":     vary,
-		"sample":   value("how many points to draw from the grid", "integer"),
+		"random":   value("how many points to draw from the grid", "integer"),
 		"seed":     value("the seed of the sample", "integer"),
 		"cold":     value("whether to empty the caches before each launch", "boolean"),
 		"baseline": value("the point that speed-ups are measured against", "string"),
