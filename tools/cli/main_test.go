@@ -126,9 +126,9 @@ func TestReplayFlagsReachTheModel(t *testing.T) {
 func TestSamplesAreMarked(t *testing.T) {
 	const line = "run --example saxpy --sample --set sm.count=4 --set l2.size=320KiB"
 	text, data := try(t.Context(), line), try(t.Context(), line+" --json")
-	expectMatches(t, text.stdout, `estimate +±\d\.\d%, from a replay of \d+ thread blocks`)
+	expectMatches(t, text.stdout, `estimate +±\d\.\d%, from a replay of [\d,]+ thread blocks`)
 	expectMatches(t, data.stdout, `(?s)"estimate": {\s+"spread": 0\.\d+,\s+"replayed_blocks".*"launches".*"estimate"`)
-	expectMatches(t, data.stderr, `note: this is an estimate from \d+ of 8,192 thread blocks`)
+	expectMatches(t, data.stderr, `note: this is an estimate from [\d,]+ of 32,768 thread blocks`)
 }
 
 func TestOtherCommands(t *testing.T) {
@@ -158,7 +158,7 @@ func TestOtherCommands(t *testing.T) {
 func TestExamplesFitOneScreen(t *testing.T) {
 	expected := map[string][]string{
 		"sgemm":      {`^time +[\d.]+ µs, [\d,]+ cycles`, `^bound by +L1/shared`, `%  sgemm.cu:14 .* sum \+= tile_a`},
-		"saxpy":      {`^bound by +DRAM`, `^ +\d+%  long_scoreboard`, `DRAM reads 16 MiB`},
+		"saxpy":      {`^bound by +DRAM`, `^ +\d+%  long_scoreboard`, `DRAM reads 64 MiB`},
 		"transpose":  {`^3 launches on h100`, `^ +2  transpose_padded`},
 		"reduce":     {`reduce.cu:5 +long_scoreboard +sum \+= values\[i\];`},
 		"wmma":       {`^wmma_gemm on h100`, `%  wmma.cu:\d+ `, `^pipe use .*tensor`},
