@@ -55,7 +55,6 @@ type Pipe struct {
 // Control is the cost of branches, barriers and fences.
 type Control struct {
 	BranchInterval    int `key:"branch_interval" unit:"cycles" range:"1 200"`
-	BranchLatency     int `key:"branch_latency" unit:"cycles" range:"1 200"`
 	TakenLatency      int `key:"taken_latency" unit:"cycles" range:"0 100000"`
 	TakenInterval     int `key:"taken_interval" unit:"cycles" range:"0 1000"`
 	DivergenceLatency int `key:"divergence_latency" unit:"cycles" range:"0 100000"`
@@ -142,7 +141,6 @@ var coreMeanings = map[string]string{
 	"launch.warp_interval":  "time between two warps starting on an SM",
 
 	"control.branch_interval":    "time between two branches of a sub-core",
-	"control.branch_latency":     "from a branch to the next instruction",
 	"control.taken_latency":      "added when a warp jumps",
 	"control.taken_interval":     "time between two jumps of a sub-core",
 	"control.divergence_latency": "added when a warp goes on with other lanes",

@@ -118,7 +118,7 @@ func target(g *config.GPU, registers int) lower.Target {
 		lower.Memory:   {Latency: g.L1.Latency, Interval: g.LSU.Interval},
 		lower.Constant: {Latency: g.Constant.Latency, Interval: g.Constant.Interval},
 		lower.Shuffle:  {Latency: g.LSU.ShuffleLatency, Interval: g.LSU.ShuffleInterval},
-		lower.Branch:   {Latency: g.Control.BranchLatency, Interval: g.Control.BranchInterval},
+		lower.Branch:   {Latency: 1, Interval: g.Control.BranchInterval},
 		lower.Barrier:  {Latency: 1, Interval: 1},
 		lower.Fence:    {Latency: 1, Interval: 1},
 		lower.Tensor:   {Latency: g.Tensor.Latency, Interval: 1},
