@@ -25,7 +25,7 @@ var (
 
 	// quickProgram matches the few that are compiled without -programs, and needsCUDA13 those written for it.
 	quickProgram = regexp.MustCompile(`^(hello_unmangle|symbols|program-.*)$`)
-	needsCUDA13  = regexp.MustCompile(`^(cub_|thrust_|cutlass_|libcu_|driver_api$)`)
+	needsCUDA13  = regexp.MustCompile(`^(cub_|thrust_|cutlass_|driver_api$)`)
 )
 
 // toolkit is an nvcc, with what it says of its version.
