@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"unsafe"
 
 	"github.com/warpsim/warpsim/functional"
 )
@@ -113,6 +114,33 @@ func TestBackingOffByTheClockAsksTheHost(t *testing.T) {
 	launch.HostMayWrite = func() bool { flag[0] = 1; return true }
 	if _, err := device.Run(t.Context(), launch); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestSystemAtomicsLoseNothingToTheHost(t *testing.T) {
+	device, words := newDevice(t, functional.Options{Jobs: 1}), new([4]uint32)
+	must(device.Attach("counters", hostAddress, unsafe.Slice((*byte)(unsafe.Pointer(words)), 16)))
+	launch := oneThread(loadBody(device, "", `red.sys.add.u32 [%out], 1; red.sys.inc.u32 [%out+4], 0xFFFFFFFF;
+		mov.b16 %h1, 0x3C00; red.sys.add.noftz.f16 [%out+8], %h1; red.sys.add.noftz.f16 [%out+14], %h1;`), hostAddress)
+	const blocks, threads = 256, 1024
+	launch.Grid[0], launch.Block[0] = blocks, threads
+	var ended atomic.Bool
+	rounds := make(chan uint32)
+	go func() {
+		n := uint32(0)
+		for ; !ended.Load(); n++ {
+			for i, step := range []uint32{1, 1, 1 << 16} {
+				atomic.AddUint32(&words[i], step)
+			}
+		}
+		rounds <- n
+	}()
+	_, err := device.Run(t.Context(), launch)
+	ended.Store(true)
+	const mostOnes = 0x6800 // an f16 stops counting at 2048
+	n := <-rounds
+	if want := [4]uint32{n + blocks*threads, n + blocks*threads, n<<16 | mostOnes, mostOnes << 16}; err != nil || *words != want {
+		t.Errorf("the counters are %x (%v), not %x", *words, err, want)
 	}
 }
 

@@ -23,6 +23,28 @@ var (
 	}
 )
 
+// rivals says who else may update a word of global memory at the same moment.
+type rivals int
+
+const (
+	noRivals rivals = iota
+	otherBlocks
+	theHost
+)
+
+// blockRivals are those of an operation whose scope is at most the GPU. Thread blocks that take turns are no rivals.
+func (b *builder) blockRivals() rivals {
+	if b.program.ordered {
+		return noRivals
+	}
+	return otherBlocks
+}
+
+// contend reports whether the thread block's current access needs the CPU's own atomic instructions.
+func (r rivals) contend(c *threadBlock) bool {
+	return c.space == GlobalSpace && (r == theHost || r == otherBlocks && c.grid.device.options.Jobs > 1)
+}
+
 // atomicOperation decodes atom and red.
 func atomicOperation(b *builder) {
 	if b.has("async") {
@@ -31,6 +53,10 @@ func atomicOperation(b *builder) {
 	}
 	name, space, count := b.choice("add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"), b.takeSpace(), b.takeVector()
 	t := b.takeType(atomicTypes[name]...)
+	others := b.blockRivals()
+	if b.takeScope() == "sys" {
+		others = theHost
+	}
 	b.takeCoherence("relaxed", "acquire", "release", "acq_rel")
 	b.has("noftz")
 	var results, seconds []value
@@ -52,11 +78,11 @@ func atomicOperation(b *builder) {
 		direction = Atomic
 	}
 	at.use.Coherent = true
-	move := atomicMover(atomicUpdate(name, t), results, firsts, seconds, !b.program.ordered)
+	move := atomicMover(atomicUpdate(name, t), results, firsts, seconds, others)
 	if t == ptx.B128 {
 		move = exchange128(results, firsts, seconds)
 	} else if name == "add" && count == 1 && (t == ptx.U32 || t == ptx.S32) {
-		move = addWords(results, firsts[0], !b.program.ordered)
+		move = addWords(results, firsts[0], others)
 	}
 	if s := b.newSite(at, direction, count*t.Bytes(), move, false); s != nil {
 		s.operands = firsts
@@ -119,15 +145,15 @@ func floatUpdate(name string, t ptx.Type) update {
 	}
 }
 
-// atomicMover applies an update lane by lane. Where thread blocks do not take turns, global memory is contended.
+// atomicMover applies an update lane by lane.
 //
 //go:noinline
-func atomicMover(apply update, results, firsts, seconds []value, contended bool) mover {
+func atomicMover(apply update, results, firsts, seconds []value, others rivals) mover {
 	size := firsts[0].t.Bytes()
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		c := w.block
 		s, space := &c.lanes, c.space
-		shared := contended && space == GlobalSpace && c.grid.device.options.Jobs > 1
+		shared := others.contend(c)
 		for i, first := range firsts {
 			if w.read(first, &s.in[0]); seconds != nil {
 				w.read(seconds[i], &s.in[1])
@@ -150,10 +176,10 @@ func atomicMover(apply update, results, firsts, seconds []value, contended bool)
 // addWords is atomicMover for counters, which are most of what atomics are used for.
 //
 //go:noinline
-func addWords(results []value, addend value, contended bool) mover {
+func addWords(results []value, addend value, others rivals) mover {
 	return func(w *warp, at unsafe.Pointer, shape *simd.Shape, mask uint32) {
 		c := w.block
-		shared := contended && c.space == GlobalSpace && c.grid.device.options.Jobs > 1
+		shared := others.contend(c)
 		addends, olds := w.row(addend), &c.lanes.words
 		if results != nil {
 			olds = w.row(results[0])
@@ -179,9 +205,14 @@ func loadWordOf(word unsafe.Pointer, size int) uint64 {
 	return atomic.LoadUint64((*uint64)(word))
 }
 
-// replaceWord reports whether the word still held old, which is in doubt only if it is shared with other goroutines.
+// replaceWord reports whether the word still held old, which is in doubt only if it is shared with rivals.
 func replaceWord(word unsafe.Pointer, size int, old, next uint64, shared bool) bool {
 	switch {
+	case shared && size == 2:
+		within := uintptr(word) % 4
+		whole, shift := (*uint32)(unsafe.Add(word, -int(within))), 8*within
+		rest := atomic.LoadUint32(whole) &^ (0xFFFF << shift)
+		return atomic.CompareAndSwapUint32(whole, rest|uint32(old)<<shift, rest|uint32(uint16(next))<<shift)
 	case shared && size == 4:
 		return atomic.CompareAndSwapUint32((*uint32)(word), uint32(old), uint32(next))
 	case shared:

@@ -130,6 +130,6 @@ func reduceAsync(b *builder) {
 	name, space := b.choice("add", "min", "max", "and", "or", "xor", "inc", "dec"), b.takeSpace()
 	t := b.takeType(ptx.U32, ptx.S32, ptx.B32, ptx.U64)
 	to, operand := b.address(0, space), b.src(1, t)
-	b.access(to, Reduction, t.Bytes(), atomicMover(atomicUpdate(name, t), nil, []value{operand}, nil, false))
+	b.access(to, Reduction, t.Bytes(), atomicMover(atomicUpdate(name, t), nil, []value{operand}, nil, noRivals))
 	b.completeBytes(b.address(2, space), t.Bytes())
 }

@@ -76,7 +76,7 @@ func reduceSurface(b *builder) {
 	}
 	operand := b.src(1, t)
 	moverFor := func(t ptx.Type) mover {
-		return atomicMover(atomicUpdate(name, t), nil, []value{operand.as(t)}, nil, !b.program.ordered)
+		return atomicMover(atomicUpdate(name, t), nil, []value{operand.as(t)}, nil, b.blockRivals())
 	}
 	b.note.atomic, s.use.Coherent = &atomicNote{mayBeGlobal: true, commutes: true}, true
 	asWritten, withSign := moverFor(t), moverFor(sized(t, ptx.S32, ptx.S64))
