@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -16,6 +17,7 @@ const (
 // Demangle returns the C++ declaration of an entry, and a short form of it for reports. Both are "" if the name is
 // not mangled.
 func Demangle(entry string) (full, short string) {
+	entry = withoutFilePrefix(entry)
 	full, err := demangle.ToString(entry, demangle.NoRust, demangle.MaxLength(maxNameBits))
 	if err != nil {
 		return "", ""
@@ -30,6 +32,18 @@ func Demangle(entry string) (full, short string) {
 		bare += "<...>"
 	}
 	return full, withoutInnerScopes(bare)
+}
+
+// withoutFilePrefix drops what separate compilation puts before a static kernel's name: __nv_static_N_, N characters
+// that identify the file, and _.
+func withoutFilePrefix(entry string) string {
+	rest, isStatic := strings.CutPrefix(entry, "__nv_static_")
+	digits, rest, _ := strings.Cut(rest, "_")
+	length, err := strconv.Atoi(digits)
+	if !isStatic || err != nil || length < 0 || length >= len(rest) {
+		return entry
+	}
+	return rest[length+1:]
 }
 
 // withoutInnerScopes keeps a library's name and the kernel's. Between them CUB and Thrust put their version and more.
