@@ -2,7 +2,6 @@ package sm
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/l1"
@@ -36,6 +35,8 @@ type poll struct {
 	address uint64
 	// delay is the time from the landing to the load's result.
 	delay int64
+	// isWrite marks no load, but an atomic's own write, which lands once those that it waits for have.
+	isWrite bool
 }
 
 type globalPoll struct {
@@ -85,21 +86,30 @@ func (a *address) land(writes uint32, cycle, past int64, tell func(poll, int64))
 	}
 	a.writes += writes
 	a.landings = append(a.landings, landing{a.writes, cycle})
-	kept := a.polls[:0]
+	kept, released := a.polls[:0], uint32(0)
 	for _, p := range a.polls {
-		if p.writes <= a.writes {
-			tell(p, cycle)
-		} else {
+		switch {
+		case p.writes > a.writes:
 			kept = append(kept, p)
+		case p.isWrite:
+			released++
+		default:
+			tell(p, cycle)
 		}
 	}
-	a.polls = kept
+	if a.polls = kept; released > 0 {
+		a.land(released, cycle, past, tell)
+	}
 }
 
 func (b *board) watch(p poll, tell func(poll, int64)) {
 	a := b.at(p.address)
 	if p.writes > a.writes {
 		a.polls = append(a.polls, p)
+		return
+	}
+	if p.isWrite {
+		a.land(1, 0, 0, tell) // which is no earlier than the last
 		return
 	}
 	if p.writes <= a.forgotten {
@@ -141,39 +151,6 @@ func (s *SM) poll(w *warp, slot int, wait *tracefmt.Wait, now int64) {
 		return
 	}
 	w.block.board.watch(p, s.tell)
-}
-
-// eachAddress visits an access's addresses with the number of lanes on each. Only neighbours are counted together.
-func eachAddress(op *l1.Op, visit func(address uint64, lanes uint32)) {
-	if op.Pattern == "" {
-		visit(op.Base, uint32(bits.OnesCount32(op.Mask)))
-		return
-	}
-	var offsets [tracefmt.Lanes]int64
-	op.Pattern.Offsets(&offsets)
-	for lanes := op.Mask; lanes != 0; lanes &= lanes - 1 {
-		visit(op.Base+uint64(offsets[bits.TrailingZeros32(lanes)%tracefmt.Lanes]), 1)
-	}
-}
-
-// signal notes each lane's write of an access that has just been carried out.
-func (s *SM) signal(w *warp, op *l1.Op) {
-	stage := w.tenant.sites[op.Source].stage
-	if stage == provisional && op.Site.Space == tracefmt.Global && w.tenant.lookBackPass > 0 {
-		w.posted = op.Base
-	}
-	eachAddress(op, func(address uint64, lanes uint32) {
-		switch op.Site.Space {
-		case tracefmt.Shared:
-			s.landInBlock(w.block, address, lanes, op.Ready)
-		case tracefmt.Global:
-			s.signals = append(s.signals, signal{&w.tenant.board, s.port.Sent() - 1, address, lanes, stage})
-		}
-	})
-}
-
-func (s *SM) landInBlock(b *block, address uint64, writes uint32, cycle int64) {
-	b.board.at(address&withinBlock).land(writes, cycle, s.start, s.tell)
 }
 
 // Post puts the SM's polls of global memory on their boards, and its writes that have landed. It appends what the SM

@@ -175,6 +175,6 @@ func (s *SM) accessSpace(w *warp, in *instruction, op *l1.Op, now int64) {
 	if in.Kind == lower.CopyArrive {
 		s.signalAfterCopies(w, op)
 	} else if op.Site.Signals {
-		s.signal(w, op)
+		s.signal(w, in, op)
 	}
 }

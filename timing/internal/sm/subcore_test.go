@@ -100,3 +100,47 @@ func TestExactCycles(t *testing.T) {
 		}
 	}
 }
+
+// blocksOf ranks thread blocks of these sizes on a sub-core.
+func blocksOf(c *subcore, sizes ...int) (warps []*warp) {
+	for _, size := range sizes {
+		for range size {
+			warps = append(warps, &warp{})
+		}
+		c.rank(warps[len(warps)-size:])
+	}
+	return warps
+}
+
+func TestOldestBlock(t *testing.T) {
+	var c subcore
+	blocksOf(&c, 3, 2)
+	for _, want := range []struct{ ready, last, awaiting, pick uint32 }{
+		{0b11110, 0b10000, 0, 0b10000}, {0b11110, 0b00001, 0, 0b00010}, {0b11101, 0b00010, 0b10100, 0b00100},
+		{0b10001, 0b00010, 0b10100, 0b00001}, {0b11000, 0b00010, 0b10100, 0b10000}, {0, 1, 0, 0},
+	} {
+		c.last, c.awaiting = want.last, want.awaiting
+		if got := c.oldestBlock(want.ready); got != want.pick {
+			t.Errorf("%05b: got %05b", want, got)
+		}
+	}
+}
+
+func TestRanksAreTakenBack(t *testing.T) {
+	var c subcore
+	warps := blocksOf(&c, 15, 2, 15)
+	for i, w := range warps {
+		if i != 15 && i != 30 && i != 31 {
+			w.rank = nobody
+		}
+	}
+	c.ready, c.seats[30].since = 1<<15|1<<31, 9
+	c.sleep(1<<30, 9)
+	young := blocksOf(&c, 2)
+	if c.ready != 0b101 || c.wheel[9] != 0b010 || c.seats[1].since != 9 || c.youngest != 0b10101 || c.peers[2] != 0b110 {
+		t.Errorf("ready %b, wheel %b, youngest %b, peers %b", c.ready, c.wheel[9], c.youngest, c.peers[:5])
+	}
+	if warps[31].rank != 2 || young[0].rank != 3 {
+		t.Errorf("ranks %d and %d, want 2 and 3", warps[31].rank, young[0].rank)
+	}
+}
