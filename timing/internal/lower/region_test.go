@@ -171,6 +171,18 @@ func TestMasksDoNotHoldUpLoads(t *testing.T) {
 	}
 }
 
+func TestLaterAddressesLeaveRegistersToEarlierLoads(t *testing.T) {
+	text := "mov.u32 r0 %tid.x; ld.local.u64 d0 r0; mov.f32 r1 0;"
+	for i := 1; i <= 40; i++ {
+		text += fmt.Sprintf("xor.b32 r1%02d r0 %[1]d; mad.wide.u32 d%[1]d r1%02[1]d 4 d0; ld.global.f32 r2 d%[1]d; add.f32 r1 r1 r2;", i)
+	}
+	p := lowered(t, text+"st.local.f32 r0 r1; ret")
+	r := regionOf(t, p, 0)
+	if early, _ := slices.BinarySearch(positions(r, "LOP3"), positions(r, "LDG")[0]); early > 16 {
+		t.Errorf("%d indexes are held before the first load:\n%v", early, p)
+	}
+}
+
 func TestRegistersFollowTheValuesThatMustBeLive(t *testing.T) {
 	// Forty values are made first and stored afterwards.
 	kernel := func(operation, between string) string {

@@ -8,6 +8,10 @@ const lookahead, loadLookahead = 256, 640
 // earliness is how many cycles before its deadline a node counts as due.
 const earliness = 8
 
+// Integer work for anything beyond the next few loads from global memory leaves them these registers and predicates.
+// Otherwise the addresses and masks of later loads could take them all, and the loads would go one at a time.
+const nextLoads, loadRegisters, loadPredicates = 3, 10, 2
+
 // A scheduler orders the instructions of one region after another.
 type scheduler struct {
 	*lowering
@@ -16,6 +20,8 @@ type scheduler struct {
 	budget, live, mostLive, need int
 	// predicates is how many predicate registers are taken.
 	predicates int
+	// loadsLeft counts the loads from global memory that have not been scheduled.
+	loadsLeft int32
 
 	nodes  []node
 	edges  []edge
@@ -95,11 +101,13 @@ func (s *scheduler) measureHeights() {
 		}
 		if this.loadsGlobal() {
 			laterLoads = max(laterLoads, this.height)
-			this.height, this.fetches = laterLoads, true
+			s.loadsLeft++
+			this.height, this.fetches, this.later = laterLoads, true, s.loadsLeft
 		}
 		for _, e := range s.edges[this.firstEdge:this.endEdge] {
 			from := &s.nodes[e.from]
 			from.height = max(from.height, this.height+e.latency)
+			from.later = max(from.later, this.later)
 			from.fetches = from.fetches || this.fetches && e.latency > 0 && from.unit != Memory
 		}
 	}
@@ -150,6 +158,9 @@ func (s *scheduler) fits(n *node, turn int32) bool {
 	if isDue := n.deadline <= turn+earliness; !isDue && !n.fetches {
 		limit, predicates = min(s.budget, max(registerSteps[0]-reservedRegisters-spareRegisters, s.budget*7/8)), predicateRegisters/2
 	}
+	if s.loadsLeft-n.later > nextLoads && (n.unit == ALU || n.unit == FMAHeavy) {
+		limit, predicates = min(limit, s.budget-loadRegisters), min(predicates, predicateRegisters-loadPredicates)
+	}
 	if s.predicates >= predicates && s.predicateGrowth(n) > 0 && !s.onlyFetches(n) {
 		return false
 	}
@@ -190,7 +201,9 @@ func (s *scheduler) commit(n int32) {
 	s.now, s.free[this.unit] = cycle+int32(this.pause), cycle+s.interval(this.inst)
 	s.live, s.predicates = s.live+s.growth(this), s.predicates+s.predicateGrowth(this)
 	s.mostLive = max(s.mostLive, s.live)
-	s.countReads(this, -1)
+	if s.countReads(this, -1); this.loadsGlobal() {
+		s.loadsLeft--
+	}
 	this.position, s.sequence = int32(len(s.sequence)), append(s.sequence, n)
 	for e := this.lastOut; e != None; e = s.edges[e].nextOut {
 		next := &s.nodes[s.edges[e].to]
