@@ -140,7 +140,7 @@ func (s *SM) Run(job int, start, end int64) {
 		s.memory.Collect(s.reply)
 	}
 	for _, a := range s.answers {
-		s.reply(a.owner, a.ready)
+		s.reply(a.owner, max(a.ready, s.start))
 	}
 	s.answers = s.answers[:0]
 	for i := range s.subcores {
