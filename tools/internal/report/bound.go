@@ -15,6 +15,7 @@ import (
 const (
 	tensorMetric = "sm__pipe_tensor_cycles_active" + ofElapsed
 	activeMetric = "sm__cycles_active.avg"
+	wavesMetric  = "launch__waves_per_multiprocessor"
 	ofActive     = ".avg.pct_of_peak_sustained_active"
 	ofElapsed    = ".avg.pct_of_peak_sustained_elapsed"
 	pipePrefix   = "sm__inst_executed_pipe_"
@@ -70,6 +71,8 @@ func Bound(launch *replay.Launch) (name, evidence string) {
 		return "launch overhead", fmt.Sprintf("the kernel runs for only %s cycles", figures.Count(runningCycles(launch)))
 	case busiest.Percent >= saturatedPercent:
 		return busiest.name, fmt.Sprintf("%.0f%% of its peak", busiest.Percent)
+	case idle > 50 && launch.Metrics[wavesMetric] > 2:
+		return "starting blocks, or a few long ones", fmt.Sprintf("SMs have no block for %.0f%% of the time", idle)
 	case idle > 50:
 		return "too few blocks", fmt.Sprintf("SMs have no block for %.0f%% of the time", idle)
 	}

@@ -34,7 +34,7 @@ func Launch(gpu string, launch *replay.Launch) string {
 	p.row("bound by", "%s: %s", name, evidence)
 	p.row("grid", "%s %s of %s threads, %.0f registers each, %.1f waves", shape(launch.Traced.Grid),
 		english.PluralWord(launch.Traced.Grid.Count(), "block", ""), shape(launch.Traced.Block),
-		metrics["launch__registers_per_thread"], metrics["launch__waves_per_multiprocessor"])
+		metrics["launch__registers_per_thread"], metrics[wavesMetric])
 	p.row("occupancy", "%.0f%% achieved, %.0f%% possible (limited by %s)",
 		metrics["sm__warps_active"+ofActive], metrics["sm__maximum_warps_per_active_cycle_pct"], launch.Limiter)
 	p.row("executed", "%s warp instructions, %.1f of 32 lanes active",

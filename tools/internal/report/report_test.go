@@ -42,6 +42,7 @@ func TestBound(t *testing.T) {
 		"instruction issue: 85%":                          {"smsp__issue_active" + ofActive: 85, fp64: 80},
 		"the fp64 pipe: 80%":                              {fp64: 80},
 		"too few blocks: SMs have no block for 75% of":    {activeMetric: 2000, fp64: 99},
+		"starting blocks, or a few long ones: SMs":        {activeMetric: 2000, wavesMetric: 30},
 		"over 40% busy; the main stall is not_selected":   {fp64: 40},
 	} {
 		if name, evidence := Bound(launchWith(t, metrics)); !strings.Contains(name+": "+evidence, want) {
