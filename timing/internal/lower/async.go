@@ -4,12 +4,12 @@ import "slices"
 
 // inUniformRegister returns a uniform register that holds an operand.
 func (l *lowering) inUniformRegister(o *op, code *[]inst, s operand) int32 {
-	switch {
-	case s.kind == sharedSymbol:
+	switch s.kind {
+	case sharedSymbol:
 		return l.sharedAddress(o, s)
-	case s.kind == inBank:
+	case inBank:
 		return l.load(o, opULDC, s)
-	case s.kind == immediate:
+	case immediate:
 		return l.load(o, opUMOV, s)
 	}
 	r := s.register
