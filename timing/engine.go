@@ -27,9 +27,13 @@ type engine struct {
 	// launched holds the kernels that have run since the caches were emptied.
 	launched map[*tracefmt.Kernel]bool
 
-	// sms are made when they first get a thread block. active lists those that have work, in order.
-	sms      []*sm.SM
-	active   []int
+	// sms are made as far as needed and in order, so that neighbours in memory run on one thread. active lists those
+	// that have work, in order.
+	sms    []*sm.SM
+	active []int
+	// quiet has an entry for each active SM, and told lists those that were not.
+	quiet    []bool
+	told     []*sm.SM
 	stays    []sm.Stay
 	messages []sm.Message
 
@@ -45,12 +49,13 @@ const (
 )
 
 func newEngine(d *Device, time float64) *engine {
-	e := &engine{Device: d, timebase: timebase{clocked: &d.gpu, time: time}, sms: make([]*sm.SM, d.gpu.SM.Count)}
+	e := &engine{Device: d, timebase: timebase{clocked: &d.gpu, time: time}}
 	if e.launched = map[*tracefmt.Kernel]bool{}; d.emptied != nil {
 		e.memory, d.emptied = d.emptied.Emptied(e.clocked), nil
 	} else {
 		e.memory = hierarchy.New(e.clocked)
 	}
+	e.quiet = make([]bool, d.gpu.SM.Count)
 	e.dispatcher.init(&d.gpu)
 	return e
 }
@@ -74,8 +79,12 @@ func (e *engine) run(ctx context.Context, until float64, progress func(blocks in
 	defer e.crew.Dismiss()
 	window, limit := e.window(), e.cycleOf(until)
 	runSM := func(thread, index int) {
-		if s := e.sms[e.active[index]]; s.Next() < e.now {
+		s := e.sms[e.active[index]]
+		if s.Next() < e.now {
 			s.Run(thread, e.now-window, e.now)
+		}
+		if quiet := s.Quiet(); quiet != e.quiet[index] { // a write would take the line from other cores
+			e.quiet[index] = quiet
 		}
 	}
 	for work := reportEvery; len(e.flights) > 0; work += len(e.active) + 1 {
@@ -139,22 +148,24 @@ func (e *engine) staff() int {
 // exchange is the part of a window in which SMs affect each other.
 func (e *engine) exchange(start, end int64) error {
 	e.memory.Exchange(e.crew, e.active, start, end)
-	e.stays, e.messages = e.stays[:0], e.messages[:0]
+	e.told, e.stays, e.messages = e.told[:0], e.stays[:0], e.messages[:0]
 	busy := e.active[:0]
-	for _, i := range e.active {
-		s := e.sms[i]
-		if err := s.Err(); err != nil {
-			return err
+	for index, i := range e.active {
+		if s := e.sms[i]; !e.quiet[index] {
+			if err := s.Err(); err != nil {
+				return err
+			}
+			if e.messages, e.stays = s.Post(start, e.messages), s.TakeEnded(e.stays); !s.Busy() {
+				continue
+			}
+			e.told = append(e.told, s)
 		}
-		e.messages, e.stays = s.Post(start, e.messages), s.TakeEnded(e.stays)
-		if s.Busy() {
-			busy = append(busy, i)
-		}
+		busy = append(busy, i)
 	}
 	e.active = busy
 	sm.Deliver(e.messages, start)
-	for _, i := range e.active {
-		e.sms[i].LookBack(end)
+	for _, s := range e.told {
+		s.LookBack(end)
 	}
 	for _, stay := range e.stays {
 		f := e.flights[slices.IndexFunc(e.flights, func(f *flight) bool { return f.Launch == stay.Launch })]
@@ -167,8 +178,8 @@ func (e *engine) exchange(start, end int64) error {
 }
 
 func (e *engine) assign(stay sm.Stay) {
-	if e.sms[stay.SM] == nil {
-		e.sms[stay.SM] = sm.New(&e.gpu, stay.SM, e.memory.Port(stay.SM))
+	for i := len(e.sms); i <= stay.SM; i++ {
+		e.sms = append(e.sms, sm.New(&e.gpu, i, e.memory.Port(i)))
 	}
 	if at, found := slices.BinarySearch(e.active, stay.SM); !found {
 		e.active = slices.Insert(e.active, at, stay.SM)

@@ -74,8 +74,7 @@ func (e *engine) submit(f *flight) {
 	if clocked := clockFor(&e.gpu, f.Program); len(e.flights) == 0 && clocked.SM.Clock != e.clocked.SM.Clock {
 		e.timebase = timebase{clocked, f.start, f.submitted}
 		e.memory = e.memory.Retime(clocked)
-		clear(e.sms)
-		e.active = e.active[:0]
+		e.sms, e.active = nil, e.active[:0]
 	}
 	if f.overhead = e.clocked.Launch.Overhead; !e.launched[f.Traced.Kernel] {
 		f.overhead += e.clocked.Launch.ColdStart

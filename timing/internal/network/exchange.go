@@ -4,8 +4,10 @@ import (
 	"slices"
 	"sort"
 	"sync"
+	"unsafe"
 
 	"github.com/warpsim/warpsim/timing/internal/crew"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 )
 
 // Only one thread can serve requests, as each depends on all before it. The others sort the later stretches of the
@@ -14,6 +16,8 @@ const (
 	mostStretches = 8
 	// stretchRequests is the fewest requests that are worth another thread's sorting.
 	stretchRequests = 128
+	// stretchAhead is how many of a port's requests are loaded before they are sorted.
+	stretchAhead = 4
 )
 
 // stretch holds the requests that leave in some cycles of a window, in the order that they are served.
@@ -25,17 +29,18 @@ type stretch struct {
 	requests []Request
 	gpcs     []uint16
 	replies  []int64
+	// places has where each request went, SM by SM, and those of the i-th SM are from bounds[i] up to bounds[i+1].
+	places, bounds []int32
 	// These are kept between windows only to be used again.
 	firsts  []int32
 	senders []sender
 	_       [64]byte // its neighbours are other threads'
 }
 
-// sender is some of a port's requests, from a ticket on.
+// sender is some of a port's requests.
 type sender struct {
-	port     *Port
-	first    Ticket
 	requests []Request
+	gpc      uint16
 }
 
 // exchange is the window being served.
@@ -77,8 +82,12 @@ func (n *Network) serve() {
 	served := 0
 	for i := range n.used {
 		s := n.sorted(i)
+		clear(s.replies) // takes them from the other cores' caches in one go
 		for first := 0; first < len(s.requests); first += Batch {
 			batch := s.requests[first:min(first+Batch, len(s.requests))]
+			if i > 0 {
+				prefetch.Bytes(&batch[len(batch)-1], Batch*unsafe.Sizeof(Request{}))
+			}
 			gpcs, replies := s.gpcs[first:][:len(batch)], s.replies[first:][:len(batch)]
 			n.server.Expect(batch)
 			for i := range batch {
@@ -102,16 +111,23 @@ func (n *Network) sorted(index int) *stretch {
 		s.sorted = true
 		bound := func(i int) int64 { return n.start + (n.end-n.start)*int64(i)/int64(n.used) }
 		n.gather(s, bound(index), bound(index+1))
-		s.merge(index, bound(index))
+		s.merge(bound(index))
 	}
 	return s
 }
 
 // gather finds the requests that leave from one cycle up to another, and counts those of each cycle in firsts.
 func (n *Network) gather(s *stretch, from, to int64) {
-	senders, firsts := s.senders[:0], resized(s.firsts, int(to-from))
+	senders, firsts, bounds := s.senders[:0], resized(s.firsts, int(to-from)), resized(s.bounds, len(n.sms)+1)
 	clear(firsts)
-	for _, sm := range n.sms {
+	if n.used > 1 { // they are in other cores' caches
+		for _, sm := range n.sms {
+			timed := n.ports[sm].waiting[:n.ports[sm].timed]
+			first := len(timed) * int(from-n.start) / int(n.end-n.start)
+			prefetch.Slice(timed[first:min(first+stretchAhead, len(timed))])
+		}
+	}
+	for i, sm := range n.sms {
 		port := &n.ports[sm]
 		timed, first := port.waiting[:port.timed], 0
 		if from > n.start {
@@ -121,44 +137,52 @@ func (n *Network) gather(s *stretch, from, to int64) {
 		for ; end < len(timed) && timed[end].Time < to; end++ {
 			firsts[timed[end].Time-from]++
 		}
-		if end > first {
-			senders = append(senders, sender{port, port.served + Ticket(first), timed[first:end]})
+		if bounds[i+1] = bounds[i] + int32(end-first); end > first {
+			senders = append(senders, sender{timed[first:end], port.gpc})
 		}
 	}
-	s.senders, s.firsts = senders, firsts
+	s.senders, s.firsts, s.bounds = senders, firsts, bounds
 }
 
-// merge is a counting sort by cycle. Where a request's reply will go, it notes where to find that.
-func (s *stretch) merge(index int, from int64) {
-	if s.requests = s.requests[:0]; len(s.senders) == 0 {
+// merge is a counting sort by cycle.
+func (s *stretch) merge(from int64) {
+	if s.requests, s.replies = s.requests[:0], s.replies[:0]; len(s.senders) == 0 {
 		return
 	}
 	firsts, total := s.firsts, int32(0)
 	for cycle, requests := range firsts {
 		firsts[cycle], total = total, total+requests
 	}
-	requests, gpcs := resized(s.requests, int(total)), resized(s.gpcs, int(total))
+	s.requests, s.replies = resized(s.requests, int(total)), resized(s.replies, int(total))
+	s.gpcs, s.places = resized(s.gpcs, int(total)), resized(s.places, int(total))
+	requests, gpcs, places := s.requests, s.gpcs, s.places
 	for _, sender := range s.senders {
 		for i := range sender.requests {
 			r := &sender.requests[i]
 			at := firsts[r.Time-from]
 			firsts[r.Time-from]++
-			requests[at], gpcs[at] = *r, sender.port.gpc
-			*sender.port.reply(sender.first + Ticket(i)) = int64(at)*mostStretches + int64(index)
+			requests[at], gpcs[at], places[i] = *r, sender.gpc, at
 		}
+		places = places[len(sender.requests):]
 	}
-	s.requests, s.gpcs, s.replies = requests, gpcs, resized(s.replies, int(total))
 }
 
 // answer gives one of the SMs' ports its replies.
 func (n *Network) answer(_, index int) {
-	port, served := &n.ports[n.sms[index]], 0
-	for ; served < port.timed && port.waiting[served].Time < n.end; served++ {
-		reply := port.reply(port.served + Ticket(served))
-		*reply = n.stretches[uint64(*reply)%mostStretches].replies[uint64(*reply)/mostStretches]
+	port := &n.ports[n.sms[index]]
+	if port.timed == 0 {
+		return
 	}
-	if served > 0 {
-		port.retire(served)
+	next := port.served
+	for i := range n.used {
+		s := &n.stretches[i]
+		for _, at := range s.places[s.bounds[index]:s.bounds[index+1]] {
+			*port.reply(next) = s.replies[at]
+			next++
+		}
+	}
+	if next > port.served {
+		port.retire(int(next - port.served))
 	}
 }
 

@@ -58,6 +58,7 @@ type tenant struct {
 	parameters int64
 	// tensorMaps are the descriptors that the copy engine has read lately.
 	tensorMaps []uint64
+	_          [64]byte // the next in memory is another SM's
 }
 
 // Clustered reports whether the launch's blocks need a Cluster.

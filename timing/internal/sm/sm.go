@@ -103,6 +103,11 @@ func (s *SM) TakeEnded(stays []Stay) []Stay {
 // Err returns what went wrong in reading the trace, if anything did.
 func (s *SM) Err() error { return s.err }
 
+// Quiet reports whether the SM has blocks and nothing to tell, so that Err, Post, TakeEnded and LookBack can be left out.
+func (s *SM) Quiet() bool {
+	return s.resident > 0 && s.err == nil && len(s.ended)+len(s.polls)+len(s.signals)+len(s.messages)+len(s.lookBacks) == 0
+}
+
 // Busy reports whether the SM has thread blocks or requests.
 func (s *SM) Busy() bool {
 	return s.resident > 0 || len(s.incoming) > 0 || s.port.Next() != clock.Never
