@@ -82,8 +82,10 @@ func TestShapesThatNeverRepeatAreRight(t *testing.T) {
 
 type instantServer struct{}
 
-func (instantServer) Expect([]network.Request)                    {}
-func (instantServer) Serve(r *network.Request, _ int) clock.Ticks { return clock.At(r.Time) }
+func (instantServer) Locate([]network.Request, []network.Place)             {}
+func (instantServer) Foresee([]network.Place)                               {}
+func (instantServer) Expect([]network.Request, []network.Place)             {}
+func (instantServer) Serve(r *network.Request, _ network.Place) clock.Ticks { return clock.At(r.Time) }
 
 func TestLoadsShareAMissAndThenHit(t *testing.T) {
 	n, shapes := network.New(simple, instantServer{}), NewShapes(simple, 1)

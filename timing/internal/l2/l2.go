@@ -27,14 +27,17 @@ const (
 // Cache is the L2. A line has a home partition, where it is fetched, kept dirty and operated on. An SM reaches it
 // through its own partition, which keeps a copy of what is read or written, in the slice and set of the same numbers.
 type Cache struct {
-	tags    cache.Tags
-	slices  []slice
-	mapping policy.Mapping
-	memory  Memory
+	// Other threads read these, to locate requests.
+	mapping                      policy.Mapping
+	partitions, slicesEach, sets int
+	_                            [64]byte
+
+	tags   cache.Tags
+	slices []slice
+	memory Memory
 	rates
 
-	partitions, slicesEach, sets, ways int
-	mostDirty, mostPartial             int
+	ways, mostDirty, mostPartial int
 	// fetches gives, for some sectors, those that memory moves with them.
 	fetches [16]uint8
 
@@ -47,7 +50,6 @@ type Cache struct {
 
 	// accounts are by tag, and count time in ticks.
 	accounts [network.Tags]count.Events
-	places   [network.Batch]place
 	visit
 }
 
@@ -172,18 +174,28 @@ func (c *Cache) locate(line uint64) place {
 	return place{home, slice * c.partitions, (slice*c.sets + set) * c.partitions}
 }
 
-// Expect implements network.Server. It has the host load the tags of all the requests together.
-func (c *Cache) Expect(requests []network.Request) {
-	places := c.places[:len(requests)]
+// Locate implements network.Server.
+func (c *Cache) Locate(requests []network.Request, places []network.Place) {
 	for i := range requests {
-		places[i] = c.locate(requests[i].Line)
-		c.tags.PrefetchSet(places[i].set + places[i].home) // with two partitions, the other's lies beside it
+		at := c.locate(requests[i].Line)
+		places[i] = network.Place{Set: uint32(at.set), Slice: uint16(at.slice), Home: uint16(at.home)}
 	}
+}
+
+// Foresee implements network.Server.
+func (c *Cache) Foresee(places []network.Place) {
+	for _, at := range places {
+		c.tags.PrefetchSet(int(at.Set) + int(at.Home)) // with two partitions, the other's lies beside it
+	}
+}
+
+// Expect implements network.Server.
+func (c *Cache) Expect(requests []network.Request, places []network.Place) {
 	for i, at := range places {
 		r := &requests[i]
-		near := int(r.Partition)
-		if near == at.home || !c.tags.PrefetchLine(at.set+near, r.Line) || r.Kind.Sends() {
-			c.tags.PrefetchLine(at.set+at.home, r.Line)
+		set, near, home := int(at.Set), int(r.Partition), int(at.Home)
+		if near == home || !c.tags.PrefetchLine(set+near, r.Line) || r.Kind.Sends() {
+			c.tags.PrefetchLine(set+home, r.Line)
 		}
 	}
 }

@@ -55,8 +55,9 @@ func play(t *testing.T, c *Cache, memory *fixedMemory, steps []step) {
 			now += 1000
 		}
 		*memory, s.request.Time = fixedMemory{}, now
-		c.Expect([]request{s.request})
-		if delay := c.Serve(&s.request, 0).Ceil() - now; delay != s.delay || *memory != s.traffic {
+		var at [1]network.Place
+		c.Locate([]request{s.request}, at[:])
+		if delay := c.Serve(&s.request, at[0]).Ceil() - now; delay != s.delay || *memory != s.traffic {
 			t.Errorf("%s: %d cycles and %+v, want %d and %+v", s.what, delay, *memory, s.delay, s.traffic)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 // Serve implements network.Server.
-func (c *Cache) Serve(r *network.Request, index int) (done clock.Ticks) {
-	c.request, c.place, c.now = r, c.places[index%network.Batch], clock.At(r.Time)
+func (c *Cache) Serve(r *network.Request, at network.Place) (done clock.Ticks) {
+	c.request, c.place, c.now = r, place{int(at.Home), int(at.Slice), int(at.Set)}, clock.At(r.Time)
 	c.events = &c.accounts[r.Tag%network.Tags]
 	var missed uint8
 	switch near := int(r.Partition); r.Kind {

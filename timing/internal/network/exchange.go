@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"unsafe"
 
 	"github.com/warpsim/warpsim/timing/internal/crew"
 	"github.com/warpsim/warpsim/timing/internal/prefetch"
@@ -27,10 +26,11 @@ type stretch struct {
 	sorted  bool
 
 	requests []Request
+	places   []Place
 	gpcs     []uint16
 	replies  []int64
-	// places has where each request went, SM by SM, and those of the i-th SM are from bounds[i] up to bounds[i+1].
-	places, bounds []int32
+	// order has where each request went, SM by SM, and those of the i-th SM are from bounds[i] up to bounds[i+1].
+	order, bounds []int32
 	// These are kept between windows only to be used again.
 	firsts  []int32
 	senders []sender
@@ -82,24 +82,33 @@ func (n *Network) serve() {
 	served := 0
 	for i := range n.used {
 		s := n.sorted(i)
-		clear(s.replies) // takes them from the other cores' caches in one go
-		for first := 0; first < len(s.requests); first += Batch {
-			batch := s.requests[first:min(first+Batch, len(s.requests))]
-			if i > 0 {
-				prefetch.Bytes(&batch[len(batch)-1], Batch*unsafe.Sizeof(Request{}))
-			}
-			gpcs, replies := s.gpcs[first:][:len(batch)], s.replies[first:][:len(batch)]
-			n.server.Expect(batch)
-			for i := range batch {
-				r := &batch[i]
-				a := &n.accounts[r.Tag%Tags]
-				reply := n.carry(r, i, &n.gpcs[gpcs[i]], a).Floor() + n.latency
-				replies[i], a.last = reply, max(a.last, reply)
-			}
-		}
+		n.serveStretch(s)
 		served += len(s.requests)
 	}
 	n.served = served
+}
+
+func (n *Network) serveStretch(s *stretch) {
+	const batch = 16
+	clear(s.replies) // takes them from the other cores' caches in one go
+	within := func(index int) int { return min(max(index, 0), len(s.requests)) }
+	for first := -2 * batch; first < len(s.requests); first += batch {
+		now, next, later, end := within(first), within(first+batch), within(first+2*batch), within(first+3*batch)
+		if n.server.Foresee(s.places[later:end]); n.used > 1 {
+			prefetch.Slice(s.requests[later:end])
+		}
+		n.server.Expect(s.requests[next:later], s.places[next:later])
+		for i := next; i < later; i++ {
+			f, _ := n.gpcs[s.gpcs[i]].reads.find(s.requests[i].Line)
+			prefetch.Value(f)
+		}
+		for i := now; i < next; i++ {
+			r := &s.requests[i]
+			a := &n.accounts[r.Tag%Tags]
+			reply := n.carry(r, s.places[i], &n.gpcs[s.gpcs[i]], a).Floor() + n.latency
+			s.replies[i], a.last = reply, max(a.last, reply)
+		}
+	}
 }
 
 // sorted returns a stretch, which the first thread to ask for it fills.
@@ -112,6 +121,8 @@ func (n *Network) sorted(index int) *stretch {
 		bound := func(i int) int64 { return n.start + (n.end-n.start)*int64(i)/int64(n.used) }
 		n.gather(s, bound(index), bound(index+1))
 		s.merge(bound(index))
+		s.places = resized(s.places, len(s.requests))
+		n.server.Locate(s.requests, s.places)
 	}
 	return s
 }
@@ -154,16 +165,16 @@ func (s *stretch) merge(from int64) {
 		firsts[cycle], total = total, total+requests
 	}
 	s.requests, s.replies = resized(s.requests, int(total)), resized(s.replies, int(total))
-	s.gpcs, s.places = resized(s.gpcs, int(total)), resized(s.places, int(total))
-	requests, gpcs, places := s.requests, s.gpcs, s.places
+	s.gpcs, s.order = resized(s.gpcs, int(total)), resized(s.order, int(total))
+	requests, gpcs, order := s.requests, s.gpcs, s.order
 	for _, sender := range s.senders {
 		for i := range sender.requests {
 			r := &sender.requests[i]
 			at := firsts[r.Time-from]
 			firsts[r.Time-from]++
-			requests[at], gpcs[at], places[i] = *r, sender.gpc, at
+			requests[at], gpcs[at], order[i] = *r, sender.gpc, at
 		}
-		places = places[len(sender.requests):]
+		order = order[len(sender.requests):]
 	}
 }
 
@@ -176,7 +187,7 @@ func (n *Network) answer(_, index int) {
 	next := port.served
 	for i := range n.used {
 		s := &n.stretches[i]
-		for _, at := range s.places[s.bounds[index]:s.bounds[index+1]] {
+		for _, at := range s.order[s.bounds[index]:s.bounds[index+1]] {
 			*port.reply(next) = s.replies[at]
 			next++
 		}

@@ -7,15 +7,21 @@ import (
 	"github.com/warpsim/warpsim/timing/internal/count"
 )
 
-// Batch is the most requests that a Server is told of at once.
-const Batch = 32
+// Place is where a Server keeps a line.
+type Place struct {
+	Set         uint32
+	Slice, Home uint16
+}
 
-// Server is what lies beyond the network.
+// Server is what lies beyond the network. It hears of requests twice before it serves them, so that it can have the
+// host load first their sets and then their lines.
 type Server interface {
-	// Expect announces the next requests, in time order.
-	Expect(requests []Request)
-	// Serve returns when one of them is done, not counting the shortest round trip. Some may be skipped.
-	Serve(r *Request, index int) clock.Ticks
+	// Locate finds the places of some requests. Any thread may call it at any time.
+	Locate(requests []Request, places []Place)
+	Foresee(places []Place)
+	Expect(requests []Request, places []Place)
+	// Serve returns when a request is done, not counting the shortest round trip. They come in time order.
+	Serve(r *Request, at Place) clock.Ticks
 }
 
 // Network joins every SM's port to a Server.
@@ -78,8 +84,8 @@ func (n *Network) Counts(tag Tag, events *count.Events) {
 // Reset frees a tag for another launch.
 func (n *Network) Reset(tag Tag) { n.accounts[tag] = account{last: n.accounts[tag].last} }
 
-// carry takes one of a batch through its GPC's port to the server, and returns when it is done.
-func (n *Network) carry(r *Request, index int, g *gpc, a *account) clock.Ticks {
+// carry takes a request through its GPC's port to the server, and returns when it is done.
+func (n *Network) carry(r *Request, at Place, g *gpc, a *account) clock.Ticks {
 	now, sectors := clock.At(r.Time), cache.Count(r.Sectors)
 	data := n.sector * clock.Ticks(sectors)
 	if r.Kind == Read {
@@ -89,11 +95,11 @@ func (n *Network) carry(r *Request, index int, g *gpc, a *account) clock.Ticks {
 			return max(now, f.done)
 		}
 		a.received += sectors
-		done := max(n.server.Serve(r, index), g.in.Book(now, data))
+		done := max(n.server.Serve(r, at), g.in.Book(now, data))
 		*f = flight{done, hash, r.Sectors, n.seats}
 		return done
 	}
-	done := n.server.Serve(r, index)
+	done := n.server.Serve(r, at)
 	if r.Kind.Sends() {
 		done = max(done, g.out.Book(now, data))
 		a.sent += sectors

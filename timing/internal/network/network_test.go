@@ -13,9 +13,11 @@ import (
 // recorder answers at once, and keeps each request's line and time.
 type recorder struct{ lines, times []int64 }
 
-func (*recorder) Expect([]Request) {}
+func (*recorder) Locate([]Request, []Place) {}
+func (*recorder) Foresee([]Place)           {}
+func (*recorder) Expect([]Request, []Place) {}
 
-func (r *recorder) Serve(request *Request, _ int) clock.Ticks {
+func (r *recorder) Serve(request *Request, _ Place) clock.Ticks {
 	r.lines, r.times = append(r.lines, int64(request.Line)), append(r.times, request.Time)
 	return clock.At(request.Time)
 }
