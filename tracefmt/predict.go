@@ -55,6 +55,13 @@ type predictor struct {
 	likely      int32
 	mask, taken uint32
 
+	// small holds a short kernel's tables, which then come into the host's cache with the predictor.
+	small struct {
+		places [48]uint16
+		guards [16]uint32
+		routes [6]route
+	}
+
 	async asyncPredictor
 }
 
@@ -89,7 +96,10 @@ func zeroed[T any](table []T, length int) []T {
 }
 
 func (p *predictor) reset(plan *plan) {
-	p.places, p.routes = zeroed(p.places, min(tableSize, 2*len(plan.blocks)+1)), append(slices.Grow(p.routes[:0], 4), route{})
+	if p.routes == nil {
+		p.places, p.guards, p.routes = p.small.places[:], p.small.guards[:], p.small.routes[:]
+	}
+	p.places, p.routes = zeroed(p.places, min(tableSize, 2*len(plan.blocks)+1)), append(p.routes[:0], route{})
 	p.guards = zeroed(p.guards, min(tableSize, plan.guards))
 	p.streams = zeroed(p.streams, min(tableSize, plan.leaders))
 	p.async.reset()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/count"
+	"github.com/warpsim/warpsim/timing/internal/prefetch"
 	"github.com/warpsim/warpsim/tracefmt"
 )
 
@@ -26,8 +27,9 @@ type block struct {
 type barrier struct {
 	// needed is the arrivals that complete it, or 0 for those of all running warps.
 	arrived, waiting, needed int
-	latest                   int64
-	waiters                  *warp
+	// since is when the window of the first arrival began.
+	latest, since int64
+	waiters       *warp
 }
 
 // admit starts a thread block's warps.
@@ -124,7 +126,9 @@ func (s *SM) arrive(w *warp) (waits bool) {
 		b.barriers = append(b.barriers, barrier{})
 	}
 	at := &b.barriers[arrival.Barrier]
-	at.arrived++
+	if at.arrived++; at.arrived == 1 {
+		at.since = s.start
+	}
 	at.needed = int(arrival.Warps)
 	at.latest = max(at.latest, w.subcore.sharedTaken, s.barriers.Book(w.since, int64(s.gpu.Control.BarrierInterval)))
 	if waits = arrival.Kind == tracefmt.ArriveAndWait; waits {
@@ -132,7 +136,7 @@ func (s *SM) arrive(w *warp) (waits bool) {
 		at.waiting++
 	}
 	if b.completes(at) {
-		s.release(at)
+		s.release(b, at)
 	}
 	return waits
 }
@@ -145,7 +149,12 @@ func (b *block) completes(at *barrier) bool {
 	return at.arrived >= at.needed || at.waiting == b.running && at.arrived+len(b.warps)-b.running >= at.needed
 }
 
-func (s *SM) release(at *barrier) {
+func (s *SM) release(b *block, at *barrier) {
+	if at.since < s.start { // some have not run in this window, and have left the host's cache
+		for _, w := range b.warps {
+			prefetch.Value(w)
+		}
+	}
 	w, cycle := at.waiters, at.latest+int64(s.gpu.Control.BarrierLatency)
 	*at = barrier{}
 	for w != nil {
@@ -167,7 +176,7 @@ func (s *SM) exit(w *warp) {
 	for i := range b.barriers {
 		if at := &b.barriers[i]; at.waiting > 0 && b.completes(at) {
 			at.latest = max(at.latest, w.since)
-			s.release(at)
+			s.release(b, at)
 		}
 	}
 	if w.tenant.meets {

@@ -9,6 +9,8 @@ const (
 	instructionBytes = 16
 	// pieceLength is the instructions of a region that the cache is asked for at once.
 	pieceLength = 32
+	// piecesAhead is the bytes of a codeCache's pieces that are loaded into the host's cache before they are needed.
+	piecesAhead = 256
 )
 
 // codeCache is an SM's instruction cache, as one launch sees it. The oldest code leaves it first.

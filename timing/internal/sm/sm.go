@@ -138,6 +138,8 @@ func (s *SM) Run(job int, start, end int64) {
 	prefetch.Slice(s.subcores)
 	s.memory.Prefetch()
 	for _, t := range s.tenants {
+		prefetch.Value(t)
+		prefetch.Bytes(unsafe.SliceData(t.code.pieces), piecesAhead)
 		t.worker = *t.workers[job]
 	}
 	if s.memory.HasReplies() {

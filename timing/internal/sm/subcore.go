@@ -2,6 +2,7 @@ package sm
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/warpsim/warpsim/timing/internal/clock"
 	"github.com/warpsim/warpsim/timing/internal/config"
@@ -70,6 +71,8 @@ type subcore struct {
 	// products are the wgmma that wait for the tensor core.
 	tensor   clock.Unit
 	products queue
+	// rings has room for queues of the usual lengths, so that they come into the host's cache with the rest.
+	rings [72]int64
 
 	// accesses has a hint of where each warp reads its trace next.
 	accesses [nobody]*tracefmt.Access
@@ -100,11 +103,13 @@ type queue struct {
 
 func (c *subcore) init(g *config.GPU) {
 	c.next, c.farFirst, c.scheduler = clock.Never, clock.Never, policy.Schedulers[g.SM.Scheduler]
-	for i := range c.queues {
-		c.queues[i].starts = make([]int64, g.LSU.Queue)
+	room := slices.Grow(c.rings[:0], 2*g.LSU.GlobalQueue+2*g.LSU.Queue+g.Tensor.Queue)
+	ring := func(length int) (q queue) {
+		q.starts, room = room[:length], room[length:length]
+		return q
 	}
-	c.queues[0].starts, c.tickets.starts = make([]int64, g.LSU.GlobalQueue), make([]int64, g.LSU.GlobalQueue)
-	c.products.starts = make([]int64, g.Tensor.Queue)
+	c.queues = [...]queue{ring(g.LSU.GlobalQueue), ring(g.LSU.Queue), ring(g.LSU.Queue)}
+	c.tickets, c.products = ring(g.LSU.GlobalQueue), ring(g.Tensor.Queue)
 }
 
 // refuseUntil keeps a pipe from taking instructions before a cycle.
