@@ -231,3 +231,16 @@ func benchmark(b *testing.B, trace *tracefmt.Reader) {
 func BenchmarkMixed(b *testing.B)     { benchmark(b, mixed(b, 2000, 8)) }
 func BenchmarkStreaming(b *testing.B) { benchmark(b, copying(b, 30000, 8)) }
 func BenchmarkStartUp(b *testing.B)   { benchmark(b, copying(b, 1, 1)) }
+
+// These are the H100's own, from launch__shared_mem_config_size.
+func TestCarveouts(t *testing.T) {
+	for _, c := range []struct{ warps, registers, shared, want int }{
+		{32, 32, 0, 8}, {16, 32, 0, 16}, {8, 32, 0, 32}, {8, 64, 0, 32}, {1, 32, 0, 32}, {8, 32, 1 << 10, 32},
+	} {
+		l := launchOf(&tracefmt.Kernel{}, 1000, c.warps)
+		l.SharedBytes = c.shared
+		if o, err := fit(h100(t), &l, c.registers); err != nil || o.carveout != c.want<<10 {
+			t.Errorf("%+v: got %d bytes (%v)", c, o.carveout, err)
+		}
+	}
+}

@@ -48,7 +48,7 @@ func fit(g *config.GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 	default:
 		o.limiter = "shared memory"
 	}
-	o.carveout, o.capacity = carveout(g, o.blocks*shared), o.blocks*g.SM.Count
+	o.carveout, o.capacity = o.chooseCarveout(g), o.blocks*g.SM.Count
 	if size := l.ClusterBlocks(); size > 1 {
 		o.capacity = 0
 		for _, sms := range clusterGroups(g) {
@@ -60,9 +60,14 @@ func fit(g *config.GPU, l *tracefmt.Launch, registers int) (occupancy, error) {
 	return o, o.refusal(g, l)
 }
 
-// carveout returns the shared memory that an SM sets aside for blocks that need this much.
-func carveout(g *config.GPU, needed int) int {
+// chooseCarveout returns the shared memory that an SM sets aside. If the blocks have none of their own, the driver
+// leaves room for the reserve of four times as many as their warps allow.
+func (o *occupancy) chooseCarveout(g *config.GPU) int {
+	needed := o.blocks * o.shared
 	wanted := max(needed, min(int(float64(needed)*g.Shared.Headroom), g.Shared.HeadroomLimit))
+	if o.shared == g.Shared.Reserved {
+		wanted = min(4*o.byWarps, g.SM.MaxBlocks) * o.shared
+	}
 	chosen := g.Shared.Size
 	for _, size := range g.Shared.Carveouts {
 		if size >= wanted {

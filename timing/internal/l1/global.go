@@ -24,6 +24,9 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		u.stores = storeBuffer{prints: make([]uint32, l1.StoreBuffer), held: make([]heldStore, l1.StoreBuffer)}
 		u.dataReady = true
 	}
+	if op.Site.Space != tracefmt.Local && !op.Site.bypasses {
+		u.dataTags.prefetch(op.Base / config.LineBytes)
+	}
 	var s *shape
 	var first uint64
 	kind := op.Site.kind

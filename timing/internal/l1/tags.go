@@ -1,6 +1,7 @@
 package l1
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -41,26 +42,45 @@ func printOf(line uint64) entry {
 type tags struct {
 	entries    []entry
 	sets, ways int
-	order      policy.Order
-	dice       policy.Dice
-	custom     policy.Cache
+	// step is a line's part of a round of the sets, which is 2^64.
+	step   uint64
+	order  policy.Order
+	dice   policy.Dice
+	custom policy.Cache
 }
 
 // reset empties the cache and gives it a shape.
 func (t *tags) reset(sets, ways int, replacement policy.Replacement) {
 	*t = tags{entries: slices.Grow(t.entries[:0], sets*ways)[:sets*ways], sets: sets, ways: ways, order: replacement.Order}
+	t.step = math.MaxUint64/primeFrom(uint64(sets)) + 1
 	clear(t.entries)
 	if replacement.New != nil {
 		t.custom = replacement.New(policy.Geometry{Level: 1, Sets: sets, Ways: ways})
 	}
 }
 
+// primeFrom returns the first odd prime that is at least n.
+func primeFrom(n uint64) uint64 {
+	n = max(n|1, 3)
+	for factor := uint64(3); factor*factor <= n; factor += 2 {
+		if n%factor == 0 {
+			return primeFrom(n + 2)
+		}
+	}
+	return n
+}
+
+// setOf deals lines round the sets, so that a range fills all of them alike, as on the hardware. A round is a prime
+// number of lines, so that hardly any stride keeps to a few sets. Each warp's local memory starts at a hashed one.
 func (t *tags) setOf(line uint64) int {
-	set, _ := bits.Mul64(line*0x9e3779b97f4a7c15, uint64(t.sets))
+	set, _ := bits.Mul64(line*t.step+line>>24*0x9e3779b97f4a7c15, uint64(t.sets))
 	return int(set)
 }
 
-func (t *tags) prefetch(line uint64) { prefetch.Value(&t.entries[t.setOf(line)*t.ways]) }
+func (t *tags) prefetch(line uint64) {
+	const ahead = 128 // bytes, which hold the sets of the lines that follow too
+	prefetch.Bytes(&t.entries[t.setOf(line)*t.ways], ahead)
+}
 
 // claim returns a line's entry and whether it was there. It returns nil for a missing line that the hint keeps out.
 func (t *tags) claim(line uint64, hint policy.Hint) (e *entry, found bool) {

@@ -15,7 +15,7 @@ const (
 	constantLines  = 1 << 54
 	parameterLines = 2 << 54
 	localLines     = 3 << 54
-	// warpLocalLines is the distance between two warps' local memory. It is odd so that they spread over the sets.
+	// warpLocalLines is the distance between two warps' local memory. It is odd so that they spread over the L2.
 	warpLocalLines = 1<<24 + 1
 )
 

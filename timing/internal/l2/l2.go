@@ -166,8 +166,14 @@ func (c *Cache) Turnovers() float64 { return c.tags.Turnovers() }
 func (c *Cache) Reset(tag network.Tag) { c.accounts[tag] = count.Events{} }
 
 func (c *Cache) locate(line uint64) place {
-	home, _ := c.mapping.Place(line/linesPerPartition, c.partitions, 1)
-	slice, set := c.mapping.Place(line/linesPerSlice, c.slicesEach, c.sets)
+	var home, slice, set int
+	if hash, usual := c.mapping.(policy.Hash); usual { // which is then inlined
+		home, _ = hash.Place(line/linesPerPartition, c.partitions, 1)
+		slice, set = hash.Place(line/linesPerSlice, c.slicesEach, c.sets)
+	} else {
+		home, _ = c.mapping.Place(line/linesPerPartition, c.partitions, 1)
+		slice, set = c.mapping.Place(line/linesPerSlice, c.slicesEach, c.sets)
+	}
 	for set += int(line % linesPerSlice); set >= c.sets; {
 		set -= c.sets
 	}
