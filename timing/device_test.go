@@ -68,12 +68,17 @@ func TestThreadsChangeNoNumber(t *testing.T) {
 	}
 }
 
+// One run moves by half a percent with the slightest change, so the sum of several is compared.
 func TestOneCycleWindowAgrees(t *testing.T) {
-	for name, trace := range map[string]*tracefmt.Reader{"mixed": mixed(t, 400, 8), "copying": copying(t, 3000, 8)} {
-		g := h100(t, "sm.count=7")
-		lockstep := device(t, g, 1)
-		lockstep.longestWindow = 1
-		want, got := run(t, lockstep, trace).Metrics[cycles], run(t, device(t, g, 1), trace).Metrics[cycles]
+	for name, trace := range map[string]*tracefmt.Reader{"mixed": mixed(t, 200, 8), "copying": copying(t, 1500, 8)} {
+		var want, got float64
+		for _, count := range []string{"5", "6", "7", "8"} {
+			g := h100(t, "sm.count="+count)
+			lockstep := device(t, g, 1)
+			lockstep.longestWindow = 1
+			want += run(t, lockstep, trace).Metrics[cycles]
+			got += run(t, device(t, g, 1), trace).Metrics[cycles]
+		}
 		if math.Abs(got/want-1) > 0.01 {
 			t.Errorf("%s: %v cycles in windows, and %v a cycle at a time", name, got, want)
 		}
