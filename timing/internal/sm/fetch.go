@@ -16,9 +16,9 @@ const (
 // codeCache is an SM's instruction cache, as one launch sees it. The oldest code leaves it first.
 type codeCache struct {
 	pieces []piece
-	// fetched counts the bytes that have come in, over link.
-	fetched int64
-	link    clock.Resource
+	// fetched counts the bytes that have come in, over link, and distinct those that came for the first time.
+	fetched, distinct int64
+	link              clock.Resource
 }
 
 // piece is some code that is there from cycle arrives on. mark is the count of fetched bytes with it, or 0 before that.
@@ -32,19 +32,18 @@ func (s *SM) fetch(w *warp, jumped bool) {
 	length := min(w.unfetched, pieceLength)
 	w.piece, w.unfetched = w.piece+1, w.unfetched-length
 	if age := code.fetched - p.mark; p.mark == 0 || age >= int64(f.Size) {
-		bandwidth := f.Bandwidth
-		switch {
-		case age < int64(f.GPCSize):
-		case p.mark == 0:
-			bandwidth = f.DRAMBandwidth
-		default:
+		bytes, bandwidth := length*instructionBytes, f.Bandwidth
+		if p.mark == 0 {
+			if code.distinct += int64(bytes); code.distinct > int64(f.GPCSize) {
+				bandwidth = f.DRAMBandwidth
+			}
+		} else if min(age, code.distinct) > int64(f.GPCSize) {
 			bandwidth = f.L2Bandwidth
 		}
 		asked := clock.At(w.since + int64(f.MissLatency))
 		if !jumped {
 			asked -= clock.Of(float64(f.Prefetch) / bandwidth)
 		}
-		bytes := length * instructionBytes
 		code.fetched += int64(bytes)
 		*p = piece{code.link.Book(asked, clock.Of(float64(bytes)/bandwidth)).Floor(), code.fetched}
 	}
