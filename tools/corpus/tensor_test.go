@@ -54,6 +54,17 @@ func TestDoubledLatencyLengthensAnMbarrierWait(t *testing.T) {
 	}
 }
 
+// The launch chases a pointer through its neighbour's shared memory, and each load goes there and back.
+func TestALoadFromANeighbourPaysTheClustersLatencyTwice(t *testing.T) {
+	t.Parallel()
+	const cycles, loads, longer = "gpc__cycles_elapsed.max", 128, 100
+	trace := traceOf(t, "micro/clusters", "--launches", "4")
+	more := lastLaunch(t, trace, "cluster.latency=180")[cycles] - lastLaunch(t, trace, "cluster.latency=80")[cycles]
+	if trips := more / (loads * longer); trips < 1.95 || trips > 2.1 {
+		t.Errorf("each load makes %.2f trips", trips)
+	}
+}
+
 func TestWhatAGPULacksIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	trace := traceOf(t, "kernels/wgmma_tma")
