@@ -102,7 +102,7 @@ func (f *flight) blockEnds(stay sm.Stay) {
 	f.last = max(f.last, stay.End)
 	if f.recorder != nil {
 		f.recorder.blockEnds(stay)
-	} else if s := f.sampler; s != nil && s.stretches != nil {
+	} else if s := f.sampler; s != nil && s.plan != nil {
 		s.stays = append(s.stays, stay)
 	}
 }

@@ -69,6 +69,21 @@ func TestASampleOfAnEvenGridIsClose(t *testing.T) {
 // within is 1 for a block from first up to end, and else 0.
 func within(block, first, end int) int { return min(max(block-first+1, 0), max(end-block, 0), 1) }
 
+// Each block reads 32 lines, and all but one were read by an earlier block. After a gap none was.
+func TestReuseBetweenBlocksIsKept(t *testing.T) {
+	k := kernel([]tracefmt.Instruction{threadIndex, pointer, load(tracefmt.Global, 1), store(tracefmt.Shared, 1), exit})
+	whole, sampled := wholeAndSampled(t, record(t, launchOf(k, sampledBlocks, 1), func(w *tracefmt.WarpWriter, block, _ int) {
+		w.Step(0, allLanes)
+		strided(w, 1<<30+uint64(block)*128, 4*128)
+		strided(w, 0, 4)
+	}), 1)
+	if sampled.Estimate == nil {
+		t.Fatal("it was not sampled")
+	}
+	expectNear(t, "the time", sampled.End, whole.End, 0.1)
+	expectNear(t, "what is read", sampled.Metrics["dram__bytes_read.sum"], whole.Metrics["dram__bytes_read.sum"], 0.3)
+}
+
 func TestTheSpreadCoversUnevenGrids(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for name, shape := range map[string]func(int) (int, int32){
@@ -82,7 +97,6 @@ func TestTheSpreadCoversUnevenGrids(t *testing.T) {
 		if sampled.Estimate == nil {
 			t.Fatalf("%s was not sampled", name)
 		}
-		t.Log(name, sampled.End/whole.End, sampled.Estimate)
 		expectNear(t, name, whole.End, sampled.End, sampled.Estimate.Spread)
 	}
 }

@@ -36,9 +36,9 @@ func (f *flight) changes(g *config.GPU, shares *timeShares) (changes []change) {
 			changes = append(changes, change{stay.SM, blocks, from, pace, account}, change{stay.SM, -blocks, stay.End, -pace, account})
 		}
 		in := slices.IndexFunc(s.stretches, func(s stretch) bool { return s.first <= stay.Block && stay.Block < s.end() })
-		if last := len(s.stretches) - 1; in < 0 || in == last {
-			in = last
-		} else if late := max(s.dealt.cycle, start); stay.End > late {
+		if in < 0 { // one of the first blocks
+			in = len(s.stretches) - 1
+		} else if late := max(s.dealt.cycle, start); stay.End > late && s.stretches[in].role == measured {
 			claim(&shares.late, 0, late)
 		}
 		claim(&shares.stretches[in], 1, start)

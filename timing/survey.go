@@ -3,6 +3,7 @@ package timing
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -33,6 +34,17 @@ func (w *work) add(other work) {
 }
 
 func (w *work) meanWeight() float64 { return float64(w.weight) / float64(w.blocks) }
+
+// differsBy returns how far the mean block's weight is from that of other work, as a share of that.
+func (w *work) differsBy(other work) float64 { return math.Abs(w.meanWeight()/other.meanWeight() - 1) }
+
+// without returns what is left of the sums beside a part.
+func (w *work) without(part work) work {
+	return work{
+		w.blocks - part.blocks, w.instructions - part.instructions, w.weight - part.weight, w.chains - part.chains,
+		w.longest, w.polls,
+	}
+}
 
 // survey has the work of a whole launch, in cells of consecutive blocks.
 type survey struct {

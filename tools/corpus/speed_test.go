@@ -100,7 +100,7 @@ func BenchmarkLong(b *testing.B) {
 			if estimated.Estimate != nil {
 				off := estimated.Nanoseconds/full.Nanoseconds - 1
 				figures["sample-x"], figures["sample-error-%"] = whole.wall/sampled.wall, 100*off
-				if figures["sample-spread-%"] = 100 * estimated.Estimate.Spread; math.Abs(off) > estimated.Estimate.Spread {
+				if figures["sample-spread-%"] = 100 * estimated.Estimate.Spread; math.Abs(off/(1+off)) > estimated.Estimate.Spread {
 					b.Errorf("the estimate lies outside its spread: %v", figures)
 				}
 			}
