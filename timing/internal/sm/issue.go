@@ -11,7 +11,7 @@ import (
 // runSubcore simulates the cycles before stop at which something can happen. That is less than the wheel's reach away.
 //
 // Which warp does what next is as good as random to the host, whose mispredicted branches would cost more than the
-// work. So the usual amount of work is done whether it is needed or not, for nobody or an empty set if not.
+// work. So choices are made with bit operations, and a step that is often needed is always taken, if for an empty set.
 func (s *SM) runSubcore(c *subcore, stop int64) {
 	now, p := c.next, &c.pipes
 	if c.farFirst < stop {
@@ -34,9 +34,7 @@ func (s *SM) runSubcore(c *subcore, stop int64) {
 			now = c.pass(ready, fresh, pipe, now)
 			continue
 		}
-		for others := c.contend(fresh &^ self); others != 0; {
-			others = c.contend(others)
-		}
+		c.contend(fresh &^ self)
 
 		// The issue itself and the fixed stall after it are charged with the run.
 		// A warp that has just woken has no count of refusals, and has not waited.
@@ -74,23 +72,24 @@ func (c *subcore) oldestBlock(ready uint32) uint32 {
 	ends := c.youngest & -(ready & -ready)
 	choice := ready & (ends ^ (ends - 1))
 	same := ready & c.last
-	return same | or(choice&c.awaiting, choice)&uint32((uint64(same)-1)>>32)
+	return same | oldestOf(choice&c.awaiting, choice)&uint32((uint64(same)-1)>>32)
 }
 
-// or returns the set of the oldest in a, or if that is empty in b. The compiler would make a branch of a condition.
-func or(a, b uint32) uint32 {
+// oldestOf returns the set of the oldest in a, or if that is empty in b. The compiler would make a branch of a condition.
+func oldestOf(a, b uint32) uint32 {
 	both := uint64(a) | uint64(b)<<32
 	both &= -both
 	return uint32(both) | uint32(both>>32)
 }
 
-// contend notes how often the pipe of the first of some warps that wake has refused so far, and returns the others. The
-// difference when it issues is the time that it was throttled, so no cycle needs counting as it passes.
-func (c *subcore) contend(warps uint32) uint32 {
-	rank := first(warps)
-	t, pipe := &c.seats[rank], c.pipeOf[rank]%pipeCount
-	t.refusals = c.pipes.refusals[pipe] - max(c.pipes.free[pipe]-t.since, 0)
-	return warps & (warps - 1)
+// contend notes how often the pipes of some warps that wake have refused so far. The difference when one issues is the
+// time that it was throttled, so no cycle needs counting as it passes.
+func (c *subcore) contend(warps uint32) {
+	for ; warps != 0; warps &= warps - 1 {
+		rank := first(warps) % nobody
+		t, pipe := &c.seats[rank], c.pipeOf[rank]%pipeCount
+		t.refusals = c.pipes.refusals[pipe] - max(c.pipes.free[pipe]-t.since, 0)
+	}
 }
 
 // holdBack puts the ready warps that want a busy pipe to sleep until a cycle within the wheel's reach.
@@ -105,9 +104,7 @@ func (c *subcore) holdBack(pipe lower.Unit, until int64) {
 // to look at, which is the same if another warp is ready.
 func (c *subcore) pass(ready, fresh uint32, pipe lower.Unit, now int64) int64 {
 	c.ready, c.contending = ready, c.contending|fresh
-	for fresh != 0 {
-		fresh = c.contend(fresh)
-	}
+	c.contend(fresh)
 	if ready != 0 && now != c.crowded {
 		if c.holdBack(pipe, min(c.pipes.free[pipe%pipeCount], now+wheelReach)); c.ready != 0 {
 			return now

@@ -49,7 +49,7 @@ type subcore struct {
 	pipes   pipes
 	wheel   [wheelSize]uint32
 	// Each warp's next instruction goes to pipeOf, and peers are the warps of its thread block.
-	pipeOf [nobody + 1]lower.Unit
+	pipeOf [nobody]lower.Unit
 	peers  [nobody]uint32
 	warps  [nobody]*warp
 	// ranked counts the ranks that have been given out, and taken has the places that hold a warp.
@@ -76,7 +76,7 @@ type subcore struct {
 
 	// accesses has a hint of where each warp reads its trace next.
 	accesses [nobody]*tracefmt.Access
-	seats    [nobody + 1]seat
+	seats    [nobody]seat
 }
 
 // seat is what the sub-core needs of a warp from when it sleeps until it issues an instruction that is not simple.
@@ -210,7 +210,7 @@ func (c *subcore) pullFar() {
 	sleepers := c.far
 	c.far, c.farFirst = 0, clock.Never
 	for ; sleepers != 0; sleepers &= sleepers - 1 {
-		c.sleep(sleepers&-sleepers, c.seats[first(sleepers)].since)
+		c.sleep(sleepers&-sleepers, c.seats[first(sleepers)%nobody].since)
 	}
 }
 
@@ -221,7 +221,7 @@ func (c *subcore) prefetch(end int64) {
 		waking |= c.wheel[bits.TrailingZeros64(due)%wheelSize]
 	}
 	for far := c.far; far != 0; far &= far - 1 {
-		if c.seats[first(far)].since < end {
+		if c.seats[first(far)%nobody].since < end {
 			waking |= far & -far
 		}
 	}
