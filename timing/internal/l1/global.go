@@ -16,6 +16,9 @@ var (
 	localSectors  = [...]count.Event{count.LocalLoadSectors, count.LocalStoreSectors, count.LocalStoreSectors}
 )
 
+// setsAheadBytes holds the sets of the lines that a stream reads next.
+const setsAheadBytes = 128
+
 // global carries out an access to global or local memory.
 func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	if !u.dataReady {
@@ -25,7 +28,7 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 		u.dataReady = true
 	}
 	if op.Site.Space != tracefmt.Local && !op.Site.bypasses {
-		u.dataTags.prefetch(op.Base / config.LineBytes)
+		u.dataTags.prefetch(op.Base/config.LineBytes, setsAheadBytes)
 	}
 	var s *shape
 	var first uint64
@@ -54,7 +57,7 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	if looks {
 		u.lookups += len(s.pieces)
 		for i := 1; i < len(s.pieces); i++ {
-			u.dataTags.prefetch(first + uint64(s.pieces[i].line))
+			u.dataTags.prefetch(first+uint64(s.pieces[i].line), 1)
 		}
 	}
 	// The lines of a store that overflows the buffer push each other out of it.
@@ -65,7 +68,8 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	r := u.request(op, kind, op.Start)
 	var hits uint64
 	before := u.port.Sent()
-	for _, p := range pieces {
+	for i := range pieces {
+		p := &pieces[i]
 		r.Line, r.Words, r.Sectors, r.Repeats = (first+uint64(p.line))%(1<<cache.NumberBits), p.words, p.sectors, p.repeats
 		var hit uint8
 		switch {
@@ -85,12 +89,12 @@ func (u *Unit) global(op *Op, shapes *Shapes, now int64) {
 	u.events[sectors+count.Misses] += s.sectors - hits
 }
 
-// request returns what all of an access's requests have in common.
+// request returns what all of an access's requests have in common. The caller sets the line and sectors.
 func (u *Unit) request(op *Op, kind network.Kind, now int64) *network.Request {
-	u.next = network.Request{
-		Time: now, Source: op.Source, Warp: uint16(op.Warp), Kind: kind, Detail: op.Site.detail, Tag: u.tag,
-	}
-	return &u.next
+	r := &u.next
+	r.Time, r.Source, r.Warp, r.Kind, r.Detail, r.Tag = now, op.Source, uint16(op.Warp), kind, op.Site.detail, u.tag
+	r.Words, r.Repeats = 0, 0
+	return r
 }
 
 func (u *Unit) claim(t *tags, r *network.Request) (e *entry, found bool) {

@@ -77,9 +77,8 @@ func (t *tags) setOf(line uint64) int {
 	return int(set)
 }
 
-func (t *tags) prefetch(line uint64) {
-	const ahead = 128 // bytes, which hold the sets of the lines that follow too
-	prefetch.Bytes(&t.entries[t.setOf(line)*t.ways], ahead)
+func (t *tags) prefetch(line uint64, bytes uintptr) {
+	prefetch.Bytes(&t.entries[t.setOf(line)*t.ways], bytes)
 }
 
 // claim returns a line's entry and whether it was there. It returns nil for a missing line that the hint keeps out.

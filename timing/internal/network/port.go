@@ -51,7 +51,9 @@ func (p *Port) Send(r *Request) Ticket {
 	}
 	p.waiting = p.waiting[:at+1]
 	queued := &p.waiting[at]
-	*queued = *r
+	// A copy of the whole would read across fields that were just written, and so wait for all the host's stores.
+	queued.Line, queued.Time, queued.Words, queued.Source, queued.Warp = r.Line, r.Time, r.Words, r.Source, r.Warp
+	queued.Sectors, queued.Kind, queued.Detail, queued.Repeats, queued.Tag = r.Sectors, r.Kind, r.Detail, r.Repeats, r.Tag
 	if queued.Partition = p.partition; at < int(p.credits) {
 		p.time(queued)
 	}
