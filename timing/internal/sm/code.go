@@ -13,6 +13,7 @@ type instruction struct {
 	next *instruction
 	site *site
 	// pipe is where it goes, which takes no other for hold cycles. throttle is the reason for waiting on that.
+	// nextPipe is next's, which spares reading that.
 	pipe, nextPipe lower.Unit
 	throttle       count.Stall
 	hold           uint16

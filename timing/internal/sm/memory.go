@@ -38,9 +38,10 @@ func (s *SM) issueToMemory(c *subcore, w *warp, in *instruction, now int64) {
 		w.expect(int(in.Signal), op.Ready)
 	}
 	c.pipes.refuseUntil(in.pipe, c.queues[in.pipe-lower.Memory].push(op.Start))
-	if in.pipe == lower.Shuffle {
+	switch in.pipe {
+	case lower.Shuffle:
 		c.sharedTaken = op.Start
-	} else if in.pipe == lower.Memory {
+	case lower.Memory:
 		c.gate = network.Ticket(c.tickets.push(int64(s.port.Sent()))) - 1 - network.Ticket(s.gpu.L1.MissQueue)
 		s.checkGate(c)
 	}
