@@ -82,9 +82,12 @@ func decode(path string, text []byte) (document table, err error) {
 	return document, nil
 }
 
-// quotingAdvice explains the commonest error of syntax, if a line has it: a name or a unit without quotes.
+// quotingAdvice explains the commonest errors of syntax, if a line has one.
 func quotingAdvice(text []byte, line int) string {
 	lines := strings.Split(string(text), "\n")
+	if strings.ContainsAny(lines[min(line, len(lines))-1], "\u00a0“”‘’") {
+		return "; the line has a no-break space or a curly quote, as text from a web page may"
+	}
 	parts := regexp.MustCompile(`^\s*([\w.]+)\s*=\s*([\d.]+ ?[a-zA-Z/]{2,}|[a-z][\w-]*)\s*(#.*)?$`).
 		FindStringSubmatch(lines[min(line, len(lines))-1])
 	if parts == nil || parts[2] == "true" || parts[2] == "false" {
