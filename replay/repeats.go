@@ -30,15 +30,14 @@ type fingerprint struct {
 func fingerprintOf(trace *tracefmt.Reader, index int) (fingerprint, error) {
 	launch, paths := *trace.Launches()[index], fnv.New64a()
 	launch.Number = 0
-	var cursor tracefmt.Cursor
 	var buffer []byte
 	blocks := launch.Grid.Count()
 	for i := range min(blocks, printedBlocks) {
 		for warp := range launch.Warps() {
-			if err := trace.Warp(index, i*blocks/min(blocks, printedBlocks), warp, &cursor); err != nil {
+			outline, _, err := trace.Outline(index, i*blocks/min(blocks, printedBlocks), warp)
+			if err != nil {
 				return fingerprint{}, err
 			}
-			outline, _ := cursor.Outline()
 			buffer = append(buffer[:0], outline...)
 			_, _ = paths.Write(buffer) // a hash takes all
 		}

@@ -5,9 +5,9 @@ import "math"
 const (
 	// leastLeft is the waves that must be left of a launch for a sample to save anything.
 	leastLeft = 12
-	// What is measured is a share of the grid, within these waves. An uneven grid gets twice the fewest.
-	measuredShare          = 1.0 / 32
-	fewestWaves, mostWaves = 2, 64
+	// What is measured is a share of the grid, within these waves. An uneven grid gets a wave more than the fewest.
+	measuredShare          = 1.0 / 48
+	fewestWaves, mostWaves = 3, 64
 	// An even grid is measured in evenStretches that follow each other, and checked by probes from further on.
 	evenStretches, probes, unevenStretches = 4, 3, 12
 	// evenWithin is how far from the mean the parts of an even grid weigh, and balancedWithin how far a sample may.
@@ -67,7 +67,7 @@ func newPlan(grid *survey, sent, wave int) *plan {
 	}
 	// The buffer keeps what follows the first gap from sharing SMs with what is measured before it.
 	before, buffer := 0, cells(wave, 1)
-	parts, length, role := unevenStretches, cells(max(blocks, 2*fewestWaves*wave), unevenStretches), measured
+	parts, length, role := unevenStretches, cells(max(blocks, (fewestWaves+1)*wave), unevenStretches), measured
 	if p.even {
 		before, buffer = cells(blocks, evenStretches), cells(wave, 2)
 		parts, length, role = probes, cells(max(blocks/4, wave), probes), probe

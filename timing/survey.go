@@ -104,30 +104,33 @@ func (s *scale) block(block int) (work, error) {
 	const mostKnown = 1024
 	total := work{blocks: 1}
 	for warp := range s.launch.Warps() {
-		if err := s.trace.Warp(s.index, block, warp, &s.cursor); err != nil {
+		outline, whole, err := s.trace.Outline(s.index, block, warp)
+		if err != nil {
 			return work{}, err
 		}
-		outline, whole := s.cursor.Outline()
-		if !whole || len(outline) > shortOutline {
-			total.add(s.warp())
-		} else if w, found := s.known[outline]; found {
-			total.add(w)
-		} else {
-			if w = s.warp(); len(s.known) == mostKnown {
+		w, found := work{}, false
+		if whole = whole && len(outline) <= shortOutline; whole {
+			w, found = s.known[outline]
+		}
+		if !found {
+			if w, err = s.warp(block, warp); err != nil {
+				return work{}, err
+			}
+			if len(s.known) == mostKnown {
 				clear(s.known)
 			}
-			s.known[outline] = w
-			total.add(w)
+			if whole {
+				s.known[outline] = w
+			}
 		}
-		if err := s.cursor.Err(); err != nil {
-			return work{}, err
-		}
+		total.add(w)
 	}
 	total.chains = total.longest
 	return total, nil
 }
 
-func (s *scale) warp() (w work) {
+func (s *scale) warp(block, warp int) (w work, _ error) {
+	_ = s.trace.Warp(s.index, block, warp, &s.cursor) // the cursor keeps the error
 	var lines int64
 	for step := &s.step; s.cursor.Next(step); {
 		code := &s.launch.Kernel.Blocks[step.Block]
@@ -142,7 +145,7 @@ func (s *scale) warp() (w work) {
 	}
 	w.weight = w.instructions + lineWeight*lines
 	w.longest = w.weight
-	return w
+	return w, s.cursor.Err()
 }
 
 // linesOf guesses the lines of an access from how far its second lane and its last lie from the first.

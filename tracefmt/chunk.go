@@ -3,6 +3,7 @@ package tracefmt
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 	"unsafe"
 )
 
@@ -81,13 +82,22 @@ const endOfBodies = "\x00\x00"
 type chunk struct {
 	text  string
 	warps []chunkWarp
-	seeds []uint64
+	// chains has an entry for each warp, or is nil if none has earlier segments.
+	chains []chain
+	// seeds reads those of all warps when they are first needed, and says whether they are whole.
+	seeds func() ([]uint64, bool)
 }
 
 type chunkWarp struct {
-	earlier            chain
 	start, end         int32 // of the body in text
 	firstSeed, endSeed int32
+}
+
+func (c *chunk) earlier(warp int) chain {
+	if c.chains == nil {
+		return chain{}
+	}
+	return c.chains[warp]
 }
 
 // chunk reads the chunk at offset, which must hold so many warps, and returns the offset of the next record too.
@@ -127,18 +137,27 @@ func parseChunk(text string, warps int) (*chunk, bool) {
 		}
 		warp := bodies[number]
 		warp.firstSeed, warp.endSeed = seeds, seeds+warp.endSeed
-		if warp.earlier.segments = in.upTo(math.MaxInt32); warp.earlier.segments > 0 {
-			warp.earlier.offset = int64(in.uvarint())
+		if segments := in.upTo(math.MaxInt32); segments > 0 {
+			if c.chains == nil {
+				c.chains = make([]chain, warps)
+			}
+			c.chains[i] = chain{segments, int64(in.uvarint())}
 		}
 		c.warps[i], seeds = warp, warp.endSeed
 	}
-	c.seeds = make([]uint64, 0, seeds)
+	rest := in
+	c.seeds = sync.OnceValues(func() ([]uint64, bool) { return c.readSeeds(rest, seeds) })
+	return c, !in.bad && int(seeds) <= in.end-in.at
+}
+
+func (c *chunk) readSeeds(in scanner, count int32) (_ []uint64, whole bool) {
+	seeds := make([]uint64, 0, count)
 	var last [maxSeeds]uint64
 	for _, warp := range c.warps {
 		for i := range warp.endSeed - warp.firstSeed {
 			last[i] += in.delta()
-			c.seeds = append(c.seeds, last[i])
+			seeds = append(seeds, last[i])
 		}
 	}
-	return c, !in.bad && in.at == in.end
+	return seeds, !in.bad && in.at == in.end
 }

@@ -17,8 +17,6 @@ type Cursor struct {
 	seeds []uint64
 
 	bodies bodyList
-	// start is where the body begins that in reads.
-	start int
 	warpPlace
 	err error
 }
@@ -29,16 +27,9 @@ const maxSegmentEvents = 4 * segmentEvents
 // Err returns the error that ended the warp early, if any.
 func (c *Cursor) Err() error { return c.err }
 
-// Outline returns how the warp that the cursor has just been moved to is stored: all of it if whole, and else its start.
-// Warps of a kernel with equal outlines take the same steps, with the same masks, patterns and strides, so what is
-// worked out from one holds for the other. Their addresses may start elsewhere.
-func (c *Cursor) Outline() (outline string, whole bool) {
-	return c.in.text[c.start:c.in.end], c.bodies.last == nil
-}
-
 // stop lets go of the chunks.
 func (c *Cursor) stop() {
-	c.plan, c.in, c.start, c.seeds, c.bodies = nil, scanner{}, 0, nil, bodyList{}
+	c.plan, c.in, c.seeds, c.bodies = nil, scanner{}, nil, bodyList{}
 }
 
 func (c *Cursor) fail(err error) {
@@ -54,9 +45,13 @@ func (c *Cursor) nextSegment() {
 	case chunk == nil:
 		c.stop()
 	default:
+		seeds, whole := chunk.seeds()
+		if !whole {
+			c.fail(damaged("a chunk does not hold its warps' first addresses"))
+			return
+		}
 		warp := &chunk.warps[index]
-		c.in, c.seeds, c.allowance = chunk.body(index), chunk.seeds[warp.firstSeed:warp.endSeed], maxSegmentEvents
-		c.start = c.in.at
+		c.in, c.seeds, c.allowance = chunk.body(index), seeds[warp.firstSeed:warp.endSeed], maxSegmentEvents
 		c.reset(c.plan)
 		c.readRun()
 	}

@@ -29,6 +29,18 @@ func ExampleReader_Steps() {
 	// block 0, warp 1: 32 sectors
 }
 
+func ExampleReader_Outline() {
+	trace := recordStridedLoads()
+	r, err := tracefmt.NewReader(bytes.NewReader(trace), int64(len(trace)))
+	check(err)
+	first, whole, err := r.Outline(0, 0, 0)
+	check(err)
+	second, _, err := r.Outline(0, 0, 1)
+	check(err)
+	fmt.Println("whole:", whole, "alike:", first == second)
+	// Output: whole: true alike: false
+}
+
 // recordStridedLoads writes a trace of two warps, which load with strides of 4 and 128 bytes.
 func recordStridedLoads() []byte {
 	kernel := &tracefmt.Kernel{

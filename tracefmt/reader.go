@@ -83,6 +83,19 @@ func (r *Reader) Warp(launch, block, warp int, c *Cursor) error {
 	return c.err
 }
 
+// Outline returns how a warp is stored, without decoding it: all of it if whole, and else its end. Warps of a kernel
+// whose whole outlines are equal take the same steps, with the same masks, patterns and strides, so what is worked out
+// from one holds for the other. Their addresses may start elsewhere.
+func (r *Reader) Outline(launch, block, warp int) (outline string, whole bool, err error) {
+	place := warpPlace{r, launch, block, warp}
+	bodies, err := place.find(stepsTrack)
+	if err != nil {
+		return "", false, place.describe(err)
+	}
+	body := bodies.last.body(bodies.lastWarp)
+	return body.text[body.at:body.end], bodies.earlier.segments == 0, nil
+}
+
 // WarpStep is a step, and the warp that took it.
 type WarpStep struct {
 	ThreadBlock, Warp int

@@ -54,7 +54,7 @@ func (p warpPlace) find(track int) (bodyList, error) {
 		}
 	}
 	warp := (p.block-found.first)*r.indexes[p.launch].warps + p.warp
-	return bodyList{found.warps[warp].earlier, found.chunk, warp}, nil
+	return bodyList{found.earlier(warp), found.chunk, warp}, nil
 }
 
 // foundChunk holds a launch's thread blocks from first up to end.
