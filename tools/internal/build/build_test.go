@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func write(t *testing.T, path, text string) {
@@ -115,6 +116,38 @@ func TestHeadersGoBeforeTheToolkitsWithoutACache(t *testing.T) {
 	}
 	expectFile(t, filepath.Join(got[2], "driver_types.h"),
 		"#pragma GCC system_header\nstruct cudaDeviceProp { int clockRate; int reserved[63]; };")
+}
+
+func TestCondasToolkitServesAsCUDAHome(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("CPATH", "")
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	target := filepath.Join("conda", "targets", hostTarget)
+	if err := os.CopyFS(target, fstest.MapFS{
+		"include/cuda.h": {}, "include/cuda_runtime.h": {}, "include/driver_types.h": {}, "lib/libcudart.so": {},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	include, lib := filepath.Join(target, "include"), "-L"+filepath.Join(target, "lib")
+	for _, test := range []struct {
+		args, added string
+		want        int
+	}{
+		{"-Iconda/include/ -c a.c", include, 1},
+		{"-isystem conda/include -I " + include, include, 1},
+		{"-Iconda/share -c a.c", include, 0},
+		{"a.o -L conda/lib64 -lcudart_static", lib, 1},
+		{"a.o -Lconda/lib64 -lm", lib, 0},
+	} {
+		got, err := settings{Scratch: "."}.hostArguments(strings.Fields(test.args))
+		others := slices.DeleteFunc(slices.Clone(got), func(argument string) bool { return argument == test.added })
+		if err != nil || len(got)-len(others) != test.want {
+			t.Errorf("%s gives %q (%v)", test.args, got, err)
+		}
+		if at := slices.Index(got, include); at >= 0 && !strings.Contains(got[at-2], "headers-") {
+			t.Errorf("%s gives %q, without our headers in front", test.args, got)
+		}
+	}
 }
 
 func TestReferencesAreNamedOnce(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -43,6 +44,8 @@ type hostCall struct {
 	// linksOffered says that the call names one of the libraries that we offer.
 	linksOffered bool
 	linksRuntime bool
+	// includeFolders and libraryFolders are those that the call names.
+	includeFolders, libraryFolders []string
 	// last are the options to add at the end.
 	last []string
 }
@@ -58,6 +61,14 @@ func (s settings) hostArguments(args []string) ([]string, error) {
 			words = append(words, shadow...)
 		}
 	}
+	if folder := inTargets(c.includeFolders, "include", "cuda_runtime.h"); folder != "" && !c.shadowed && err == nil {
+		var shadow []word
+		shadow, err = c.shadow("-I", folder)
+		words = slices.Concat(words, shadow, wordsOf("-I", folder))
+	}
+	if folder := inTargets(c.libraryFolders, "lib", "libcudart.so"); folder != "" && c.linksRuntime {
+		c.last = append(c.last, "-L"+folder)
+	}
 	if c.linksOffered {
 		c.last = append(c.last, "-L"+s.libraryFolder(), "-Xlinker", "-rpath-link="+s.libraryFolder())
 	}
@@ -67,20 +78,40 @@ func (s settings) hostArguments(args []string) ([]string, error) {
 	return append(textsOf(words), c.last...), err
 }
 
-var includeOption = pattern(`^(-I|-isystem)(.*)`)
+// hostTarget is a toolkit's name for this kind of computer.
+var hostTarget = map[string]string{"amd64": "x86_64-linux", "arm64": "sbsa-linux"}[runtime.GOARCH]
+
+// inTargets finds a toolkit's folder that holds a file, under "targets" beside one of the folders named. NVIDIA's
+// installer links "include" and "lib64" there, and projects count on it, but conda's packages do not.
+func inTargets(named []string, folder, file string) string {
+	for _, name := range named {
+		root, last := filepath.Split(strings.TrimRight(name, "/"))
+		found := filepath.Join(root, "targets", hostTarget, folder)
+		if _, err := os.Stat(within(found, file)); err == nil && strings.TrimSuffix(last, "64") == folder {
+			return found
+		}
+	}
+	return ""
+}
+
+var folderOption = pattern(`^(-I|-isystem|-L)(.*)`)
 
 func (c *hostCall) edit(words []word, depth int) (edited []word, err error) {
 	for i, w := range words {
-		if match := includeOption().FindStringSubmatch(w.text); match != nil {
+		if match := folderOption().FindStringSubmatch(w.text); match != nil {
 			folder := match[2]
 			if folder == "" && i+1 < len(words) {
 				folder = words[i+1].text
 			}
-			shadow, err := c.shadow(match[1], folder)
-			if err != nil {
-				return nil, err
+			if match[1] == "-L" {
+				c.libraryFolders = append(c.libraryFolders, folder)
+			} else {
+				shadow, err := c.shadow(match[1], folder)
+				if err != nil {
+					return nil, err
+				}
+				edited, c.includeFolders = append(edited, shadow...), append(c.includeFolders, folder)
 			}
-			edited = append(edited, shadow...)
 		}
 		text := w.text
 		if file, isFile := strings.CutPrefix(text, "@"); isFile {
