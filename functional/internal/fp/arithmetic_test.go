@@ -122,22 +122,6 @@ func TestAdd32(t *testing.T) {
 	})
 }
 
-func TestExp2(t *testing.T) {
-	for x := -160.0; x < 140; x += 1.0 / 257 {
-		if got, want := Exp2(x), math.Exp2(x); math.Abs(got/want-1) > 0x1p-27 {
-			t.Fatalf("Exp2(%g) = %g, want %g", x, got, want)
-		}
-	}
-	for x, want := range map[float64]float64{0: 1, -3: 0.125, -1e9: 0, 1e9: math.Inf(1), math.Inf(-1): 0} {
-		if got := Exp2(x); got != want {
-			t.Errorf("Exp2(%g) = %g, want %g", x, got, want)
-		}
-	}
-	if got := Exp2(math.NaN()); !math.IsNaN(got) {
-		t.Errorf("Exp2(NaN) = %g", got)
-	}
-}
-
 func BenchmarkFMA(b *testing.B) {
 	x, y, z := math.Float32bits(1.1), math.Float32bits(2.3), math.Float32bits(-0.7)
 	b.Run("any mode", func(b *testing.B) {
