@@ -21,7 +21,8 @@ type sampler struct {
 	// firstTurnovers are the L2's before the launch, which is next looked at when nextLook blocks have ended.
 	firstTurnovers float64
 	nextLook       int
-	filled         bool
+	// filled is set once the launch has filled the L2.
+	filled bool
 	// These are when it was last looked at, when it was planned, when it first skipped blocks and when the last left.
 	look, warm, jumped, dealt moment
 	// plan is nil until warm. The next block to leave is in stretches[at], or before them all.

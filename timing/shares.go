@@ -32,7 +32,7 @@ func (f *flight) changes(g *config.GPU, shares *timeShares) (changes []change) {
 		w, _ := scale.block(stay.Block) // the survey has read it
 		start := stay.Start - int64(g.Launch.BlockLatency)
 		claim := func(account *float64, blocks int, from int64) {
-			pace := float64(w.weight+1) / float64(stay.End-start)
+			pace := float64(w.weight) / float64(stay.End-start)
 			changes = append(changes, change{stay.SM, blocks, from, pace, account}, change{stay.SM, -blocks, stay.End, -pace, account})
 		}
 		in := slices.IndexFunc(s.stretches, func(s stretch) bool { return s.first <= stay.Block && stay.Block < s.end() })

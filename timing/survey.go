@@ -143,6 +143,7 @@ func (s *scale) warp(block, warp int) (w work, _ error) {
 		}
 		w.polls = w.polls || slices.ContainsFunc(step.Waits, func(wait tracefmt.Wait) bool { return wait.Space != tracefmt.Shared })
 	}
+	w.instructions = max(w.instructions, 1) // even a warp without steps takes time
 	w.weight = w.instructions + lineWeight*lines
 	w.longest = w.weight
 	return w, s.cursor.Err()
