@@ -1,6 +1,7 @@
 package l1
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/warpsim/warpsim/tracefmt"
@@ -63,7 +64,8 @@ func (m *Shapes) wordDepth(s *shape, lanes uint32) (deepest, words int, near boo
 }
 
 // tagPasses counts the cycles in which lines are looked up. Each bank of tags looks up one in a cycle. A line's bank
-// is the XOR of its digits, so that lines at a power-of-two stride do not meet.
+// is the XOR of its digits, so that lines at a power-of-two stride do not meet. The real hash is not known, so no
+// stride fares worse than lines that fall at random: their busiest bank is about one deviation above the mean.
 func (m *Shapes) tagPasses(pieces []piece) int {
 	if len(pieces) == 1 || m.tagBanks == 1 {
 		return len(pieces)
@@ -81,7 +83,8 @@ func (m *Shapes) tagPasses(pieces []piece) int {
 		*n++
 		most = max(most, *n)
 	}
-	return int(most)
+	mean := float64(len(pieces)) / float64(m.tagBanks)
+	return min(int(most), max(int(mean+math.Sqrt(mean)+0.5), 1))
 }
 
 // paired reports whether every two active lanes that differ by this bit have one address.
