@@ -8,7 +8,7 @@ import (
 
 const (
 	// The most instructions in an arm that is guarded instead of branched round: as a rule, if all lanes go one
-	// way, and if it loads from global memory.
+	// way, and if it or the code after it loads from global memory.
 	maxPredicated        = 8
 	maxPredicatedUniform = 6
 	maxPredicatedLoading = 18
@@ -65,6 +65,8 @@ func (l *lowering) predicateArms(b, guard int32) {
 		return
 	}
 	var arms []int32
+	// Guarding a lone arm lets the loads after it start sooner.
+	freesLoads := slices.Contains(l.successors[b], join) && slices.ContainsFunc(l.blocks[join].body, inst.loadsGlobal)
 	for _, arm := range l.successors[b] {
 		size, limit := 0, maxPredicatedUniform
 		if l.blocks[b].diverges {
@@ -76,7 +78,7 @@ func (l *lowering) predicateArms(b, guard int32) {
 			}
 			arms = append(arms, arm)
 			size += issued(l.blocks[arm].body)
-			if slices.ContainsFunc(l.blocks[arm].body, inst.loadsGlobal) {
+			if freesLoads || slices.ContainsFunc(l.blocks[arm].body, inst.loadsGlobal) {
 				limit = maxPredicatedLoading
 			}
 		}

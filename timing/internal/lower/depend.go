@@ -100,6 +100,7 @@ func (s *scheduler) build(plan regionPlan) {
 	for i := range s.orders {
 		s.orders[i] = accessOrder{s.orders[i].writes[:0], s.orders[i].reads[:0]}
 	}
+	later := s.earlySteps(blocks[len(blocks)-1])
 	for step, b := range blocks {
 		guard := int32(None)
 		if step > 0 {
@@ -114,6 +115,8 @@ func (s *scheduler) build(plan regionPlan) {
 				for _, r := range in.dst {
 					s.current[r], s.aliased = v, append(s.aliased, r)
 				}
+			case in.isEarly:
+				s.addNode(in, uint8(len(blocks)+slices.Index(later, in.memory.block)), guard)
 			default:
 				s.addNode(in, uint8(step), guard)
 			}

@@ -20,6 +20,8 @@ type inst struct {
 	crossing int8
 	// isPlaced is set if it computes a value that others share. See place.
 	isPlaced bool
+	// isEarly is set for a load that has been moved to an earlier block.
+	isEarly bool
 	// use indexes the accesses of memory.
 	use uint8
 	// bytes is the size of a spill.

@@ -1,12 +1,16 @@
 package lower
 
-import "github.com/warpsim/warpsim/tracefmt"
+import (
+	"slices"
+
+	"github.com/warpsim/warpsim/tracefmt"
+)
 
 // Run is one execution of a region by a warp.
 type Run struct {
 	Region *Region
 	// Steps has a step for each of Region.Blocks. That of an arm which no lane took has only empty masks. A step
-	// with an Arrival is always the last.
+	// with an Arrival is always the last of these. After them come the steps of later runs whose loads it issues.
 	Steps []tracefmt.Step
 }
 
@@ -23,11 +27,14 @@ type Feed struct {
 	// arranged holds shallow copies of steps, for regions with predicated arms.
 	arranged []tracefmt.Step
 	run      Run
+	// extended holds a run's steps and the later ones, and loaded counts the coming iterations whose loads are issued.
+	extended []tracefmt.Step
+	loaded   int
 }
 
 // Start begins the warp at Cursor, which runs program.
 func (f *Feed) Start(program *Program) {
-	f.program, f.used, f.read, f.ended = program, 0, 0, false
+	f.program, f.used, f.read, f.ended, f.loaded = program, 0, 0, false, 0
 	if missing := program.longest - len(f.ahead); missing > 0 {
 		f.ahead = append(f.ahead, make([]tracefmt.Step, missing)...)
 	}
@@ -48,13 +55,50 @@ func (f *Feed) Next() *Run {
 	last := len(regions) - 1
 	for _, region := range regions[:last] {
 		if region.absent == nil && f.follows(region) || region.absent != nil && f.followsArms(region) {
-			f.run.Region = region
-			return &f.run
+			return f.begin(region)
 		}
 	}
-	f.used = 1
-	f.run = Run{regions[last], f.ahead[:1]}
+	f.used, f.run.Steps = 1, f.ahead[:1]
+	return f.begin(regions[last])
+}
+
+// begin completes the run of a region whose steps have been taken.
+func (f *Feed) begin(region *Region) *Run {
+	if last := len(region.batches) - 1; last >= 0 && f.loaded > 0 {
+		region, f.loaded = &region.batches[last], f.loaded-1
+	} else {
+		for i := range last {
+			if form := &region.batches[i]; f.findLater(form) {
+				f.run, f.loaded = Run{form, f.extended}, form.iterations-1
+				return &f.run
+			}
+		}
+	}
+	if f.run.Region = region; len(region.later) > 0 {
+		f.findLater(region)
+		f.run.Steps = f.extended
+	}
 	return &f.run
+}
+
+// findLater sets extended, and reports whether the warp comes to all of a region's later blocks. Those that it does
+// not come to get a step without lanes.
+func (f *Feed) findLater(region *Region) bool {
+	f.extended = append(f.extended[:0], f.run.Steps...)
+	later := region.later
+	for i := f.used; len(later) > 0 && i < len(f.ahead); i++ {
+		if f.ahead[i-1].Arrival.Kind != tracefmt.NoArrival || i == f.read && !f.readOne() ||
+			!slices.Contains(region.within, f.ahead[i].Block) {
+			break
+		}
+		if f.ahead[i].Block == later[0] {
+			f.extended, later = append(f.extended, f.ahead[i]), later[1:]
+		}
+	}
+	for _, b := range later {
+		f.extended = append(f.extended, *f.program.empty[b])
+	}
+	return len(later) == 0
 }
 
 func (f *Feed) readOne() bool {

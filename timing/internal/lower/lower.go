@@ -56,9 +56,12 @@ type block struct {
 	armGuard int32
 	// through is the block that only exits or jumps, and whose work its branch does, or None.
 	through int32
-	// round is the blocks of the loop that it starts, if that is unrolled, and copies how often.
-	round  []int32
-	copies int
+	// round is the blocks of the loop that it starts, if that is unrolled, and copies how often if it is one chain.
+	// Otherwise batched lists the loads that are issued for several iterations at once.
+	round, batched []int32
+	copies         int
+	// beyond are the blocks after it, up to the last whose loads it has taken over.
+	beyond []int32
 	liveIn []int32
 	// sent are the arguments or results that its call or return hands over.
 	sent []int32
@@ -105,6 +108,7 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 	}
 	for _, b := range l.order {
 		l.planUnrolling(b)
+		l.planBatches(b)
 	}
 	l.reconverge()
 	for _, b := range l.order {
@@ -115,6 +119,7 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 		l.sinkProducts(b)
 	}
 	l.findLiveness()
+	l.hoistLoads()
 	l.saveRegisters()
 	return l.program(), nil
 }

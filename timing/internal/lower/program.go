@@ -66,7 +66,9 @@ type Program struct {
 	kernel *tracefmt.Kernel
 	// starts has the regions that begin with each block, longest first. The last is that block alone.
 	starts [][]*Region
-	// longest is the most steps in any region.
+	// empty has a step without lanes for each block that is later to some region.
+	empty map[int32]*tracefmt.Step
+	// longest is the most steps that any region reads.
 	longest int
 }
 
@@ -83,6 +85,11 @@ type Region struct {
 	// absent has, for each predicated arm, the step that stands in when no lane takes it. Other entries are nil, and so
 	// is the slice if there is no such arm.
 	absent []*tracefmt.Step
+	// later are the blocks of coming steps whose loads it issues. A warp reaches them through the blocks within.
+	later, within []int32
+	// batches are its other forms, if it heads a loop with batched loads. Each loads for a number of iterations.
+	batches    []Region
+	iterations int
 	// opcodes has an entry for each of Code.
 	opcodes []*opcode
 }

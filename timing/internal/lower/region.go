@@ -12,7 +12,7 @@ const maxSteps = 96
 
 // program forms the regions, settles the registers and schedules.
 func (l *lowering) program() *Program {
-	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), longest: 1}
+	p := &Program{kernel: l.kernel, starts: make([][]*Region, len(l.blocks)), empty: map[int32]*tracefmt.Step{}, longest: 1}
 	p.Products, p.Needs = l.products, l.needs
 	plans := l.planRegions()
 	need, reallocated := l.relieve(plans), l.reallocated()
@@ -24,11 +24,26 @@ func (l *lowering) program() *Program {
 	if l.scheduleRegions(p, plans, budget); reallocated > 0 {
 		p.Registers = cmp.Or(l.target.Registers, l.registerLimit())
 	}
+	plain := len(p.Regions)
+	ends := []int{plain}
+	for i := range plain {
+		p.Regions = append(p.Regions, l.batches(p.Regions[i])...)
+		ends = append(ends, len(p.Regions))
+	}
 	for i := range p.Regions {
 		region := &p.Regions[i]
-		region.Index, region.absent = int32(i), l.absentSteps(region.Blocks)
+		for _, b := range region.later {
+			if p.empty[b] == nil {
+				p.empty[b] = l.emptyStep(b)
+			}
+		}
+		if region.Index = int32(i); i >= plain {
+			p.longest = max(p.longest, unrollFactor*len(region.within))
+			continue
+		}
+		region.absent, region.batches = l.absentSteps(region.Blocks), p.Regions[ends[i]:ends[i+1]]
 		p.starts[region.Blocks[0]] = append(p.starts[region.Blocks[0]], region)
-		p.longest = max(p.longest, len(region.Blocks))
+		p.longest = max(p.longest, len(region.Blocks)+len(region.within))
 	}
 	return p
 }
@@ -81,7 +96,9 @@ func (l *lowering) scheduleRegions(p *Program, plans []regionPlan, budget int) {
 	for _, plan := range plans {
 		region := Region{Blocks: plan.blocks}
 		region.Code, region.opcodes = s.schedule(plan)
-		if through := l.blocks[plan.blocks[len(plan.blocks)-1]].through; through != None {
+		last := plan.blocks[len(plan.blocks)-1]
+		region.later, region.within = l.earlySteps(last), l.blocks[last].beyond
+		if through := l.blocks[last].through; through != None {
 			longer := region
 			longer.Blocks = append(slices.Clip(plan.blocks), through)
 			p.Regions = append(p.Regions, longer)
@@ -124,19 +141,24 @@ func (l *lowering) absentSteps(blocks []int32) []*tracefmt.Step {
 		if i == 0 || l.blocks[b].armGuard == None {
 			continue
 		}
-		step := &tracefmt.Step{Block: b}
-		for _, in := range l.kernel.Instructions[l.kernel.Blocks[b].First:l.kernel.Blocks[b].End] {
-			if in.Guard.Kind != tracefmt.NoOperand {
-				step.Guards = append(step.Guards, 0)
-			}
-			for range in.Memory {
-				step.Accesses = append(step.Accesses, tracefmt.Access{})
-			}
-		}
 		if absent == nil {
 			absent = make([]*tracefmt.Step, len(blocks))
 		}
-		absent[i] = step
+		absent[i] = l.emptyStep(b)
 	}
 	return absent
+}
+
+// emptyStep returns an execution of a block by no lane.
+func (l *lowering) emptyStep(b int32) *tracefmt.Step {
+	step := &tracefmt.Step{Block: b}
+	for _, in := range l.kernel.Instructions[l.kernel.Blocks[b].First:l.kernel.Blocks[b].End] {
+		if in.Guard.Kind != tracefmt.NoOperand {
+			step.Guards = append(step.Guards, 0)
+		}
+		for range in.Memory {
+			step.Accesses = append(step.Accesses, tracefmt.Access{})
+		}
+	}
+	return step
 }
