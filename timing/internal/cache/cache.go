@@ -79,7 +79,9 @@ func firstWay(candidates uint64) int {
 }
 
 // Used counts the ways that hold a line. They fill in order, and none is ever emptied.
-func (s *Set) Used() int { return (bits.Len64(s.prints[0]) + bits.Len64(s.prints[1])) / 8 }
+func (s *Set) Used() int {
+	return int((s.prints[0]>>7&byteOnes + s.prints[1]>>7&byteOnes) * byteOnes >> 56)
+}
 
 // Find returns a line and its way, or nil.
 func (t *Tags) Find(index int, number uint64) (*Line, int) {

@@ -1,7 +1,5 @@
 package cache
 
-import "math/bits"
-
 // order lists a set's ways in its nibbles, with the next to leave highest. The list is stored as its difference from
 // 0, 1, 2..., so that a zero order is a valid one.
 type order uint64
@@ -14,8 +12,8 @@ const (
 // through returns the nibbles of a list up to and with the one that holds a way.
 func through(list order, way int) order {
 	differs := list ^ order(way)*nibbleOnes
-	top := bits.TrailingZeros64(uint64((differs - nibbleOnes) &^ differs & (8 * nibbleOnes)))
-	return 2<<(top%64) - 1
+	tops := (differs - nibbleOnes) &^ differs & (8 * nibbleOnes)
+	return tops ^ (tops - 1)
 }
 
 func (o order) toFront(way int) order {
