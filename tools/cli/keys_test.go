@@ -15,7 +15,8 @@ import (
 
 // crowded is a GPU that small kernels fill and overflow.
 var crowded = []string{
-	"sm.count=4", "network.gpcs=2", "network.credits=64", "l1.miss_queue=16", "l1.size=56KiB", "shared.size=40KiB",
+	"sm.count=4", "network.gpcs=2", "network.credits=64", "l1.miss_queue=16",
+	"l1.size=64KiB", "shared.size=48KiB", "shared.carveouts=0 32KiB 40KiB",
 	"l2.size=128KiB", "l2.slices=4", "dram.channels=2", "dram.banks=4", "dram.write_batch=16",
 	"constant.size=1KiB", "fetch.size=1KiB", "fetch.gpc_size=2KiB",
 }

@@ -37,7 +37,10 @@ KERNEL compute(float *out, unsigned trips, unsigned seed) {
 // Streams, rereads a table that all blocks share, stores records, and updates a few words.
 KERNEL traffic(float *out, const float *in, unsigned *counts) {
   unsigned t = blockIdx.x * blockDim.x + threadIdx.x;
-  float x = in[t * 16];
+  __shared__ float first; // so that the size of the L1 depends on the carve-out
+  if (threadIdx.x == 0) first = in[0];
+  __syncthreads();
+  float x = in[t * 16] + first;
   for (unsigned i = 0; i < 6; i++) x += in[(threadIdx.x * 33 + i * i * 1031 + unsigned(x)) % 6007];
   for (unsigned i = 0; i < 3; i++) out[t * 3 + i] = x + i;
   out[32768 + t * 8] = x;
