@@ -3,26 +3,28 @@ package corpus_test
 import (
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/warpsim/warpsim/tools/corpus/internal/golden"
 )
 
-// gates hold each suite's cycle error, in percent, a little above what it is. Lower them when the model improves.
-var gates = map[string]struct {
-	mean, worst float64
-	// perLaunch is for cases whose launches each measure something else.
-	perLaunch bool
-}{
-	"kernels":   {mean: 7, worst: 30},
-	"compilers": {mean: 9, worst: 35},
-	"micro":     {mean: 7, worst: 70, perLaunch: true},
+// gates hold the cycle error of a suite or a case, in percent, a little above what it is. Lower them when the model
+// improves. The microbenchmarks that it fits worst have their own, so that they leave no slack to the others.
+var gates = map[string]struct{ mean, worst float64 }{
+	"kernels/*":          {5, 20},
+	"compilers/*":        {5, 30},
+	"micro/*":            {5.9, 30},
+	"micro/atomic-kinds": {10, 53},
+	"micro/bulk-rates":   {16, 46},
+	"micro/copy-layouts": {41, 82},
+	"micro/l2-requests":  {8, 41},
 }
 
 func TestTiming(t *testing.T) {
-	for suite, gate := range gates {
-		t.Run(suite, func(t *testing.T) {
+	for pattern, gate := range gates {
+		t.Run(strings.TrimSuffix(pattern, "/*"), func(t *testing.T) {
 			t.Parallel()
 			var mutex sync.Mutex
 			var all []float64
@@ -38,14 +40,18 @@ func TestTiming(t *testing.T) {
 					t.Errorf("that is over %v%%", gate.mean)
 				}
 			})
-			for _, name := range findCases(t, suite+"/*") {
+			for _, name := range findCases(t, pattern) {
+				if _, hasOwn := gates[name]; hasOwn && name != pattern {
+					continue
+				}
 				c := loadCase(t, name)
 				if len(measuredCycles(t, c)) == 0 {
 					continue
 				}
 				t.Run(path.Base(name), func(t *testing.T) {
 					t.Parallel()
-					errors := cycleErrors(t, c, gate.perLaunch)
+					// A microbenchmark's launches each measure something else.
+					errors := cycleErrors(t, c, strings.HasPrefix(name, "micro/"))
 					if t.Logf("errors in percent: %.1f", errors); slices.Max(errors) > gate.worst {
 						t.Errorf("the worst is over %v%%", gate.worst)
 					}
