@@ -8,6 +8,9 @@ import (
 // spillReuse is for how many instructions a spilled value is kept after it was computed or loaded.
 const spillReuse = 12
 
+// reloadRoom is how many free registers let a block load spilled values without evicting others.
+const reloadRoom = 16
+
 var opSpillLoad, opSpillStore = newOpcode("LDL.SPILL"), newOpcode("STL.SPILL")
 
 // spillLimit returns how many registers a region's values may need before some of them have to live in memory. Our
@@ -119,8 +122,19 @@ func (l *lowering) spill(plans []regionPlan, registers int) {
 			places[r], next, l.registers[r].words = next, next+uint16(words), 0
 		}
 	}
+	crowded := make([]bool, len(l.blocks))
+	for _, plan := range plans {
+		if !plan.isFallback && plan.copies == 1 {
+			s.prepare(plan)
+			free := registers - reservedRegisters - s.need
+			for _, b := range plan.blocks {
+				crowded[b] = free < reloadRoom
+			}
+		}
+	}
 	rewriter := spiller{lowering: l, words: spilled, places: places, frame: next}
 	for b := range l.blocks {
+		rewriter.isCrowded = crowded[b]
 		l.blocks[b].body = rewriter.rewrite(l.blocks[b].body)
 	}
 	l.findLiveness()
@@ -144,6 +158,7 @@ type spiller struct {
 	places []uint16
 	frame  uint16
 
+	isCrowded       bool
 	code            []inst
 	held            map[int32]holder
 	written, loaded map[int32]bool
@@ -199,7 +214,7 @@ func (s *spiller) rewrite(code []inst) []inst {
 }
 
 // reload returns the register from which to read spilled value r at a position. A block loads a value once. The assembler
-// sets no register aside for that, so it evicts others, and loads them again a little later.
+// sets no register aside for that, so a crowded block evicts others, and loads them again a little later.
 func (s *spiller) reload(r, source int32, position int) int32 {
 	h, isHeld := s.held[r]
 	switch {
@@ -210,9 +225,12 @@ func (s *spiller) reload(r, source int32, position int) int32 {
 	}
 	words := s.words[r]
 	for i := range s.evictions(r) {
-		place := s.frame*(1+i) + s.places[r]
+		place := s.frame + s.places[r]
 		store := spillAccess(opSpillStore, source, place, words, s.newRegister(0), s.newRegister(0))
-		s.code, s.evicted = append(s.code, store), append(s.evicted, eviction{store, position})
+		// A second victim is one that memory holds already.
+		if s.evicted = append(s.evicted, eviction{store, position}); i == 0 {
+			s.code = append(s.code, store)
+		}
 	}
 	h = holder{s.newRegister(words), position}
 	s.code = append(s.code, spillAccess(opSpillLoad, source, s.places[r], words, h.register, r))
@@ -223,8 +241,10 @@ func (s *spiller) reload(r, source int32, position int) int32 {
 // evictions returns how many values the load of r evicts, as fitted to the assembler's counts.
 func (s *spiller) evictions(r int32) uint16 {
 	switch {
+	case !s.isCrowded, !s.written[r] && len(s.loaded)%3 != 0:
+		return 0
 	case !s.written[r]:
-		return s.places[r] % 2
+		return 1
 	case s.registers[r].definitions > 1:
 		return 2
 	}
