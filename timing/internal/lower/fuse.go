@@ -56,6 +56,13 @@ func (l *lowering) fuseProduct(o, p *op, other operand) bool {
 	case !isPlainSum(o):
 		return false
 	case p.name == "mul" && p.has("wide") && group == "i64":
+		// A product that another takes as its addend has to be computed, so its other readers just add it.
+		if l.registers[p.dst[0]].isAddend {
+			return false
+		}
+		if other.kind == inRegister {
+			l.registers[other.register].isAddend = true
+		}
 		if l.rewrite(o, "<wide-add>", p.src[0], p.src[1], other); other.kind == inRegister && l.registers[other.register].words == 1 {
 			o.recipe = findRecipe("<wide-add-word>", nil, nil, o.architecture)
 		}

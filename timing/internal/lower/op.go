@@ -112,6 +112,8 @@ type register struct {
 	isPair bool
 	// isConstant is set if it holds a value from a constant bank.
 	isConstant bool
+	// isAddend is set if a wide multiplication adds it.
+	isAddend bool
 	// isWanted is set if it leads to an operand that must be in a uniform register.
 	isWanted bool
 	// isElement is set if it is loaded into a part of a machine register, and isExtracted if it must then be moved out.

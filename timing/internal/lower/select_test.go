@@ -197,3 +197,13 @@ func TestUnknownInstructionIsAnError(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestProductThatMustExistIsNotMultipliedAgain(t *testing.T) {
+	const products = "mul.wide.s32 d5 r1 4; mul.wide.s32 d6 r2 4;"
+	for first, want := range map[string]int{"d5 d2": 3, "d5 d6": 2} {
+		r := selected(t, products+"add.s64 d7 "+first+"; add.s64 d8 d7 d6; xor.b64 d3 d8 d1; add.s64 d9 d3 d6; st.global.u32 d9 r1")
+		if got := len(positions(r, "IMAD.WIDE")); got != want {
+			t.Errorf("after the sum of %s: %v has %d products, want %d", first, mnemonics(r), got, want)
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 func TestReloadsEvictOnlyWhereRegistersAreShort(t *testing.T) {
 	const values, registers = 48, 32
 	var text strings.Builder
-	text.WriteString("mov.u32 r0 %tid.x; ld.local.u64 d0 r0;")
+	text.WriteString("mov.u32 r0 %tid.x; ld.local.u64 d0 r0; ld.volatile.global.f32 r1 d0;")
 	each := func(format string) {
 		for i := range values {
 			fmt.Fprintf(&text, format, 100+i)
@@ -20,7 +20,7 @@ func TestReloadsEvictOnlyWhereRegistersAreShort(t *testing.T) {
 	each("st.volatile.global.f32 d0 r%d;")
 	each("st.volatile.global.f32 d0 r%d;")
 	// The last block reads only the value that has waited longest.
-	k := assemble(text.String() + "st.volatile.global.f32 d0 r147; ret")
+	k := assemble(text.String() + "st.volatile.global.f32 d0 r1; ret")
 	k.MaxRegisters = registers
 	p, err := Kernel(k, h100)
 	if err != nil {
