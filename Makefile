@@ -5,7 +5,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PLATFORMS := $(foreach system,linux darwin windows,$(system)-amd64 $(system)-arm64)
 FUZZTIME ?= 10m
 
-.PHONY: build test test-programs test-portable test-arm64 fuzz bench dist lint golangci-version
+.PHONY: build test test-race test-programs test-portable test-arm64 fuzz bench dist lint golangci-version
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./tools/warpsim
@@ -13,11 +13,10 @@ build:
 test:
 	go test ./...
 	go test -C tools/corpus -timeout 40m ./...
-	@if [ "$$(go env CGO_ENABLED)" = 1 ]; then \
-		set -x; go test -C tools/corpus -race -run 'Jobs' .; \
-	else \
-		echo "Skipping the race detector, which needs a C compiler."; \
-	fi
+
+test-race:
+	go test -race ./timing/internal/crew
+	go test -C tools/corpus -race -timeout 40m -run Jobs .
 
 # Every CUDA program of the corpus. NVCC12 may name a second nvcc, of CUDA 12.8.
 test-programs:

@@ -22,6 +22,7 @@ var suites = map[string]map[string]string{
 	"warm":      {},
 	"kernels":   {},
 	"varied":    {},
+	"blind":     {},
 	"micro":     {},
 	"compilers": {},
 	"tensor":    {},

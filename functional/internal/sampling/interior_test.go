@@ -27,7 +27,7 @@ func randomUnit(r *rand.Rand) (*Unit, []byte) {
 	flag := func() bool { return r.IntN(2) == 0 }
 	image := texture.Image{Format: format, Shape: pick(r, texture.Plane, texture.Planes, texture.Line, texture.Linear), Levels: []texture.Level{level}}
 	modes := [3]texture.AddressMode{texture.AddressMode(r.IntN(4)), texture.AddressMode(r.IntN(4))}
-	return New(image, texture.Sampler{Modes: modes, Normalized: flag(), Filter: flag(), SRGB: flag() && flag(), Seamless: flag()}), memory
+	return New(image, texture.Sampler{Modes: modes, Normalized: flag(), Filter: flag(), SRGB: flag(), Seamless: flag()}), memory
 }
 
 func TestInteriorEqualsTheGeneralPath(t *testing.T) {

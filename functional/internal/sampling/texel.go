@@ -140,7 +140,7 @@ func quantize(x float64, largest int64, signed bool) uint32 {
 }
 
 func (u *Unit) encodeBorder(channel int) uint32 {
-	switch given := u.Sampler.Border[channel]; {
+	switch given := u.Border[channel]; {
 	case u.Format.Integer():
 		return extend(u.Format, given)
 	case u.Format == texture.Packed1010102:

@@ -2,7 +2,8 @@
 // nvcc -arch=sm_90 -ptx kernel.cu
 #define KERNEL extern "C" __global__ void
 #define COPY(name, how, bytes) \
-KERNEL name(unsigned *out, const char *x, int lanes, int from_pitch, int to_pitch, int offset, int swizzle, int trips) { \
+KERNEL name(unsigned *out, const char *x, int lanes, int from_pitch, int to_pitch, int offset, \
+            int swizzle, int trips) { \
   __shared__ __align__(128) unsigned s[8192]; \
   unsigned row = threadIdx.x / lanes, lane = threadIdx.x % lanes; \
   unsigned to = __cvta_generic_to_shared(s) + offset + row * to_pitch + (lane ^ (row & swizzle)) * bytes; \

@@ -21,7 +21,8 @@ def copy_layouts() -> None:
         "cp.async from the L2 into tiles of shared memory that are dense, swizzled, shifted or padded.",
         f"""
 #define COPY(name, how, bytes) \\
-KERNEL name(unsigned *out, const char *x, int lanes, int from_pitch, int to_pitch, int offset, int swizzle, int trips) {{ \\
+KERNEL name(unsigned *out, const char *x, int lanes, int from_pitch, int to_pitch, int offset, \\
+            int swizzle, int trips) {{ \\
   __shared__ __align__(128) unsigned s[8192]; \\
   unsigned row = threadIdx.x / lanes, lane = threadIdx.x % lanes; \\
   unsigned to = __cvta_generic_to_shared(s) + offset + row * to_pitch + (lane ^ (row & swizzle)) * bytes; \\
