@@ -103,6 +103,7 @@ func Kernel(k *tracefmt.Kernel, target Target) (*Program, error) {
 		l.pairZeros(b)
 		l.expandBlock(b)
 	}
+	l.freeUpperHalves()
 	for _, b := range l.order {
 		l.shapeBranch(b)
 	}

@@ -18,17 +18,14 @@ func (l *lowering) narrow() {
 		changed = false
 		for i := len(l.ops) - 1; i >= 0; i-- {
 			o := &l.ops[i]
-			if o.dead || carriesUpward(o) && (!wide[o.dst[0]] || o.name == "and" && isWord(o.src[len(o.src)-1])) {
-				continue
-			}
 			for j, s := range o.src {
-				isLong := s.kind == inRegister && l.registers[s.register].words > 1
-				if isLong && !wide[s.register] && (j > 0 || !hasShortAddress(o) && o.Op != "cp" || o.has("bulk")) {
+				if !o.dead && l.isLong(s) && !wide[s.register] && readsUpperHalf(o, j, wide) {
 					wide[s.register], changed = true, true
 				}
 			}
 		}
 	}
+	l.findBriefHalves(wide)
 	for i := range l.ops {
 		o := &l.ops[i]
 		if o.dead || !carriesUpward(o) || o.group != "i64" && !o.has("wide") {
@@ -40,6 +37,55 @@ func (l *lowering) narrow() {
 		} else if isLogic(o) && isWord(o.src[len(o.src)-1]) {
 			makeNarrow(o)
 			l.maskWord(o)
+		}
+	}
+}
+
+func (l *lowering) isLong(s operand) bool {
+	return s.kind == inRegister && l.registers[s.register].words > 1
+}
+
+// readsUpperHalf reports whether an op needs all of a source, given the registers of which all is needed.
+func readsUpperHalf(o *op, source int, wide []bool) bool {
+	if carriesUpward(o) && (!wide[o.dst[0]] || o.name == "and" && isWord(o.src[len(o.src)-1])) {
+		return false
+	}
+	if o.name == "st" && source > 0 && o.group == "i32" {
+		return false
+	}
+	return source > 0 || !hasShortAddress(o) && o.Op != "cp" || o.has("bulk")
+}
+
+// findBriefHalves marks the variables whose upper half is read only just after each write, as a carry is, while the
+// lower half lives on.
+func (l *lowering) findBriefHalves(wide []bool) {
+	const reach = 8
+	written, lasts := filled(len(l.registers), None), make([]bool, len(l.registers))
+	for i := range l.ops {
+		o := &l.ops[i]
+		if o.dead {
+			continue
+		}
+		for j, s := range o.src {
+			if !l.isLong(s) || written[s.register] >= max(o.index-reach, l.kernel.Blocks[o.block].First) {
+				continue
+			}
+			lasts[s.register] = lasts[s.register] || readsUpperHalf(o, j, wide)
+			l.registers[s.register].hasBriefHalf = !lasts[s.register] && l.registers[s.register].definitions > 1
+		}
+		for _, r := range o.dst {
+			if o.guard == None {
+				written[r] = o.index
+			}
+		}
+	}
+}
+
+// freeUpperHalves gives one machine register to each 64-bit value whose upper half is zero or soon dead.
+func (l *lowering) freeUpperHalves() {
+	for i := range l.registers {
+		if r := &l.registers[i]; r.words == 2 && (r.extension&zeroExtended != 0 || r.hasBriefHalf) {
+			r.words = 1
 		}
 	}
 }

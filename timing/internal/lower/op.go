@@ -106,6 +106,8 @@ type register struct {
 	definitions, definition, uses int32
 	spread                        spread
 	extension                     extension
+	// hasBriefHalf is set if its upper half dies long before its lower.
+	hasBriefHalf bool
 	// isPredicate is set if it takes one of a thread's few predicate registers.
 	isPredicate bool
 	// isPair is set if it only names the two registers that its definition packs.

@@ -11,6 +11,9 @@ const spillReuse = 12
 // reloadRoom is how many free registers let a block load spilled values without evicting others.
 const reloadRoom = 16
 
+// An overflow is modest if it is at most one part in modestShare of the budget.
+const modestShare = 3
+
 var opSpillLoad, opSpillStore = newOpcode("LDL.SPILL"), newOpcode("STL.SPILL")
 
 // spillLimit returns how many registers a region's values may need before some of them have to live in memory. Our
@@ -132,12 +135,40 @@ func (l *lowering) spill(plans []regionPlan, registers int) {
 			}
 		}
 	}
+	isModest := l.modestLoops(spilled, registers)
 	rewriter := spiller{lowering: l, words: spilled, places: places, frame: next}
 	for b := range l.blocks {
-		rewriter.isCrowded = crowded[b]
+		rewriter.isCrowded = crowded[b] && (l.loop[b] == None || !isModest[l.loop[b]])
 		l.blocks[b].body = rewriter.rewrite(l.blocks[b].body)
 	}
 	l.findLiveness()
+}
+
+// modestLoops marks the heads of the innermost loops that read few spilled values and change none. The assembler
+// streams those through a register or two, and evicts nothing.
+func (l *lowering) modestLoops(spilled []uint8, registers int) []bool {
+	words, read := make([]int, len(l.blocks)), map[[2]int32]bool{}
+	isModest := slices.Repeat([]bool{true}, len(l.blocks))
+	for b, head := range l.loop {
+		if head == None {
+			continue
+		}
+		if outer := l.outer[head]; outer != None {
+			isModest[outer] = false
+		}
+		l.blocks[b].eachInst(func(in *inst) {
+			for _, r := range in.src {
+				if key := [2]int32{head, r}; spilled[r] > 0 && !read[key] {
+					read[key] = true
+					words[head] += int(spilled[r])
+				}
+			}
+			if words[head] > registers/modestShare || slices.ContainsFunc(in.dst, func(r int32) bool { return spilled[r] > 0 }) {
+				isModest[head] = false
+			}
+		})
+	}
+	return isModest
 }
 
 // spillAccess returns a load or store of words registers at a place in a thread's stack.
