@@ -254,3 +254,18 @@ blocks 0
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestALongLoopIsUnrolledOnlyIfAllItsTripsFit(t *testing.T) {
+	body := strings.Repeat("fma.rn.f32 r2 r2 r2 r1;", 88)
+	for bound, want := range map[string]int{"32": 2, "64": 4, "96": 1} {
+		p := lowered(t, "mov.u32 r1 %tid.x; mov.u32 r2 r1; mov.u32 r3 0; top:;"+body+
+			"add.s32 r3 r3 16; setp.ne.s32 p1 r3 "+bound+"; @p1 bra top; st.local.u32 r1 r2; ret")
+		most := 0
+		for i := range p.Regions {
+			most = max(most, len(positions(&p.Regions[i], "FFMA"))/88)
+		}
+		if most != want {
+			t.Errorf("counting to %s by 16: %d copies, want %d", bound, most, want)
+		}
+	}
+}

@@ -12,6 +12,8 @@ const (
 	// A loop whose count is known is unrolled if it has at most maxCounted instructions, until it has countedSize.
 	maxCounted  = 60
 	countedSize = 340
+	// A longer one is unrolled only if all its iterations together have at most maxWhole.
+	maxWhole = 400
 )
 
 // iterations says which copies of an unrolled loop's body hold an instruction.
@@ -60,7 +62,7 @@ func (l *lowering) planUnrolling(b int32) {
 	size, loads := 0, 0
 	for _, block := range round {
 		size += issued(l.blocks[block].body)
-		if size > maxCounted || !loop.add(l.blockOps(block), l.blocks[block].armGuard != None) {
+		if size > maxWhole/2 || !loop.add(l.blockOps(block), l.blocks[block].armGuard != None) {
 			return
 		}
 	}
@@ -75,8 +77,16 @@ func (l *lowering) planUnrolling(b int32) {
 	if test == nil || !loop.isCounting(test) {
 		return
 	}
-	copies, isKnown := unrollFactor, l.hasKnownCount(&loop, test)
+	copies := unrollFactor
+	trips, isKnown := l.knownCount(&loop, test)
 	switch {
+	case size > maxCounted:
+		if trips < 2 || trips > maxWhole/size {
+			return
+		}
+		if trips < unrollFactor {
+			copies /= 2
+		}
 	case isKnown:
 		for 2*copies*size <= countedSize && 2*copies*len(round) <= maxSteps {
 			copies *= 2
@@ -98,17 +108,31 @@ func (l *lowering) planUnrolling(b int32) {
 	}
 }
 
-// hasKnownCount reports whether a loop counts from one constant to another.
-func (l *lowering) hasKnownCount(loop *loopBody, test *op) bool {
+// knownCount reports whether a loop counts from one constant to another, and in how many trips, or 0 if that is unclear.
+func (l *lowering) knownCount(loop *loopBody, test *op) (trips int, isKnown bool) {
 	before := l.beforeLoop(test.block)
 	if before == None || !test.isConstant(1) {
-		return false
+		return 0, false
 	}
-	counter := loop.writers[test.src[0].register]
-	return counter != nil && slices.ContainsFunc(l.blockOps(before), func(o op) bool {
+	counter, ops := loop.writers[test.src[0].register], l.blockOps(before)
+	if counter == nil {
+		return 0, false
+	}
+	first := slices.IndexFunc(ops, func(o op) bool {
 		return !o.dead && (o.isCopy && o.isConstant(0) || o.name == "<zeros>") &&
 			slices.Contains(o.dst, counter.src[0].register)
 	})
+	if first < 0 || !loop.isCounter(counter) || int32(counter.src[1].bits) == 0 {
+		return 0, first >= 0
+	}
+	distance := int32(test.src[1].bits)
+	if ops[first].name != "<zeros>" {
+		distance -= int32(ops[first].src[0].bits)
+	}
+	if counter.name == "sub" {
+		distance = -distance
+	}
+	return max(0, int(distance/int32(counter.src[1].bits))), true
 }
 
 // addTripTests charges the block before an unrolled loop for choosing between its copies.
