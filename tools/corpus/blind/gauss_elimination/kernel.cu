@@ -1,4 +1,4 @@
-// Each thread eliminates a 9x9 system of its own under a bound of 64 registers, so that ptxas spills.
+// Each thread eliminates a 9x9 system of its own, whose 90 values ptxas orders to fit a bound of 64 registers.
 // nvcc -O3 -arch=sm_90 -ptx kernel.cu
 
 constexpr int N = 9;
