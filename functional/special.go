@@ -9,7 +9,7 @@ import (
 	"github.com/warpsim/warpsim/functional/internal/ptx"
 )
 
-// What the special registers say of the machine. They describe an H100, whatever a trace is later replayed on.
+// What the special registers say of the machine: an H100, apart from Options.SMs, whatever a trace is replayed on.
 const (
 	defaultSMs = 132
 	warpSlots  = 64

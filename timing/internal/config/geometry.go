@@ -9,10 +9,10 @@ import (
 
 // Figure is a quantity that follows from a GPU's keys.
 type Figure struct {
-	Name        string  `json:"name"`
-	Value       float64 `json:"value"`
-	Unit        string  `json:"unit,omitempty"`
-	Description string  `json:"description"`
+	Name        string
+	Value       float64
+	Unit        string
+	Description string
 }
 
 type figure struct {

@@ -24,12 +24,12 @@ const (
 
 // Key is one setting of a GPU.
 type Key struct {
-	Name string `json:"name"`
+	Name string
 	// Value is in a form that Set accepts. A size carries its own suffix, such as "50MiB"; other numbers are in Unit.
-	Value       string `json:"value"`
-	Unit        string `json:"unit,omitempty"`
-	Origin      Origin `json:"origin"`
-	Description string `json:"description"`
+	Value       string
+	Unit        string
+	Origin      Origin
+	Description string
 }
 
 // field ties a key to its place in GPU.

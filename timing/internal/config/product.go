@@ -10,14 +10,14 @@ import (
 // Product is what a GPU says of itself when a program asks. It describes no unit, so it has no keys.
 type Product struct {
 	// Name is the maker's, such as "NVIDIA H100 80GB HBM3".
-	Name string `json:"name"`
+	Name string
 	// Major and Minor are the compute capability.
-	Major int `json:"major"`
-	Minor int `json:"minor"`
+	Major int
+	Minor int
 	// Memory is the bytes of device memory.
-	Memory int64 `json:"memory"`
+	Memory int64
 	// Checked is set for an unchanged preset whose results were compared with the hardware's.
-	Checked bool `json:"checked"`
+	Checked bool
 }
 
 // Product returns the GPU's name, compute capability and memory size, and whether it was checked against hardware.
